@@ -1,0 +1,58 @@
+import js from '@eslint/js'
+import { defineConfig } from 'eslint/config'
+import tseslint from 'typescript-eslint'
+
+// From the bottom up. A folder may import from its own row and the rows before it.
+const layers = [
+  ['bits'],
+  ['core'],
+  ['codecs'],
+  ['combinators'],
+  ['replication'],
+  ['inspect', 'testing', 'interop'],
+  ['formats'],
+]
+const peers = { testing: ['fast-check'], interop: ['fp-ts', 'io-ts'] }
+
+const importRules = layers.flatMap((row, height) =>
+  row.map((folder) => {
+    const forbidden = folder === 'formats' ? layers.slice(0, 4).flat() : layers.slice(height + 1).flat()
+    const patterns = [
+      {
+        regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
+        message: folder === 'formats' ? 'Formats use the public API alone.' : 'Imports point down.',
+      },
+      {
+        regex: `^(?!${['\\.', ...(peers[folder] ?? [])].join('|')})`,
+        allowTypeImports: true,
+        message: 'This entry point loads no such package at run time.',
+      },
+    ]
+    return {
+      files: [`src/${folder}/**`],
+      rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+    }
+  }),
+)
+
+export default defineConfig(
+  { ignores: ['dist', 'bench/.build', '**/node_modules'] },
+  js.configs.recommended,
+  tseslint.configs.strict,
+  {
+    rules: {
+      // Indexing is unchecked in hot loops, where the bounds are established once.
+      '@typescript-eslint/no-non-null-assertion': 'off',
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ['src/**', 'examples/**/*.ts', 'bench/**/*.ts'],
+    rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
+  },
+  {
+    files: ['src/**'],
+    rules: { 'no-restricted-globals': ['error', 'Buffer', 'process', 'require', 'global', 'setImmediate'] },
+  },
+  importRules,
+)
