@@ -1,0 +1,11 @@
+/** Numbers in [0, 1) from a seed, so that every process measures the same inputs. */
+export function seededRandom(seed: number): () => number {
+  let state = seed
+  return () => {
+    // A Weyl sequence through an integer hash.
+    state = (state + 0x9e3779b9) | 0
+    let mixed = Math.imul(state ^ (state >>> 16), 0x85ebca6b)
+    mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35)
+    return ((mixed ^ (mixed >>> 16)) >>> 0) / 2 ** 32
+  }
+}

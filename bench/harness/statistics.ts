@@ -1,0 +1,5 @@
+export function median(samples: readonly number[]): number {
+  if (samples.length === 0) return NaN
+  const sorted = samples.toSorted((a, b) => a - b)
+  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2
+}
