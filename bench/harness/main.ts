@@ -47,8 +47,23 @@ async function run(
   }
 }
 
+async function runInChromium(): Promise<void> {
+  const { suite, peers } = await import('../suites/codecs/browser.js')
+  const { openChromium } = await import('./browser/chromium.js')
+  const browser = await openChromium('/bench/suites/codecs/browser.js', peers)
+  try {
+    await run('browser', suite, `Chromium ${browser.version}`, (caseName) =>
+      browser.measure(caseName, effort),
+    )
+  } finally {
+    await browser.close()
+  }
+}
+
 if (flags.help) {
   console.log(usage)
+} else if (chosenSuite === 'browser') {
+  await runInChromium()
 } else {
   for (const name of chosenSuite === undefined ? suiteNames() : [chosenSuite]) {
     const measure = (caseName: string): Promise<Metrics> => measureInNewProcess(name, caseName, effort)

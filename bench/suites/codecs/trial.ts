@@ -1,0 +1,46 @@
+import { checkRoundTrip, checkSameBytes } from './checks.js'
+import { handWritten, type Library, type Operation } from './libraries/index.js'
+import { createMessages, type Layout, type Workload } from './workloads.js'
+
+export interface Subject {
+  readonly library: Library
+  readonly workload: Workload
+  readonly layout: Layout
+  readonly operation: Operation
+  /** Entities or events in a message, when not the usual 1,000. */
+  readonly count?: number
+}
+
+export interface Trial {
+  call(input: unknown): unknown
+  readonly inputs: readonly unknown[]
+  readonly meanBytes: number
+}
+
+/** Sets a library up and checks its results, leaving a call that is ready to be measured. */
+export async function prepareTrial({ library, workload, layout, operation, count }: Subject): Promise<Trial> {
+  const contender = (await library.load())(workload, layout)
+  const { prepare = (message) => message, restore = (decoded) => decoded, encode, decode } = contender
+  const messages = createMessages(workload, count)
+  const values = messages.map((message) => prepare(message))
+  const encoded = values.map((value) => encode(value))
+  encoded.forEach((bytes, index) => checkRoundTrip(restore(decode(bytes)), messages[index], layout))
+
+  if (library.sharesWireFormat) {
+    const reference = (await handWritten.load())(workload, layout)
+    encoded.forEach((bytes, index) =>
+      checkSameBytes(bytes, reference.encode(messages[index]), 'Against hand-written code'),
+    )
+  }
+
+  const meanBytes = encoded.reduce((sum, bytes) => sum + bytes.length, 0) / encoded.length
+  if (operation === 'encode') return { call: encode, inputs: values, meanBytes }
+  if (operation === 'decode') return { call: decode, inputs: encoded, meanBytes }
+
+  const target = new Uint8Array(Math.ceil(meanBytes * 2) + 4096)
+  const encodeInto = contender.encoderInto!(target)
+  values.forEach((value, index) => {
+    checkSameBytes(target.subarray(0, encodeInto(value)), encoded[index]!, 'In place')
+  })
+  return { call: encodeInto, inputs: values, meanBytes }
+}
