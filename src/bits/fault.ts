@@ -1,0 +1,102 @@
+import { CodecError, type CodecIssue, type IssueCode, type Path } from './issue.js'
+
+/**
+ * An issue on its way up to the caller, collecting its path. It is not an `Error`, because capturing a
+ * stack would cost more than decoding most packets.
+ */
+export class Fault {
+  constructor(
+    readonly code: IssueCode,
+    readonly reason: string,
+    public bitOffset: number | undefined = undefined,
+    public path: (string | number)[] = [],
+  ) {}
+}
+
+export function fail(code: IssueCode, reason: string, bitOffset?: number): never {
+  throw new Fault(code, reason, bitOffset)
+}
+
+export function wrongType(expected: string, value: unknown): never {
+  fail('wrong_type', `expected ${expected}, got ${show(value)}`)
+}
+
+/** Turns anything thrown, a user's exception included, into a fault that has an offset. */
+export function toFault(thrown: unknown, bitOffset?: number): Fault {
+  const fault = thrown instanceof Fault ? thrown : convert(thrown)
+  fault.bitOffset ??= bitOffset
+  return fault
+}
+
+function convert(thrown: unknown): Fault {
+  if (thrown instanceof CodecError) {
+    return new Fault(thrown.code, reasonOf(thrown), undefined, [...thrown.path])
+  }
+  if (!(thrown instanceof Error)) {
+    return new Fault('invalid_value', typeof thrown === 'string' ? thrown : show(thrown))
+  }
+  const stackOverflow = /call stack size|too much recursion/.test(thrown.message)
+  return new Fault(stackOverflow ? 'limit_exceeded' : 'invalid_value', thrown.message)
+}
+
+/** Records that the fault happened inside `key`. */
+export function within(thrown: unknown, key: string | number, bitOffset?: number): Fault {
+  const fault = toFault(thrown, bitOffset)
+  fault.path.unshift(key)
+  return fault
+}
+
+/** `start` is where the message begins in its buffer, in bits. */
+export function toIssue(thrown: unknown, start = 0): CodecIssue {
+  const { code, path, reason, bitOffset = start } = toFault(thrown)
+  return { code, path, bitOffset: bitOffset - start, message: prefixOf(path) + reason }
+}
+
+/** An issue's message without the path in front. */
+export function reasonOf({ path, message }: CodecIssue): string {
+  const prefix = prefixOf(path)
+  return message.startsWith(prefix) ? message.slice(prefix.length) : message
+}
+
+function prefixOf(path: Path): string {
+  if (path.length > 32) return `${formatPath(path.slice(0, 8))} … ${formatPath(path.slice(-8))}: `
+  return path.length === 0 ? '' : `${formatPath(path)}: `
+}
+
+export function formatPath(path: Path): string {
+  const step = (key: string | number, index: number): string => {
+    if (typeof key === 'number' || !/^[a-z_$][\w$]{0,63}$/i.test(key)) return `[${show(key)}]`
+    return index === 0 ? key : `.${key}`
+  }
+  return path.map(step).join('')
+}
+
+/** A short, single-line form of any value, for messages. */
+export function show(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value.length > 64 ? `${value.slice(0, 64)}…` : value)
+  if (typeof value === 'bigint') return `${value}n`
+  if (typeof value === 'function') return 'a function'
+  if (typeof value !== 'object' || value === null) return String(value)
+  return Array.isArray(value) ? 'an array' : 'an object'
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`
+}
+
+/** Refuses a definition or an argument that makes no sense, naming the function that got it. */
+export function demand(condition: unknown, caller: string, problem: string): asserts condition {
+  if (!condition) throw new TypeError(`${caller}: ${problem}`)
+}
+
+export function demandInteger(
+  caller: string,
+  name: string,
+  value: number,
+  min: number,
+  max = Infinity,
+): void {
+  if (Number.isSafeInteger(value) && value >= min && value <= max) return
+  const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`
+  demand(false, caller, `${name} must be an integer ${range}, got ${show(value)}`)
+}
