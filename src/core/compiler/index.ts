@@ -1,0 +1,55 @@
+import type { BitCursor } from '../../bits/cursor.js'
+import type { Backend } from '../backend.js'
+import { buildReader, buildWriter } from '../interpreter/index.js'
+import type { Node } from '../node.js'
+import { planOf } from '../plan.js'
+import { compileReader } from './read.js'
+import { hasChildren, isDelegated } from './shared.js'
+import type { Variant } from './stream.js'
+import { compileWriter } from './write.js'
+
+/** Generated functions, each compiled when it is first called. */
+export const compiler: Backend = {
+  writerOf: (node) =>
+    (planOf(node).compiledWrite ??= isDelegated(node)
+      ? buildWriter(node, compiler)
+      : byVariant((variant) => compileWriter(node, variant, compiler))),
+  readerOf: (node) =>
+    (planOf(node).compiledRead ??= isDelegated(node)
+      ? buildReader(node, compiler)
+      : byVariant((variant) => compileReader(node, variant, compiler))),
+}
+
+/** About as many interpreted uses as one compilation costs. */
+const USES_BEFORE_COMPILING = 32
+
+/**
+ * For nodes that turn up while a call runs, from `bind` or a custom codec. They may be built afresh each
+ * time, so they are interpreted until they have come back often enough to be worth compiling.
+ */
+export const warming: Backend = {
+  writerOf: (node) =>
+    isWarm(node) ? compiler.writerOf(node) : (planOf(node).warmingWrite ??= buildWriter(node, warming)),
+  readerOf: (node) =>
+    isWarm(node) ? compiler.readerOf(node) : (planOf(node).warmingRead ??= buildReader(node, warming)),
+}
+
+function isWarm(node: Node): boolean {
+  const plan = planOf(node)
+  if (plan.uses < USES_BEFORE_COMPILING) plan.uses++
+  else plan.worthCompiling ??= hasChildren(node)
+  return plan.worthCompiling === true
+}
+
+type Step<C> = (cursor: C, value?: unknown) => unknown
+
+function byVariant<C extends BitCursor>(compile: (variant: Variant) => Step<C>): Step<C> {
+  const steps: (Step<C> | undefined)[] = Array.from({ length: 8 })
+  return (cursor, value) => {
+    const aligned = ((cursor.position | cursor.origin) & 7) === 0
+    const hasView = cursor.view !== undefined
+    const { bigEndian } = cursor
+    const index = (aligned ? 1 : 0) | (hasView ? 2 : 0) | (bigEndian ? 4 : 0)
+    return (steps[index] ??= compile({ aligned, hasView, bigEndian }))(cursor, value)
+  }
+}

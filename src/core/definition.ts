@@ -1,0 +1,57 @@
+import { demand, show, toIssue } from '../bits/fault.js'
+import { BitWriter } from '../bits/writer.js'
+import { received } from './aside.js'
+import { interpreter } from './interpreter/index.js'
+import { attempt } from './job.js'
+import type { Node, PlainField } from './node.js'
+import { sameBits } from './same.js'
+
+// Values that are part of a definition. They are checked when it is built, without compiling anything.
+
+/** The value as a reader would see it. Refuses the definition if it does not fit. */
+export function checkFits(node: Node, value: unknown, caller: string, name: string): unknown {
+  try {
+    return attempt((writer, item) => received(node, item, writer), new BitWriter(), value, interpreter)
+  } catch (thrown) {
+    demand(false, caller, `${name} does not fit: ${toIssue(thrown).message}`)
+  }
+}
+
+/** Refuses codes that repeat, or that the tag cannot carry unchanged. */
+export function checkCodes(tag: Node, codes: readonly unknown[], caller: string): void {
+  const seen = new Set<unknown>()
+  for (const code of codes) {
+    demand(!seen.has(code), caller, `the code ${show(code)} is used twice`)
+    seen.add(code)
+    if (tag.kind === 'int' && Number.isInteger(code) && Number(code) >= tag.min && Number(code) <= tag.max)
+      continue
+    const isPlain = typeof code === 'string' || Number.isInteger(code)
+    const name = `the code ${show(code)}`
+    demand(isPlain && checkFits(tag, code, caller, name) === code, caller, `${name} does not survive its tag`)
+  }
+}
+
+/** A default for a field. Every reader gets a copy of its own, so decoded values share nothing. */
+export function defaultOf(
+  node: Node,
+  given: unknown,
+  caller: string,
+  name: string,
+): NonNullable<PlainField['byDefault']> {
+  const value = checkFits(node, given, caller, name)
+  const same = sameBits(node)
+  return {
+    matches(candidate, writer) {
+      try {
+        return same(candidate, value, writer)
+      } catch {
+        // Then it gets written, which fails with the right path.
+        return false
+      }
+    },
+    create(reader) {
+      if (typeof value !== 'object' || value === null) return value
+      return Array.isArray(value) && value.length === 0 ? [] : received(node, value, reader)
+    },
+  }
+}

@@ -1,0 +1,131 @@
+import { varintBits } from '../bits/varint.js'
+import { isDependent, type ListNode, type Node, type StructNode, type UnionNode } from './node.js'
+import { planOf } from './plan.js'
+
+/** What is known about a node's bits without a value. */
+export interface Extent {
+  readonly minBits: number
+  readonly maxBits: number
+  /** Every size is a multiple of 8. */
+  readonly wholeBytes: boolean
+  /** Reads to the end of its block, so nothing can follow it. */
+  readonly greedy: boolean
+  /** Decoding gives back exactly the value that was encoded. */
+  readonly exact: boolean
+}
+
+export function fixedExtent(bits: number, exact = true): Extent {
+  return { minBits: bits, maxBits: bits, wholeBytes: bits % 8 === 0, greedy: false, exact }
+}
+
+export const UNKNOWN_EXTENT: Extent = {
+  minBits: 0,
+  maxBits: Infinity,
+  wholeBytes: false,
+  greedy: false,
+  exact: false,
+}
+
+/** One after the other. */
+export function sequence(a: Extent, b: Extent): Extent {
+  const minBits = a.minBits + b.minBits
+  const maxBits = a.maxBits + b.maxBits
+  const wholeBytes = minBits === maxBits ? minBits % 8 === 0 : a.wholeBytes && b.wholeBytes
+  return { minBits, maxBits, wholeBytes, greedy: a.greedy || b.greedy, exact: a.exact && b.exact }
+}
+
+/** One or the other. */
+export function choice(a: Extent, b: Extent): Extent {
+  return {
+    minBits: Math.min(a.minBits, b.minBits),
+    maxBits: Math.max(a.maxBits, b.maxBits),
+    wholeBytes: a.wholeBytes && b.wholeBytes,
+    greedy: a.greedy || b.greedy,
+    exact: a.exact && b.exact,
+  }
+}
+
+/** From `min` to `max` times. */
+export function repetition(item: Extent, min: number, max: number): Extent {
+  const maxBits = max === 0 || item.maxBits === 0 ? 0 : item.maxBits * max
+  const minBits = item.minBits * min
+  return { ...item, minBits, maxBits, wholeBytes: minBits === maxBits ? minBits % 8 === 0 : item.wholeBytes }
+}
+
+export function fixedBitsOf(node: Node): number | undefined {
+  const { minBits, maxBits } = extentOf(node)
+  return minBits === maxBits ? minBits : undefined
+}
+
+/** The counts that a length prefix can hold. */
+export function countRange(prefix: Node): { readonly min: number; readonly max: number } {
+  return prefix.kind === 'int' ? { min: Math.max(prefix.min, 0), max: prefix.max } : { min: 0, max: Infinity }
+}
+
+export function extentOf(node: Node): Extent {
+  return (planOf(node).extent ??= measure(node))
+}
+
+function measure(node: Node): Extent {
+  switch (node.kind) {
+    case 'int':
+      if (node.bits !== 'varint') return fixedExtent(node.bits)
+      return { ...fixedExtent(8), maxBits: varintBits(node.max, node.signed) }
+    case 'float':
+      return fixedExtent(node.bits, node.bits === 64)
+    case 'grid':
+      return fixedExtent(node.bits, false)
+    case 'packed':
+      return node.widths.map((bits) => fixedExtent(bits, false)).reduce(sequence)
+    case 'table':
+      return { ...extentOf(node.tag), exact: true }
+    case 'struct':
+      return measureStruct(node)
+    case 'list':
+      return measureList(node)
+    case 'union':
+      return measureUnion(node)
+    case 'map':
+      return { ...extentOf(node.child), exact: false }
+    case 'frame':
+      return node.extent(extentOf(node.child))
+    case 'select':
+      return { ...node.branches.map(extentOf).reduce(choice), exact: false }
+    // Only a definition's references to itself are lazy, so following one would never end.
+    case 'lazy':
+      return UNKNOWN_EXTENT
+    case 'custom':
+      return node.extent
+  }
+}
+
+function measureStruct({ fields, maskBits }: StructNode): Extent {
+  const parts = fields.map((field) => {
+    if (isDependent(field)) return UNKNOWN_EXTENT
+    return field.byDefault ? choice(fixedExtent(0), extentOf(field.node)) : extentOf(field.node)
+  })
+  return parts.reduce(sequence, fixedExtent(maskBits))
+}
+
+function measureList({ item, length, maxLength }: ListNode): Extent {
+  const each = extentOf(item)
+  if (length.rule === 'fixed') return repetition(each, length.count, length.count)
+  if (length.rule === 'open') return sequence(repetition(each, 0, maxLength), length.extent)
+  return countedExtent(length.node, each, maxLength)
+}
+
+/** A count, then that many items. A count that only the call's limits bound is unbounded. */
+export function countedExtent(prefix: Node, item: Extent, maxLength: number): Extent {
+  const { min, max } = countRange(prefix)
+  const most = Math.min(max === Number.MAX_SAFE_INTEGER ? Infinity : max, maxLength)
+  const isVarint = prefix.kind === 'int' && prefix.bits === 'varint' && most !== Infinity
+  const count = isVarint ? measure({ ...prefix, max: most }) : extentOf(prefix)
+  return sequence({ ...count, exact: true }, repetition(item, min, most))
+}
+
+function measureUnion({ tag, cases }: UnionNode): Extent {
+  const withTag = cases.map(({ code, node }) =>
+    code === undefined ? extentOf(node) : sequence(extentOf(tag), extentOf(node)),
+  )
+  return withTag.reduce(choice)
+}

@@ -1,0 +1,108 @@
+import type { BitCursor } from '../../bits/cursor.js'
+import {
+  float32,
+  float64,
+  halfCode,
+  halfValue,
+  NAN_32,
+  NAN_64_HIGH,
+  swapBytes,
+  words,
+} from '../../bits/ieee.js'
+import type { BitReader } from '../../bits/reader.js'
+import { readVarint, writeVarint } from '../../bits/varint.js'
+import type { BitWriter } from '../../bits/writer.js'
+import { checkInt, checkNumber } from '../codes.js'
+import type { ByteOrder, FloatNode, IntNode, ReadStep, WriteStep } from '../node.js'
+
+const WORD = 2 ** 32
+
+export function intWriter(node: IntNode): WriteStep {
+  const { bits, signed, order } = node
+  if (bits === 'varint') return (writer, value) => writeVarint(writer, checkInt(node, value), signed)
+  const base = signed ? 0 : node.min
+  if (bits <= 32) return (writer, value) => putWord(writer, checkInt(node, value) - base, bits, order)
+  return (writer, value) => {
+    const code = checkInt(node, value) - base
+    putWords(writer, code | 0, Math.floor(code / WORD), bits, order)
+  }
+}
+
+export function intReader(node: IntNode): ReadStep {
+  const { bits, signed, order, min } = node
+  if (bits === 'varint') return (reader) => checkInt(node, readVarint(reader, signed))
+  const spare = 32 - (bits > 32 ? bits - 32 : bits)
+  if (bits <= 32) {
+    if (signed) return (reader) => (takeWord(reader, bits, order) << spare) >> spare
+    return (reader) => checkInt(node, takeWord(reader, bits, order) + min)
+  }
+  return (reader) => {
+    takeWords(reader, bits, order)
+    const high = signed ? (words[1]! << spare) >> spare : words[1]!
+    return checkInt(node, high * WORD + (words[0]! >>> 0) + (signed ? 0 : min))
+  }
+}
+
+export function floatWriter({ bits, order }: FloatNode): WriteStep {
+  if (bits === 16) {
+    return (writer, value) => {
+      float64[0] = checkNumber(value)
+      putWord(writer, halfCode(), 16, order)
+    }
+  }
+  if (bits === 32) {
+    return (writer, value) => {
+      float32[0] = checkNumber(value)
+      putWord(writer, value === value ? words[0]! : NAN_32, 32, order)
+    }
+  }
+  return (writer, value) => {
+    float64[0] = checkNumber(value)
+    if (value === value) putWords(writer, words[0]!, words[1]!, 64, order)
+    else putWords(writer, 0, NAN_64_HIGH, 64, order)
+  }
+}
+
+export function floatReader({ bits, order }: FloatNode): ReadStep {
+  if (bits === 16) return (reader) => halfValue(takeWord(reader, 16, order))
+  if (bits === 32) {
+    return (reader) => {
+      words[0] = takeWord(reader, 32, order)
+      return float32[0]
+    }
+  }
+  return (reader) => {
+    takeWords(reader, 64, order)
+    return float64[0]
+  }
+}
+
+export function isBigEndian(order: ByteOrder, cursor: Pick<BitCursor, 'bigEndian'>): boolean {
+  return order === 'inherit' ? cursor.bigEndian : order === 'big'
+}
+
+function putWord(writer: BitWriter, code: number, bits: number, order: ByteOrder): void {
+  writer.put(isBigEndian(order, writer) ? swapBytes(code, bits) : code, bits)
+}
+
+function takeWord(reader: BitReader, bits: number, order: ByteOrder): number {
+  const code = reader.take(bits)
+  return isBigEndian(order, reader) ? swapBytes(code, bits) : code
+}
+
+function putWords(writer: BitWriter, low: number, high: number, bits: number, order: ByteOrder): void {
+  const highFirst = isBigEndian(order, writer)
+  writer.need(bits)
+  if (highFirst) putWord(writer, high, bits - 32, order)
+  putWord(writer, low, 32, order)
+  if (!highFirst) putWord(writer, high, bits - 32, order)
+}
+
+/** Leaves the low and the high word in `words`. */
+function takeWords(reader: BitReader, bits: number, order: ByteOrder): void {
+  const highFirst = isBigEndian(order, reader)
+  reader.need(bits)
+  if (highFirst) words[1] = takeWord(reader, bits - 32, order)
+  words[0] = takeWord(reader, 32, order)
+  if (!highFirst) words[1] = takeWord(reader, bits - 32, order)
+}

@@ -1,0 +1,114 @@
+import { demand, show, toIssue } from '../bits/fault.js'
+import { CodecError } from '../bits/issue.js'
+import { NO_OPTIONS } from '../bits/options.js'
+import type { BitReader } from '../bits/reader.js'
+import type { BitWriter } from '../bits/writer.js'
+import { backendOf, type Backend } from './backend.js'
+import type { AnyCodec, Codec, Prefix, Wrapped } from './codec.js'
+import { compiler, warming } from './compiler/index.js'
+import { left, right } from './either.js'
+import { fixedBitsOf } from './extent.js'
+import { attempt, Job } from './job.js'
+import {
+  decodeMessage,
+  encodeMessage,
+  encodeMessageInto,
+  expectEnd,
+  type ReadJob,
+  type WriteJob,
+} from './message.js'
+import type { Node, PlainField } from './node.js'
+
+/** Wraps a node as a codec. `extras` become properties of it. The type is the caller's word. */
+export function makeCodec<T, Extras extends object = object>(node: Node, extras?: Extras): Codec<T> & Extras {
+  const writeJob: WriteJob<unknown> = new Job((backend) => backend.writerOf(node))
+  const readJob = new Job((backend) => backend.readerOf(node)) as ReadJob<undefined, T>
+  let lastByteLength = 0
+  const codec: Codec<T> = {
+    encode(value, options) {
+      try {
+        return encodeMessage(writeJob, value, options)
+      } catch (thrown) {
+        throw new CodecError(toIssue(thrown))
+      }
+    },
+    tryEncode(value, options) {
+      try {
+        return right(encodeMessage(writeJob, value, options))
+      } catch (thrown) {
+        return left(toIssue(thrown))
+      }
+    },
+    encodeInto: (value, target, byteOffset = 0, options = NO_OPTIONS) =>
+      (lastByteLength = encodeMessageInto(writeJob, value, target, byteOffset, options, lastByteLength)),
+    decode(bytes, options) {
+      try {
+        return right(decodeMessage(readJob, undefined, bytes, options, expectEnd))
+      } catch (thrown) {
+        return left(toIssue(thrown))
+      }
+    },
+    decodeOrThrow(bytes, options) {
+      try {
+        return decodeMessage(readJob, undefined, bytes, options, expectEnd)
+      } catch (thrown) {
+        throw new CodecError(toIssue(thrown))
+      }
+    },
+    decodePrefix(bytes, options) {
+      try {
+        return right(decodeMessage(readJob, undefined, bytes, options, toPrefix))
+      } catch (thrown) {
+        return left(toIssue(thrown))
+      }
+    },
+    pipe: (...operators: ((input: never) => unknown)[]) =>
+      operators.reduce<unknown>((input, operator) => operator(input as never), codec),
+    node,
+    writeTo: (writer, value) => void inSequence(writer, (backend) => backend.writerOf(node), value),
+    readFrom: (reader) => inSequence(reader, (backend) => backend.readerOf(node), undefined) as T,
+    fixedBits: () => fixedBitsOf(node),
+    ...extras,
+  }
+  return Object.freeze(codec) as Codec<T> & Extras
+}
+
+function toPrefix<T>(value: T, reader: BitReader): Prefix<T> {
+  return { value, bitsRead: reader.position }
+}
+
+/** Runs a codec on a public reader or writer, from the outside or from within a custom codec. */
+function inSequence<C extends BitReader | BitWriter>(
+  cursor: C,
+  stepOf: (backend: Backend) => (cursor: C, value: unknown) => unknown,
+  value: unknown,
+): unknown {
+  if (cursor.backend) return attempt(stepOf(backendOf(cursor)), cursor, value, backendOf(cursor))
+  try {
+    // The codec may have been built for this one call, so it has to earn its compilation.
+    return new Job((backend) => stepOf(backend === compiler ? warming : backend)).run(cursor, value)
+  } catch (thrown) {
+    throw new CodecError(toIssue(thrown, cursor.start))
+  }
+}
+
+/** A codec's node. Refuses anything else, naming the function and the argument. */
+export function nodeOf(codec: AnyCodec, caller: string, name = 'the argument'): Node {
+  const node = (codec as Partial<Codec<unknown>> | undefined)?.node
+  if (node?.kind === undefined) {
+    const hint = typeof codec === 'function' ? ' (is a call missing?)' : ''
+    demand(false, caller, `${name} must be a codec, got ${show(codec)}${hint}`)
+  }
+  return node
+}
+
+/** How a codec shows in the value of a struct that has it as a field. */
+export function presenceOf(codec: AnyCodec): PlainField['presence'] {
+  return (codec as { presence?: PlainField['presence'] }).presence ?? 'required'
+}
+
+/** A codec for `node`, which has the same value as `inner` and so shows in a struct as `inner` does. */
+export function wrapCodec<C extends AnyCodec>(inner: C, node: Node): Wrapped<C> {
+  const presence = presenceOf(inner)
+  return makeCodec(node, presence === 'required' ? {} : { presence }) as AnyCodec as Wrapped<C>
+}
