@@ -1,0 +1,70 @@
+import { demand, demandInteger, fail } from '../bits/fault.js'
+import type { BitReader } from '../bits/reader.js'
+import type { BitWriter } from '../bits/writer.js'
+import type { Codec } from '../core/codec.js'
+import { makeCodec } from '../core/make.js'
+
+/** A hand-written codec. Its functions must be pure: after a failure they run again, to find its place. */
+export interface CustomDefinition<T> {
+  readonly write: (writer: BitWriter, value: T) => void
+  readonly read: (reader: BitReader) => T
+  /** Stands for the layout in descriptions and fingerprints, which cannot see into functions. Default: `'custom'`. */
+  readonly name?: string | undefined
+  /** Default: 0. A value that takes fewer bits is `invalid_value`. */
+  readonly minBits?: number | undefined
+  /** Default: `Infinity`. A value that takes more bits is `invalid_value`. */
+  readonly maxBits?: number | undefined
+  /** Values for property tests to use, besides those that they get by decoding random bytes. */
+  readonly examples?: readonly NoInfer<T>[] | undefined
+}
+
+/**
+ * A codec from a `read` and a `write` function. Refuse bad input with the cursor's `fail`; any other
+ * exception becomes `invalid_value`.
+ *
+ * @example
+ * const percent = custom<number>({
+ *   minBits: 7,
+ *   maxBits: 7,
+ *   write: (writer, value) => writer.writeBits(Math.round(value * 100), 7),
+ *   read: (reader) => reader.readBits(7) / 100,
+ * })
+ */
+export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
+  const { read, write, name = 'custom', minBits = 0, maxBits = Infinity, examples = [] } = definition
+  demand(
+    typeof read === 'function' && typeof write === 'function',
+    'custom',
+    'give a read and a write function',
+  )
+  demandInteger('custom', 'minBits', minBits, 0)
+  if (maxBits !== Infinity) demandInteger('custom', 'maxBits', maxBits, minBits)
+  // Compiled code and markers rely on the bounds, so a wrong claim must not get through.
+  const checkSize = (bits: number): void => {
+    if (bits >= minBits && bits <= maxBits) return
+    fail('invalid_value', `${name} took ${bits} bits, but declares ${minBits} to ${maxBits}`)
+  }
+  return makeCodec({
+    kind: 'custom',
+    description: { type: 'custom', name, minBits, ...(maxBits !== Infinity && { maxBits }) },
+    extent: {
+      minBits,
+      maxBits,
+      wholeBytes: minBits === maxBits && minBits % 8 === 0,
+      greedy: false,
+      exact: false,
+    },
+    examples,
+    write(writer, value) {
+      const start = writer.position
+      write(writer, value as T)
+      checkSize(writer.position - start)
+    },
+    read(reader) {
+      const start = reader.position
+      const value = read(reader)
+      checkSize(reader.position - start)
+      return value
+    },
+  })
+}

@@ -1,0 +1,102 @@
+import { demand, show } from '../bits/fault.js'
+import type { Codec } from '../core/codec.js'
+import { checkCodes } from '../core/definition.js'
+import { makeCodec, nodeOf } from '../core/make.js'
+import type { Node, TableNode } from '../core/node.js'
+import { bitLength, unsignedNode } from './integers.js'
+
+/** A value that can be named in a definition. */
+export type Literal = string | number | bigint | boolean | null | undefined
+
+/** Settings for {@link enumeration}. */
+export interface EnumerationOptions<T extends string | number> {
+  /** The codec of the code. Default: the fewest bits that hold the largest. */
+  readonly tag?: Codec<number> | undefined
+  /** Each value's code, which then survives reordering. Default: its index. */
+  readonly codes?: { readonly [Value in T]: number } | undefined
+}
+
+/** `true` or `false` in 1 bit. Anything else is `wrong_type`. */
+export const bool: Codec<boolean> = /* @__PURE__ */ makeCodec({
+  kind: 'table',
+  tag: /* @__PURE__ */ unsignedNode(1),
+  values: [false, true],
+  codes: [0, 1],
+})
+
+/**
+ * One of a list of strings or numbers, in the fewest bits. Another value is `out_of_range`, and an unused code
+ * is `unknown_tag`.
+ *
+ * @example const stance = enumeration(['stand', 'crouch', 'prone']) // 2 bits
+ */
+export function enumeration<const T extends string | number>(
+  values: readonly T[],
+  options: EnumerationOptions<NoInfer<T>> = {},
+): Codec<T> {
+  demand(Array.isArray(values) && values.length > 0, 'enumeration', 'give an array of at least one value')
+  const seen = new Set<unknown>()
+  for (const value of values) {
+    demand(
+      typeof value === 'string' || Number.isFinite(value),
+      'enumeration',
+      `${show(value)} cannot be a value`,
+    )
+    demand(!seen.has(value), 'enumeration', `${show(value)} is listed twice`)
+    seen.add(value)
+  }
+  const codes = codesOf(values, options.codes, 'enumeration')
+  return makeCodec({
+    kind: 'table',
+    tag: tagFor(codes, options.tag, 'enumeration'),
+    values: [...values],
+    codes,
+  })
+}
+
+/**
+ * One value, in no bits. Any other is `out_of_range` or `wrong_type`.
+ *
+ * @example const Ping = struct({ kind: literal('ping') })
+ */
+export function literal<const T extends Literal>(value: T): Codec<T> {
+  const isPrimitive = value === null || !['object', 'function', 'symbol'].includes(typeof value)
+  demand(isPrimitive && value === value, 'literal', `${show(value)} cannot be a literal`)
+  return makeCodec(literalNode(value))
+}
+
+/** @internal */
+export function literalNode(value: Literal): TableNode {
+  return { kind: 'table', tag: unsignedNode(0), values: [value], codes: [0] }
+}
+
+/** @internal The code of each name: the one given for it, or else its index. */
+export function codesOf<Code = number>(
+  names: readonly (string | number)[],
+  given: Readonly<Record<string, Code>> | undefined,
+  caller: string,
+): (Code | number)[] {
+  if (!given) return names.map((_, index) => index)
+  const known = new Set(names.map(String))
+  for (const name of Object.keys(given))
+    demand(known.has(name), caller, `${show(name)} has a code but no case`)
+  return names.map((name) => {
+    demand(Object.hasOwn(given, name), caller, `${show(name)} has no code`)
+    return given[name]!
+  })
+}
+
+/** @internal The node that carries these codes. All its patterns can be read, so a stray one is `unknown_tag`. */
+export function tagFor(
+  codes: readonly unknown[],
+  given: Codec<number> | Codec<string> | undefined,
+  caller: string,
+): Node {
+  const largest = codes.reduce<number>(
+    (most, code) => (typeof code === 'number' ? Math.max(most, code) : most),
+    0,
+  )
+  const tag = given ? nodeOf(given, caller, 'tag') : unsignedNode(Math.min(bitLength(largest), 53))
+  checkCodes(tag, codes, caller)
+  return tag
+}

@@ -1,0 +1,125 @@
+import { wrongType } from '../bits/fault.js'
+import type { Path } from '../bits/issue.js'
+import type { LengthOptions } from '../codecs/sizing.js'
+import { string } from '../codecs/string.js'
+import type { AnyCodec, Codec } from '../core/codec.js'
+import { makeCodec, nodeOf } from '../core/make.js'
+import type { ListNode, MapNode, PlainField } from '../core/node.js'
+import { listNode } from './array.js'
+import { checkDistinct } from './keyed.js'
+import { structNode } from './shape.js'
+
+/** Settings for {@link recordOf}. */
+export interface RecordOptions extends LengthOptions {
+  /** Default: `string()`. */
+  readonly key?: Codec<string> | undefined
+}
+
+interface Entry {
+  readonly key: unknown
+  readonly value: unknown
+}
+
+/**
+ * A `Map`: its size, then each key and value in order. A repeated key is `duplicate_key`; to keep one from
+ * a file, read `array(tuple([key, value]))`.
+ *
+ * @example const scores = mapOf(u16, varuint)
+ */
+export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options: LengthOptions = {}): Codec<Map<K, V>> {
+  return makeCodec(
+    entryCollection(entryList(key, value, options, 'mapOf'), {
+      role: 'map',
+      entriesOf: (map) => [...(checkClass(map, 'Map') as Map<unknown, unknown>)],
+      build: (entries) => new Map(entries),
+    }),
+  )
+}
+
+/**
+ * An object with any string keys: its size, then each key and value. Every key is plain data, `__proto__`
+ * included. A repeated key is `duplicate_key`.
+ *
+ * @example const settings = recordOf(string())
+ */
+export function recordOf<V>(value: Codec<V>, options: RecordOptions = {}): Codec<Record<string, V>> {
+  return makeCodec(
+    entryCollection(entryList(options.key ?? string(), value, options, 'recordOf'), {
+      role: 'record',
+      entriesOf: (record) => Object.entries(checkClass(record, 'Object')),
+      build: (entries) => Object.fromEntries(entries),
+    }),
+  )
+}
+
+/**
+ * A `Set`: its size, then each item in order. Two items that would arrive as one are `duplicate_key`.
+ *
+ * @example const visited = setOf(u16)
+ */
+export function setOf<T>(item: Codec<T>, options: LengthOptions = {}): Codec<Set<T>> {
+  const node = nodeOf(item, 'setOf', 'the item')
+  const list: ListNode = { ...listNode(node, options, 'setOf'), key: { node, of: (value) => value } }
+  return makeCodec(
+    collection(
+      list,
+      'set',
+      (set) => [...(checkClass(set, 'Set') as Set<unknown>)],
+      (items) => new Set(items),
+    ),
+  )
+}
+
+function entryList(key: AnyCodec, value: AnyCodec, options: LengthOptions, caller: string): ListNode {
+  const keyNode = nodeOf(key, caller, 'the key')
+  const fields: PlainField[] = [
+    { key: 'key', node: keyNode, presence: 'required' },
+    { key: 'value', node: nodeOf(value, caller, 'the value'), presence: 'required' },
+  ]
+  const list = listNode(structNode(fields, caller), options, caller)
+  return { ...list, key: { node: keyNode, of: (entry) => (entry as Entry).key } }
+}
+
+interface EntryConversion {
+  readonly role: string
+  readonly entriesOf: (outer: unknown) => [unknown, unknown][]
+  readonly build: (entries: [unknown, unknown][]) => unknown
+}
+
+function entryCollection(list: ListNode, { role, entriesOf, build }: EntryConversion): MapNode {
+  const toItems = (outer: unknown): Entry[] => entriesOf(outer).map(([key, value]) => ({ key, value }))
+  const fromItems = (items: unknown[]): unknown =>
+    build((items as Entry[]).map(({ key, value }) => [key, value]))
+  const outerPath = (path: Path, outer: unknown): Path => {
+    const key = path[1] === 'value' ? entriesOf(outer)[path[0] as number]![0] : undefined
+    return typeof key === 'string' || typeof key === 'number' ? [key, ...path.slice(2)] : path
+  }
+  return { ...collection(list, role, toItems, fromItems), outerPath }
+}
+
+function collection(
+  list: ListNode,
+  role: string,
+  toItems: (outer: unknown) => unknown[],
+  fromItems: (items: unknown[]) => unknown,
+): MapNode {
+  return {
+    kind: 'map',
+    role,
+    child: list,
+    encode(outer, cursor) {
+      const items = toItems(outer)
+      checkDistinct(list, items, cursor)
+      return items
+    },
+    decode(items, cursor) {
+      checkDistinct(list, items as unknown[], cursor)
+      return fromItems(items as unknown[])
+    },
+  }
+}
+
+function checkClass(value: unknown, name: 'Map' | 'Set' | 'Object'): object {
+  if (Object.prototype.toString.call(value) === `[object ${name}]`) return value as object
+  return wrongType(name === 'Object' ? 'a plain object' : `a ${name}`, value)
+}

@@ -1,0 +1,32 @@
+import { demand, demandInteger } from '../bits/fault.js'
+import { bool } from '../codecs/tables.js'
+import type { Codec } from '../core/codec.js'
+import { makeCodec } from '../core/make.js'
+import { array } from './array.js'
+import { checkName, fieldOf, structNode } from './shape.js'
+
+/**
+ * Named booleans, one bit each, the first name in the lowest bit.
+ *
+ * @example const Buttons = flags(['jump', 'fire', 'use']) // 3 bits
+ */
+export function flags<const Name extends string>(names: readonly Name[]): Codec<{ [K in Name]: boolean }> {
+  demand(Array.isArray(names), 'flags', 'give an array of names')
+  for (const name of names) checkName(name, 'flags')
+  return makeCodec(
+    structNode(
+      names.map((name) => fieldOf(name, bool, 'flags')),
+      'flags',
+    ),
+  )
+}
+
+/**
+ * So many booleans, one bit each. Another count is `wrong_length`. For a count that varies, use `array(bool)`.
+ *
+ * @example const unlocked = bitSet(200)
+ */
+export function bitSet(length: number): Codec<boolean[]> {
+  demandInteger('bitSet', 'the length', length, 0)
+  return array(bool, { length })
+}

@@ -1,0 +1,26 @@
+import type { BitCursor } from '../bits/cursor.js'
+import { Fault, show } from '../bits/fault.js'
+import { signatureOf } from '../core/aside.js'
+import { extentOf } from '../core/extent.js'
+import type { ListNode } from '../core/node.js'
+
+/** Refuses items whose keys would arrive as one. The path is the index of the second. */
+export function checkDistinct({ key }: ListNode, items: readonly unknown[], cursor: BitCursor): void {
+  const { node, of } = key!
+  const { exact } = extentOf(node)
+  const seen = new Set<unknown>()
+  for (let index = 0; index < items.length; index++) {
+    let value: unknown
+    let identity: unknown
+    try {
+      value = of(items[index])
+      identity = exact && typeof value !== 'object' ? value : signatureOf(node, value, cursor)
+    } catch {
+      // The item does not fit, which writing it reports with the right path.
+      continue
+    }
+    if (seen.has(identity))
+      throw new Fault('duplicate_key', `the key ${show(value)} is repeated`, undefined, [index])
+    seen.add(identity)
+  }
+}

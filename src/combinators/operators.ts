@@ -1,0 +1,66 @@
+import type { BitCursor } from '../bits/cursor.js'
+import { demand, fail } from '../bits/fault.js'
+import { received } from '../core/aside.js'
+import type { Codec } from '../core/codec.js'
+import { extentOf } from '../core/extent.js'
+import { makeCodec, nodeOf } from '../core/make.js'
+import type { Node } from '../core/node.js'
+
+/**
+ * Converts a codec's values both ways, and leaves its bits alone. The functions must be pure. One that throws
+ * gives `invalid_value`, with the exception's message.
+ *
+ * @example const date = f64.pipe(imap((ms) => new Date(ms), (date) => date.getTime()))
+ */
+export function imap<A, B>(
+  decode: (inner: A) => B,
+  encode: (outer: B) => NoInfer<A>,
+): (codec: Codec<A>) => Codec<B> {
+  demand(typeof decode === 'function' && typeof encode === 'function', 'imap', 'give two functions')
+  return (codec) =>
+    makeCodec({
+      kind: 'map',
+      child: nodeOf(codec, 'imap'),
+      decode: (inner) => decode(inner as A),
+      encode: (outer) => encode(outer as B),
+    })
+}
+
+/**
+ * Refuses values that fail a test, in both directions, as `invalid_value`. A type guard narrows the type.
+ * Directly over a codec that rounds, the value must pass as it will arrive, too.
+ *
+ * @example const even = u8.pipe(refine((n) => n % 2 === 0, 'must be even'))
+ */
+export function refine<A, B extends A = A>(
+  test: ((value: A) => value is B) | ((value: A) => boolean),
+  message: string | ((value: A) => string),
+): (codec: Codec<A>) => Codec<B> {
+  demand(typeof test === 'function', 'refine', 'the test must be a function')
+  demand(typeof message === 'string' || typeof message === 'function', 'refine', 'give a message')
+  const check = (value: unknown): unknown => {
+    if (test(value as A)) return value
+    return fail('invalid_value', typeof message === 'string' ? message : message(value as A))
+  }
+  return (codec) => {
+    const child = nodeOf(codec, 'refine')
+    const checkBoth = (value: unknown, cursor: BitCursor): unknown => {
+      check(received(child, value, cursor))
+      return check(value)
+    }
+    return makeCodec({
+      kind: 'map',
+      role: 'refinement',
+      child,
+      decode: check,
+      encode: rounds(child) ? checkBoth : check,
+    })
+  }
+}
+
+/** Only numbers are checked twice: over a recursive value, each level would double the work. */
+function rounds(node: Node): boolean {
+  return node.kind === 'map'
+    ? rounds(node.child)
+    : ['float', 'grid', 'packed'].includes(node.kind) && !extentOf(node).exact
+}

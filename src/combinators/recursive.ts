@@ -1,0 +1,25 @@
+import { demand } from '../bits/fault.js'
+import type { Codec } from '../core/codec.js'
+import { makeCodec, nodeOf } from '../core/make.js'
+import type { Node } from '../core/node.js'
+
+/**
+ * A codec that contains itself. Nesting beyond the call's `maxDepth`, as a cyclic value does, is
+ * `limit_exceeded`. For types that contain each other, define one inside the other's callback.
+ *
+ * @example
+ * interface Tree { name: string; children: Tree[] }
+ * const Tree = recursive<Tree>((self) => struct({ name: string(), children: array(self) }))
+ */
+export function recursive<T>(define: (self: Codec<T>) => Codec<T>): Codec<T> {
+  const defined: { node?: Node } = {}
+  const target = (): Node => {
+    demand(defined.node, 'recursive', 'the codec was used before its definition was complete')
+    return defined.node
+  }
+  const self = makeCodec<T>({ kind: 'lazy', target })
+  const codec = define(self)
+  demand(codec !== self, 'recursive', 'the codec cannot be only itself')
+  defined.node = nodeOf(codec, 'recursive', "the callback's result")
+  return codec
+}

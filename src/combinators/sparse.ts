@@ -1,0 +1,41 @@
+import { demand, demandInteger } from '../bits/fault.js'
+import type { Codec } from '../core/codec.js'
+import { defaultOf } from '../core/definition.js'
+import { makeCodec } from '../core/make.js'
+import { fieldsOf, structNode, type Shape, type ShapeValue } from './shape.js'
+
+/** Settings for {@link sparse}. */
+export interface SparseOptions<T> {
+  /** The fields named here get a mask bit, in field order. The others are always written. */
+  readonly defaults: { readonly [K in keyof T & string]?: T[K] }
+  /** The mask's width. A set bit with no field is `invalid_value`. Default: one bit for each default. */
+  readonly maskBits?: number | undefined
+}
+
+/**
+ * A struct that leaves out the fields that are at their default, behind a presence mask. A field is at its
+ * default when it would write the same bits, so −0 keeps its sign.
+ *
+ * @example const Offset = sparse({ x: f32, y: f32 }, { defaults: { x: 0, y: 0 }, maskBits: 8 })
+ */
+export function sparse<S extends Shape>(
+  fields: S,
+  options: SparseOptions<NoInfer<ShapeValue<S>>>,
+): Codec<ShapeValue<S>> {
+  const defaults = options?.defaults as Readonly<Record<string, unknown>> | undefined
+  demand(typeof defaults === 'object' && defaults !== null, 'sparse', 'give the defaults')
+  const names = Object.keys(defaults)
+  for (const name of names)
+    demand(Object.hasOwn(fields, name), 'sparse', `${name} has a default but is no field`)
+  const { maskBits = names.length } = options
+  demandInteger('sparse', 'maskBits', maskBits, names.length)
+  const withDefaults = fieldsOf(fields, 'sparse').map((field) =>
+    Object.hasOwn(defaults, field.key)
+      ? {
+          ...field,
+          byDefault: defaultOf(field.node, defaults[field.key], 'sparse', `the default of ${field.key}`),
+        }
+      : field,
+  )
+  return makeCodec(structNode(withDefaults, 'sparse', maskBits))
+}

@@ -1,0 +1,121 @@
+import { demand, Fault, show } from '../bits/fault.js'
+import { codesOf, literalNode, tagFor } from '../codecs/tables.js'
+import type { Codec, Infer } from '../core/codec.js'
+import { checkObject } from '../core/codes.js'
+import { makeCodec, nodeOf } from '../core/make.js'
+import type { Node, UnionCase } from '../core/node.js'
+import { checkName, entriesOf, structNode, type Flatten, type Shape } from './shape.js'
+
+/** Settings for {@link tagged}. */
+export interface TaggedOptions<Name extends string, Fallback extends Name, Code extends number | string> {
+  /** The codec of the tag: of numbers, or of strings such as `'IHDR'`. Default: the fewest bits. */
+  readonly tag?: Codec<Code> | undefined
+  /** Each case's code, which then survives reordering. Default: its index. */
+  readonly codes?: { readonly [N in Exclude<Name, NoInfer<Fallback>>]: NoInfer<Code> } | undefined
+  /**
+   * The case that reads every unknown tag. It has no code of its own: its value keeps the one it met, as
+   * `code`, and is written back with it. Needs `tag`. Default: an unknown tag is `unknown_tag`.
+   */
+  readonly fallback?: Fallback | undefined
+}
+
+/** The value of a {@link tagged} union. */
+export type TaggedValue<Key extends string, Cases extends Shape, Fallback, Code> = {
+  [N in keyof Cases]: Flatten<
+    { [K in Key]: N } & (N extends Fallback ? { code: Code } : unknown) & Infer<Cases[N]>
+  >
+}[keyof Cases]
+
+/**
+ * One of several structs, told apart by the property `key`: the tag, then the case's fields.
+ *
+ * @example
+ * const Event = tagged('type', {
+ *   move: struct({ x: i16, y: i16 }),
+ *   chat: struct({ text: string() }),
+ * }) // { type: 'move', x, y } | { type: 'chat', text }
+ */
+export function tagged<
+  Key extends string,
+  Cases extends Shape,
+  Fallback extends keyof Cases & string = never,
+  Code extends number | string = number,
+>(
+  key: Key,
+  cases: Cases,
+  options: TaggedOptions<keyof Cases & string, Fallback, Code> = {},
+): Codec<TaggedValue<Key, Cases, Fallback, Code>> {
+  checkName(key, 'tagged')
+  const { fallback } = options
+  const bodies = entriesOf(cases, 'tagged').map(([name, codec]) => ({
+    name,
+    node: nodeOf(codec, 'tagged', name),
+  }))
+  const known = bodies.filter(({ name }) => name !== fallback)
+  demand(known.length > 0, 'tagged', 'give at least one case')
+  const codes = codesOf<Code>(
+    known.map(({ name }) => name),
+    options.codes,
+    'tagged',
+  )
+  const tag = tagFor(codes, options.tag as Codec<number> | undefined, 'tagged')
+  const all = known.map(({ name, node }, index): UnionCase => ({
+    name,
+    code: codes[index]!,
+    node: withField(node, key, literalNode(name)),
+  }))
+  if (fallback === undefined) return makeCodec({ kind: 'union', tag, cases: all, by: { rule: 'key', key } })
+
+  const body = bodies.find(({ name }) => name === fallback)
+  demand(body, 'tagged', `the fallback ${show(fallback)} is not a case`)
+  demand(options.tag, 'tagged', 'a fallback needs a tag, whose width stays the same as cases are added')
+  demand(key !== 'code', 'tagged', 'a fallback keeps its tag as code, so the key needs another name')
+  all.push({
+    name: fallback,
+    code: undefined,
+    node: keepingTag(withField(body.node, key, literalNode(fallback)), tag, codes),
+  })
+  return makeCodec({ kind: 'union', tag, cases: all, by: { rule: 'key', key }, fallback: known.length })
+}
+
+/** The same bits, with one more property in the value. `field` takes no bits. */
+function withField(node: Node, key: string, field: ReturnType<typeof literalNode>): Node {
+  if (node.kind === 'frame') return { ...node, child: withField(node.child, key, field) }
+  if (node.kind === 'struct' && !node.tuple) {
+    return structNode([{ key, node: field, presence: 'required' }, ...node.fields], 'tagged', node.maskBits)
+  }
+  const holdsObjects = !['int', 'float', 'grid', 'table', 'list', 'struct'].includes(node.kind)
+  demand(holdsObjects, 'tagged', `the case ${show(field.values[0])} must be a struct`)
+  return {
+    kind: 'map',
+    role: 'case',
+    child: node,
+    encode: (value) => value,
+    decode: (value) => ({ [key]: field.values[0], ...checkObject(value) }),
+  }
+}
+
+/** The tag and then the body, as one object. */
+function keepingTag(body: Node, tag: Node, knownCodes: readonly unknown[]): Node {
+  const checkUnknown = (code: unknown): unknown => {
+    if (!knownCodes.includes(code)) return code
+    throw new Fault('invalid_value', `the code ${show(code)} belongs to a known case`, undefined, ['code'])
+  }
+  const hasOwnCode = body.kind === 'struct' && body.fields.some(({ key }) => key === 'code')
+  demand(!hasOwnCode, 'tagged', 'a fallback keeps its tag as code, so its fields need other names')
+  const parts = [
+    { key: 'code', node: tag, presence: 'required' },
+    { key: 'body', node: body, presence: 'required' },
+  ] as const
+  return {
+    kind: 'map',
+    role: 'fallback',
+    child: structNode(parts, 'tagged'),
+    encode: (value) => ({ code: checkUnknown(checkObject(value).code), body: value }),
+    decode: (pair) => ({
+      ...checkObject(checkObject(pair).body),
+      code: checkUnknown(checkObject(pair).code),
+    }),
+    outerPath: (path) => (path[0] === 'body' ? path.slice(1) : path),
+  }
+}

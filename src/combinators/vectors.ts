@@ -1,0 +1,43 @@
+import type { Codec } from '../core/codec.js'
+import { makeCodec, nodeOf } from '../core/make.js'
+import type { PlainField } from '../core/node.js'
+import { structNode } from './shape.js'
+
+/** `x` and `y`, each with the given codec. */
+export function vec2<T>(component: Codec<T>): Codec<{ x: T; y: T }> {
+  return vector(component, 'xy', 'vec2')
+}
+
+/**
+ * `x`, `y` and `z`, each with the given codec.
+ *
+ * @example const velocity = vec3(half) // 48 bits
+ */
+export function vec3<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T }> {
+  return vector(component, 'xyz', 'vec3')
+}
+
+/** `x`, `y`, `z` and `w`, each with the given codec. */
+export function vec4<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T; w: T }> {
+  return vector(component, 'xyzw', 'vec4')
+}
+
+/**
+ * A quaternion as its four components, neither checked nor normalized. It has the bytes of `vec4`, but
+ * interpolates as a rotation.
+ *
+ * @example const rotation = quat(f32) // 128 bits
+ */
+export function quat(component: Codec<number>): Codec<{ x: number; y: number; z: number; w: number }> {
+  const same = (value: unknown): unknown => value
+  const child = vector(component, 'xyzw', 'quat').node
+  return makeCodec({ kind: 'map', role: 'quaternion', child, decode: same, encode: same })
+}
+
+// Built from a list of keys. An object literal `{ x, y, z }` that held codecs would share its hidden class with
+// the game's own vectors, and make the engine box their floats.
+function vector<T, V>(component: Codec<T>, axes: string, caller: string): Codec<V> {
+  const node = nodeOf(component, caller)
+  const fields = Array.from(axes, (key): PlainField => ({ key, node, presence: 'required' }))
+  return makeCodec(structNode(fields, caller))
+}

@@ -1,0 +1,71 @@
+export type { BytesLike } from './bits/input.js'
+export { CodecError, type CodecIssue, type IssueCode, type Path } from './bits/issue.js'
+export type { CodecOptions, Endian, ReferenceResolver } from './bits/options.js'
+export { BitReader, type BitReaderOptions } from './bits/reader.js'
+export { BitWriter, type BitWriterOptions, type Marker } from './bits/writer.js'
+
+export { activeBackend, setBackend, type BackendName } from './core/choice.js'
+export type {
+  AnyCodec,
+  Codec,
+  FillerCodec,
+  Infer,
+  LossyCodec,
+  OptionalCodec,
+  Prefix,
+  Wrapped,
+} from './core/codec.js'
+export { asReceived, equals, sizeBounds, type SizeBounds } from './core/queries.js'
+
+export { bigInt, bigRanged, bigUint, i64, u64 } from './codecs/bigints.js'
+export { bytes } from './codecs/bytes.js'
+export { custom, type CustomDefinition } from './codecs/custom.js'
+export { align, magic, padding, type PaddingOptions } from './codecs/fillers.js'
+export { f32, f64, half } from './codecs/floats.js'
+export {
+  bits,
+  i16,
+  i32,
+  i8,
+  int,
+  ranged,
+  u16,
+  u32,
+  u8,
+  uint,
+  varint,
+  varuint,
+  type IntegerOptions,
+} from './codecs/integers.js'
+export { angle, quantized, type AngleOptions, type QuantizedOptions } from './codecs/quantized.js'
+export { quatSmallest3, type QuatSmallest3Options } from './codecs/quaternion.js'
+export type { Length, LengthOptions } from './codecs/sizing.js'
+export { string, type StringOptions, type TextEncoding } from './codecs/string.js'
+export { bool, enumeration, literal, type EnumerationOptions } from './codecs/tables.js'
+export { unitVec3, type UnitVec3Options } from './codecs/unit-vector.js'
+
+export { array } from './combinators/array.js'
+export {
+  fixedSize,
+  lengthPrefixed,
+  type BlockOptions,
+  type LengthPrefixedOptions,
+} from './combinators/block.js'
+export { bigEndian, littleEndian } from './combinators/byte-order.js'
+export {
+  classUnion,
+  instance,
+  interfaceUnion,
+  type ClassUnionOptions,
+  type InstanceCodec,
+} from './combinators/classes.js'
+export { mapOf, recordOf, setOf, type RecordOptions } from './combinators/collections.js'
+export { bitSet, flags } from './combinators/flags.js'
+export { imap, refine } from './combinators/operators.js'
+export { nullable, optional } from './combinators/optional.js'
+export { recursive } from './combinators/recursive.js'
+export type { Shape, ShapeValue } from './combinators/shape.js'
+export { sparse, type SparseOptions } from './combinators/sparse.js'
+export { bind, extend, struct, tuple } from './combinators/struct.js'
+export { tagged, type TaggedOptions } from './combinators/tagged.js'
+export { quat, vec2, vec3, vec4 } from './combinators/vectors.js'

@@ -1,0 +1,7 @@
+export * from './versioning/index.js'
+export * from './components/index.js'
+export * from './delta/index.js'
+export * from './references/index.js'
+export * from './world/index.js'
+export * from './interpolation/index.js'
+export * from './transport/index.js'
