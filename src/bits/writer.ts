@@ -115,11 +115,7 @@ export class BitWriter extends BitCursor {
 
   /** A copy of what has been written, in an array that owns its whole buffer. */
   toBytes(): Uint8Array<ArrayBuffer> {
-    const { bytes, byteLength } = this
-    if (byteLength > 64) return plain(bytes).slice(0, byteLength)
-    const copy = new Uint8Array(byteLength)
-    for (let i = 0; i < byteLength; i++) copy[i] = bytes[i]!
-    return copy
+    return copyOf(this.bytes, this.byteLength)
   }
 
   /** Empties the writer for another message and keeps its memory. Markers from before must not be filled. */
@@ -238,9 +234,11 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
 }
 
-/** A `Buffer`'s `slice` would share memory. */
-function plain(bytes: Uint8Array): Uint8Array {
-  return bytes.constructor === Uint8Array
-    ? bytes
-    : new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length)
+/** @internal The first `length` bytes, in memory of their own. */
+export function copyOf(bytes: Uint8Array, length: number): Uint8Array<ArrayBuffer> {
+  // Not `slice`, which on a `Buffer` shares memory.
+  if (length > 64) return new Uint8Array(bytes.subarray(0, length))
+  const copy = new Uint8Array(length)
+  for (let i = 0; i < length; i++) copy[i] = bytes[i]!
+  return copy
 }

@@ -2,12 +2,13 @@ import { counted, demand, fail, show, wrongType } from '../bits/fault.js'
 import { readText, writeText, type TextConversion } from '../bits/text/encoding.js'
 import { ascii, latin1, windows1252 } from '../bits/text/single-byte.js'
 import { utf16be, utf16le } from '../bits/text/utf16.js'
-import { utf8 } from '../bits/text/utf8.js'
+import { readShortUtf8, utf8, writeShortUtf8 } from '../bits/text/utf8.js'
 import type { Codec } from '../core/codec.js'
 import { fixedExtent, repetition } from '../core/extent.js'
 import { checkLength } from '../core/length.js'
 import { makeCodec } from '../core/make.js'
 import type { CustomNode } from '../core/node.js'
+import { varuint } from './integers.js'
 import { maxLengthOf, sizingOf, type Length, type LengthOptions } from './sizing.js'
 
 /** The encodings that {@link string} knows. */
@@ -52,7 +53,10 @@ export function string(options: StringOptions = {}): Codec<string> {
       ? terminatedText(conversion, maxLengthOf(options, 'string'))
       : sizedText(conversion, { length, maxLength })
   const described: CustomNode = { ...node, description: { ...node.description, encoding } }
-  if (pad === undefined) return makeCodec(described)
+  if (pad === undefined) {
+    const isUsual = conversion === utf8 && (length ?? varuint) === varuint
+    return makeCodec(isUsual ? withShortcut(described, maxLength ?? Infinity) : described)
+  }
   demand(typeof length === 'number', 'string', 'pad needs a fixed length')
   demand(pad.length === 1 && pad < '\x80', 'string', `pad must be one ASCII character, got ${show(pad)}`)
   return makeCodec(paddedText(described, conversion, length, pad))
@@ -72,6 +76,18 @@ function sizedText(conversion: TextConversion, options: LengthOptions): CustomNo
       writeText(writer, conversion, text, units * unitBytes)
     },
     read: (reader) => readText(reader, conversion, readCount(reader) * unitBytes),
+  }
+}
+
+/** Most strings in a game are short UTF-8, which has a quicker way to the same bytes. */
+function withShortcut(general: CustomNode, maxLength: number): CustomNode {
+  return {
+    ...general,
+    write(writer, value) {
+      const surelyFits = typeof value === 'string' && value.length * 3 <= maxLength
+      if (!surelyFits || !writeShortUtf8(writer, value)) general.write(writer, value)
+    },
+    read: (reader) => readShortUtf8(reader, maxLength) ?? general.read(reader),
   }
 }
 

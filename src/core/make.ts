@@ -1,67 +1,26 @@
 import { demand, show, toIssue } from '../bits/fault.js'
 import { CodecError } from '../bits/issue.js'
-import { NO_OPTIONS } from '../bits/options.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import { backendOf, type Backend } from './backend.js'
-import type { AnyCodec, Codec, Prefix, Wrapped } from './codec.js'
+import type { AnyCodec, Codec, Wrapped } from './codec.js'
 import { compiler, warming } from './compiler/index.js'
-import { left, right } from './either.js'
+import { decoders, encoders } from './entries.js'
 import { fixedBitsOf } from './extent.js'
 import { attempt, Job } from './job.js'
-import {
-  decodeMessage,
-  encodeMessage,
-  encodeMessageInto,
-  expectEnd,
-  type ReadJob,
-  type WriteJob,
-} from './message.js'
 import type { Node, PlainField } from './node.js'
 
 /** Wraps a node as a codec. `extras` become properties of it. The type is the caller's word. */
 export function makeCodec<T, Extras extends object = object>(node: Node, extras?: Extras): Codec<T> & Extras {
-  const writeJob: WriteJob<unknown> = new Job((backend) => backend.writerOf(node))
-  const readJob = new Job((backend) => backend.readerOf(node)) as ReadJob<undefined, T>
-  let lastByteLength = 0
+  const { encode, tryEncode, encodeInto } = encoders<T>(node)
+  const { decode, decodeOrThrow, decodePrefix } = decoders<T>(node)
   const codec: Codec<T> = {
-    encode(value, options) {
-      try {
-        return encodeMessage(writeJob, value, options)
-      } catch (thrown) {
-        throw new CodecError(toIssue(thrown))
-      }
-    },
-    tryEncode(value, options) {
-      try {
-        return right(encodeMessage(writeJob, value, options))
-      } catch (thrown) {
-        return left(toIssue(thrown))
-      }
-    },
-    encodeInto: (value, target, byteOffset = 0, options = NO_OPTIONS) =>
-      (lastByteLength = encodeMessageInto(writeJob, value, target, byteOffset, options, lastByteLength)),
-    decode(bytes, options) {
-      try {
-        return right(decodeMessage(readJob, undefined, bytes, options, expectEnd))
-      } catch (thrown) {
-        return left(toIssue(thrown))
-      }
-    },
-    decodeOrThrow(bytes, options) {
-      try {
-        return decodeMessage(readJob, undefined, bytes, options, expectEnd)
-      } catch (thrown) {
-        throw new CodecError(toIssue(thrown))
-      }
-    },
-    decodePrefix(bytes, options) {
-      try {
-        return right(decodeMessage(readJob, undefined, bytes, options, toPrefix))
-      } catch (thrown) {
-        return left(toIssue(thrown))
-      }
-    },
+    encode,
+    tryEncode,
+    encodeInto,
+    decode,
+    decodeOrThrow,
+    decodePrefix,
     pipe: (...operators: ((input: never) => unknown)[]) =>
       operators.reduce<unknown>((input, operator) => operator(input as never), codec),
     node,
@@ -71,10 +30,6 @@ export function makeCodec<T, Extras extends object = object>(node: Node, extras?
     ...extras,
   }
   return Object.freeze(codec) as Codec<T> & Extras
-}
-
-function toPrefix<T>(value: T, reader: BitReader): Prefix<T> {
-  return { value, bitsRead: reader.position }
 }
 
 /** Runs a codec on a public reader or writer, from the outside or from within a custom codec. */

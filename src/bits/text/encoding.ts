@@ -20,14 +20,20 @@ export function writeText(
 ): void {
   if (byteLength === 0) return
   writer.need(byteLength * 8)
+  const first = (writer.position / 8) >>> 0
+  const partial = writer.bytes[first]!
+  conversion.encode(text, writer.bytes, first, byteLength)
+  settle(writer, partial, byteLength)
+}
+
+/** Moves bytes that were stored from the writer's current byte up to its bit. `partial` was that byte. */
+export function settle(writer: BitWriter, partial: number, byteLength: number): void {
   const { bytes, position } = writer
-  const first = (position / 8) >>> 0
   const shift = position & 7
-  let carry = bytes[first]! & ((1 << shift) - 1)
-  conversion.encode(text, bytes, first, byteLength)
   writer.position = position + byteLength * 8
   if (shift === 0) return
-  // The text went in on a whole byte, and now moves up to its place.
+  const first = (position / 8) >>> 0
+  let carry = partial & ((1 << shift) - 1)
   for (let index = first; index < first + byteLength; index++) {
     carry |= bytes[index]! << shift
     bytes[index] = carry

@@ -1,14 +1,52 @@
 import { fail } from '../fault.js'
-import { checkSurrogatePair, type TextConversion } from './encoding.js'
+import type { BitReader } from '../reader.js'
+import type { BitWriter } from '../writer.js'
+import { checkSurrogatePair, settle, type TextConversion } from './encoding.js'
 
-// Below these sizes a loop is quicker than a call into the platform.
-const MIN_NATIVE_ENCODE = 64
-const MIN_NATIVE_DECODE = 48
+/** From about this many bytes, a call into the platform is quicker than a loop. */
+const MIN_NATIVE_BYTES = 96
 
 let encoder: TextEncoder | undefined
 let decoder: TextDecoder | undefined
 
 export const utf8: TextConversion = { unitBytes: 1, measure, encode, decode }
+
+/**
+ * Writes short text and its one-byte `varuint` length in one pass. Gives `false`, having written nothing,
+ * unless it is sure of the room: a UTF-16 unit takes at most three bytes.
+ */
+export function writeShortUtf8(writer: BitWriter, text: string): boolean {
+  const { bytes, position } = writer
+  if (text.length * 3 > 127 || position + text.length * 24 + 8 > writer.end) return false
+  const first = (position / 8) >>> 0
+  const partial = bytes[first]!
+  const byteLength = encodeByHand(text, bytes, first + 1) - first
+  bytes[first] = byteLength - 1
+  settle(writer, partial, byteLength)
+  return true
+}
+
+const unshifted = /* @__PURE__ */ new Uint8Array(MIN_NATIVE_BYTES)
+
+/** Reads short text behind a one-byte `varuint` length. Gives `undefined`, having read nothing, for any other. */
+export function readShortUtf8(reader: BitReader, maxLength: number): string | undefined {
+  const { bytes, position } = reader
+  const shift = position & 7
+  const first = (position / 8) >>> 0
+  if (position + 8 > reader.end) return undefined
+  const count = shift === 0 ? bytes[first]! : ((bytes[first]! | (bytes[first + 1]! << 8)) >>> shift) & 0xff
+  const end = position + 8 + count * 8
+  if (count >= MIN_NATIVE_BYTES || count > maxLength || end > reader.end) return undefined
+  reader.position = end
+  if (shift === 0) return decodeByHand(bytes, first + 1, first + 1 + count)
+  let low = bytes[first + 1]!
+  for (let index = 0; index < count; index++) {
+    const high = bytes[first + index + 2]!
+    unshifted[index] = (low | (high << 8)) >>> shift
+    low = high
+  }
+  return decodeByHand(unshifted, 0, count)
+}
 
 function measure(text: string): number {
   let size = text.length
@@ -22,49 +60,88 @@ function measure(text: string): number {
 }
 
 function encode(text: string, bytes: Uint8Array, at: number, byteLength: number): void {
-  if (byteLength >= MIN_NATIVE_ENCODE && isPlainMemory(bytes)) {
-    ;(encoder ??= new TextEncoder()).encodeInto(text, bytes.subarray(at, at + byteLength))
-  } else if (byteLength === text.length) {
-    for (let index = 0; index < byteLength; index++) bytes[at + index] = text.charCodeAt(index)
-  } else encodeByHand(text, bytes, at)
+  if (byteLength < MIN_NATIVE_BYTES || !isPlainMemory(bytes)) encodeByHand(text, bytes, at)
+  else (encoder ??= new TextEncoder()).encodeInto(text, bytes.subarray(at, at + byteLength))
 }
 
-function encodeByHand(text: string, bytes: Uint8Array, at: number): void {
+/** Gives the index after the text. */
+function encodeByHand(text: string, bytes: Uint8Array, at: number): number {
   for (let index = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index)
+    if (unit < 0x80) {
+      bytes[at++] = unit
+      continue
+    }
     const point = text.codePointAt(index)!
-    const following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3
-    bytes[at++] = following === 0 ? point : (0xff80 >> following) | (point >> (6 * following))
+    if (unit >>> 11 === 0x1b) checkSurrogatePair(text, index++)
+    const following = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3
+    bytes[at++] = (0xff80 >> following) | (point >> (6 * following))
     for (let left = following - 1; left >= 0; left--) bytes[at++] = 0x80 | ((point >> (6 * left)) & 0x3f)
-    if (following === 3) index++
   }
+  return at
 }
 
 function decode(bytes: Uint8Array, at: number, byteLength: number): string {
-  const end = at + byteLength
-  if (byteLength < MIN_NATIVE_DECODE) {
-    let seen = 0
-    for (let index = at; index < end; index++) seen |= bytes[index]!
-    if (seen < 0x80) return shortAscii(bytes, at, end)
-  }
-  const part = bytes.subarray(at, end)
+  if (byteLength < MIN_NATIVE_BYTES) return decodeByHand(bytes, at, at + byteLength)
+  const part = bytes.subarray(at, at + byteLength)
   // With `ignoreBOM`, a leading U+FEFF is kept as text.
   decoder ??= new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
   try {
     return decoder.decode(isPlainMemory(part) ? part : new Uint8Array(part))
   } catch {
-    return fail('invalid_text', 'the bytes are not valid UTF-8')
+    return malformed()
   }
 }
 
-function shortAscii(b: Uint8Array, at: number, end: number): string {
-  const chars = String.fromCharCode
+/** The least code point that needs so many following bytes. A longer form than needed is malformed. */
+const LEAST_POINTS = [0, 0x80, 0x800, 0x10000]
+
+function decodeByHand(bytes: Uint8Array, at: number, end: number): string {
   let text = ''
-  for (; at + 8 <= end; at += 8) {
-    text += chars(b[at]!, b[at + 1]!, b[at + 2]!, b[at + 3]!, b[at + 4]!, b[at + 5]!, b[at + 6]!, b[at + 7]!)
+  while (at < end) {
+    // ASCII goes several characters to a call, since each call makes a string.
+    const a = bytes[at]!
+    if (at + 4 <= end) {
+      const b = bytes[at + 1]!,
+        c = bytes[at + 2]!,
+        d = bytes[at + 3]!
+      if (at + 8 <= end) {
+        const e = bytes[at + 4]!,
+          f = bytes[at + 5]!,
+          g = bytes[at + 6]!,
+          h = bytes[at + 7]!
+        if ((a | b | c | d | e | f | g | h) < 0x80) {
+          text += String.fromCharCode(a, b, c, d, e, f, g, h)
+          at += 8
+          continue
+        }
+      }
+      if ((a | b | c | d) < 0x80) {
+        text += String.fromCharCode(a, b, c, d)
+        at += 4
+        continue
+      }
+    }
+    at++
+    if (a < 0x80) {
+      text += String.fromCharCode(a)
+      continue
+    }
+    const following = Math.clz32(~a << 24) - 1
+    if (following < 1 || following > 3 || at + following > end) malformed()
+    let point = a & (0x3f >> following)
+    for (const last = at + following; at < last; at++) {
+      if ((bytes[at]! & 0xc0) !== 0x80) malformed()
+      point = (point << 6) | (bytes[at]! & 0x3f)
+    }
+    if (point < LEAST_POINTS[following]! || point > 0x10ffff || point >>> 11 === 0x1b) malformed()
+    text += point < 0x10000 ? String.fromCharCode(point) : String.fromCodePoint(point)
   }
-  if (at + 4 <= end) text += chars(b[at++]!, b[at++]!, b[at++]!, b[at++]!)
-  if (at + 2 <= end) text += chars(b[at++]!, b[at++]!)
-  return at < end ? text + chars(b[at]!) : text
+  return text
+}
+
+function malformed(): never {
+  fail('invalid_text', 'the bytes are not valid UTF-8')
 }
 
 /** Browsers' text classes refuse shared and resizable memory. */

@@ -3,21 +3,21 @@ import type { Backend } from '../backend.js'
 import { buildReader, buildWriter } from '../interpreter/index.js'
 import type { Node } from '../node.js'
 import { planOf } from '../plan.js'
-import { compileReader } from './read.js'
+import { emitReader } from './read.js'
 import { hasChildren, isDelegated } from './shared.js'
 import type { Variant } from './stream.js'
-import { compileWriter } from './write.js'
+import { emitWriter } from './write.js'
 
 /** Generated functions, each compiled when it is first called. */
 export const compiler: Backend = {
   writerOf: (node) =>
     (planOf(node).compiledWrite ??= isDelegated(node)
       ? buildWriter(node, compiler)
-      : byVariant((variant) => compileWriter(node, variant, compiler))),
+      : byVariant((variant) => emitWriter(node, variant, compiler).source.build('cursor, value'))),
   readerOf: (node) =>
     (planOf(node).compiledRead ??= isDelegated(node)
       ? buildReader(node, compiler)
-      : byVariant((variant) => compileReader(node, variant, compiler))),
+      : byVariant((variant) => emitReader(node, variant, compiler).source.build('cursor'))),
 }
 
 /** About as many interpreted uses as one compilation costs. */

@@ -17,6 +17,7 @@ export class Output extends Stream {
   need(bits: string | number): void {
     if (this.checked) return
     const wanted = `${this.position} + ${bits}`
+    if (this.variant.standalone) return this.source.failIf(`${wanted} > end`)
     this.source.add(
       `if (${wanted} > end) { cursor.grow(${wanted}); bytes = cursor.bytes; view = cursor.view; end = cursor.end }`,
     )
@@ -25,7 +26,7 @@ export class Output extends Stream {
   save(): void {
     this.flush()
     if (this.phase !== 0) this.source.add('if (held !== 0) bytes[at] = carry')
-    this.source.add(`cursor.position = ${this.position}`)
+    this.source.add(this.variant.standalone ? 'at += held + 7 >> 3' : `cursor.position = ${this.position}`)
   }
 
   protected load(): void {

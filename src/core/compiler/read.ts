@@ -1,7 +1,7 @@
 import type { Backend } from '../backend.js'
 import { tableDecoder } from '../codes.js'
 import { extentOf } from '../extent.js'
-import type { ListNode, Node, PlainField, ReadStep, StructNode, TableNode, UnionNode } from '../node.js'
+import type { ListNode, Node, PlainField, StructNode, TableNode, UnionNode } from '../node.js'
 import { Input } from './input.js'
 import { readFloat, readGrid, readInt, readPacked } from './read-scalar.js'
 import { checkCount, emitItems, emitSelect, emitSwitch, isCalled } from './shared.js'
@@ -17,7 +17,7 @@ const MAX_PREALLOCATED_ITEMS = 65536
 /** Each optional field doubles the object literals. Past this many, keys are added one by one. */
 const MAX_LITERAL_OPTIONALS = 2
 
-export function compileReader(root: Node, variant: Variant, backend: Backend): ReadStep {
+export function emitReader(root: Node, variant: Variant, backend: Backend): Input {
   const source = new Source()
   const input = new Input(source, variant)
   const emit: Emit = (node) => {
@@ -51,9 +51,11 @@ export function compileReader(root: Node, variant: Variant, backend: Backend): R
     return input.call(node, `${source.constant(backend.readerOf(node))}(cursor)`)
   }
   const value = emit(root)
-  input.save()
+  input.flush()
+  if (variant.standalone) source.failIf('at !== bytes.length')
+  else input.save()
   source.add(`return ${value}`)
-  return source.build('cursor')
+  return input
 }
 
 function readTable({ source }: Input, node: TableNode, emit: Emit): string {

@@ -38,6 +38,7 @@ export function emitItems(
   const { source, checked } = stream
   const { minBits, maxBits } = extentOf(item)
   const index = source.name('index')
+  stream.changesCursor ||= minBits === 0
   stream.checked ||= minBits === maxBits
   stream.loop(`for (let ${index} = 0; ${index} < ${count}; ${index}++)`, () => {
     const start = minBits === 0 ? source.define('start', stream.position) : undefined

@@ -8,6 +8,8 @@ export interface Variant {
   readonly aligned: boolean
   readonly hasView: boolean
   readonly bigEndian: boolean
+  /** The function is handed `bytes` and `at` for a whole message, and the cursor only lends its defaults. */
+  readonly standalone?: boolean
 }
 
 /** Up to 32 bits of a run. `float` names the same bits as a float32, for direct access on a whole byte. */
@@ -29,6 +31,8 @@ export abstract class Stream {
   phase: number | undefined
   /** The bounds of what is being emitted were checked in advance. */
   checked = false
+  /** The code moves or counts on the cursor, so it cannot stand alone. */
+  changesCursor = false
   protected run: Piece[] = []
 
   constructor(
@@ -36,8 +40,11 @@ export abstract class Stream {
     readonly variant: Variant,
   ) {
     this.phase = variant.aligned ? 0 : undefined
-    source.add('let bytes, view, end, at, held, carry')
-    this.load()
+    if (variant.standalone) source.add('let end = bytes.length * 8, held = 0, carry = 0')
+    else {
+      source.add('let bytes, view, end, at, held, carry')
+      this.load()
+    }
   }
 
   /** An expression for the position in bits. Flush first. */
@@ -99,6 +106,7 @@ export abstract class Stream {
 
   /** Emits a call that works on the cursor and covers `node`. Gives the name of its result. */
   call(node: Node, expression: string): string {
+    this.changesCursor = true
     this.save()
     const result = this.source.define('result', expression)
     const { minBits, maxBits, wholeBytes } = extentOf(node)

@@ -1,6 +1,6 @@
 import type { Backend } from '../backend.js'
 import { tableEncoder } from '../codes.js'
-import type { ListNode, Node, PlainField, StructNode, TableNode, UnionNode, WriteStep } from '../node.js'
+import type { ListNode, Node, PlainField, StructNode, TableNode, UnionNode } from '../node.js'
 import { Output } from './output.js'
 import { checkCount, emitItems, emitSelect, emitSwitch, isCalled } from './shared.js'
 import { Source } from './source.js'
@@ -13,7 +13,7 @@ type Emit = (node: Node, value: string) => void
 /** Up to this many comparisons beat a lookup. */
 const MAX_COMPARED_VALUES = 8
 
-export function compileWriter(root: Node, variant: Variant, backend: Backend): WriteStep {
+export function emitWriter(root: Node, variant: Variant, backend: Backend): Output {
   const source = new Source()
   const out = new Output(source, variant)
   const emit: Emit = (node, value) => {
@@ -46,7 +46,7 @@ export function compileWriter(root: Node, variant: Variant, backend: Backend): W
   }
   emit(root, 'value')
   out.save()
-  return source.build('cursor, value')
+  return out
 }
 
 function writeTable({ source }: Output, node: TableNode, value: string, emit: Emit): void {

@@ -1,0 +1,69 @@
+import { NO_BYTES, VIEW_THRESHOLD, type BitCursor } from '../../bits/cursor.js'
+import { BitReader } from '../../bits/reader.js'
+import { BitWriter, copyOf } from '../../bits/writer.js'
+import { extentOf } from '../extent.js'
+import type { Node } from '../node.js'
+import { compiler, warming } from './index.js'
+import { emitReader } from './read.js'
+import type { Stream, Variant } from './stream.js'
+import { emitWriter } from './write.js'
+
+// Setting up a cursor takes several times as long as coding a small message. So a small codec that needs none
+// also gets functions that work straight on the bytes, for calls without options. When one throws, the caller
+// takes the ordinary route, which says why.
+
+export type DirectEncode = (value: unknown) => Uint8Array<ArrayBuffer>
+/** Gives the index after the message's last byte. */
+export type DirectEncodeInto = (value: unknown, bytes: Uint8Array, at: number) => number
+export type DirectDecode = (bytes: Uint8Array, at: 0) => unknown
+
+const STANDALONE: Variant = { aligned: true, hasView: false, bigEndian: false, standalone: true }
+
+export function directEncodeInto(node: Node): DirectEncodeInto | false {
+  if (!isSmall(node)) return false
+  const out = emitWriter(node, STANDALONE, compiler)
+  out.source.add('return at')
+  return build(out, new BitWriter({ target: NO_BYTES }), 'value, bytes, at')
+}
+
+export function directEncode(node: Node): DirectEncode | false {
+  const encodeInto = directEncodeInto(node)
+  if (!encodeInto) return false
+  const { minBits, maxBits } = extentOf(node)
+  const size = Math.ceil(maxBits / 8)
+  if (Math.ceil(minBits / 8) === size) {
+    return (value) => {
+      const bytes = new Uint8Array(size)
+      encodeInto(value, bytes, 0)
+      return bytes
+    }
+  }
+  const scratch = new Uint8Array(size)
+  let busy = false
+  return (value) => {
+    // A user's function may encode with this same codec.
+    const reentered = busy
+    const bytes = reentered ? new Uint8Array(size) : scratch
+    busy = true
+    try {
+      return copyOf(bytes, encodeInto(value, bytes, 0))
+    } finally {
+      busy = reentered
+    }
+  }
+}
+
+export function directDecode(node: Node): DirectDecode | false {
+  return isSmall(node) && build(emitReader(node, STANDALONE, compiler), new BitReader(NO_BYTES), 'bytes, at')
+}
+
+function isSmall(node: Node): boolean {
+  return extentOf(node).maxBits < VIEW_THRESHOLD * 8
+}
+
+function build<F>({ source, changesCursor }: Stream, defaults: BitCursor, parameters: string): F | false {
+  if (changesCursor) return false
+  defaults.backend = warming
+  source.lines.unshift(`const cursor = ${source.constant(defaults)}`)
+  return source.build<F>(parameters)
+}
