@@ -1,1 +1,3 @@
-export {}
+export type { ChannelStats, NetworkChannel } from './channel.js'
+export type { NetworkConditions } from './conditions.js'
+export { simulatedNetwork, type NetworkOptions, type SimulatedNetwork } from './network.js'

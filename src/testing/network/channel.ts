@@ -1,0 +1,85 @@
+import { demand, show } from '../../bits/fault.js'
+import type { Conditions } from './conditions.js'
+import type { Fate } from './fate.js'
+
+/** One direction of a connection over a simulated network. */
+export interface NetworkChannel {
+  /** Sends a copy of the packet, under the conditions of this moment. */
+  readonly send: (packet: Uint8Array) => void
+  /** Takes the packets that have arrived by now, in the order of their arrival. */
+  readonly receive: () => Uint8Array<ArrayBuffer>[]
+  /** How many packets are on their way or waiting to be received. */
+  readonly inFlight: number
+  /** Totals since the channel was made. */
+  readonly stats: ChannelStats
+}
+
+/** What was sent into a {@link NetworkChannel}, and what became of it. */
+export interface ChannelStats {
+  readonly packets: number
+  readonly bytes: number
+  /** On a reliable channel, the tries that had to be made again. */
+  readonly lost: number
+  readonly repeated: number
+}
+
+/** What the channels of one network share. */
+export interface Medium {
+  now: number
+  conditions: Conditions
+}
+
+interface Flight {
+  readonly packet: Uint8Array<ArrayBuffer>
+  /** When it arrives, or for a packet that has to be sent again, when that happens. */
+  due: number
+  isLost: boolean
+}
+
+export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): NetworkChannel {
+  const flights: Flight[] = []
+  const stats = { packets: 0, bytes: 0, lost: 0, repeated: 0 }
+
+  function sendUnreliably(packet: Uint8Array): void {
+    const { now, conditions } = medium
+    if (fate.loses(conditions)) return void stats.lost++
+    const isRepeated = fate.happens(conditions.repeats)
+    if (isRepeated) stats.repeated++
+    for (let copies = isRepeated ? 2 : 1; copies > 0; copies--) {
+      const due = now + fate.travelTicks(conditions)
+      const at = flights.findLastIndex((flight) => flight.due <= due) + 1
+      flights.splice(at, 0, { packet: new Uint8Array(packet), due, isLost: false })
+    }
+  }
+
+  // As in TCP, a loss costs a round trip, and holds up everything behind it.
+  function attempt(flight: Flight, sentAt: number): Flight {
+    const { conditions } = medium
+    flight.isLost = fate.loses(conditions)
+    if (flight.isLost) stats.lost++
+    flight.due = sentAt + (flight.isLost ? 2 * conditions.delay + 1 : fate.travelTicks(conditions))
+    return flight
+  }
+
+  return {
+    send(packet) {
+      demand(packet instanceof Uint8Array, 'send', `the packet must be a Uint8Array, got ${show(packet)}`)
+      stats.packets++
+      stats.bytes += packet.length
+      if (!isReliable) return sendUnreliably(packet)
+      flights.push(attempt({ packet: new Uint8Array(packet), due: 0, isLost: false }, medium.now))
+    },
+    receive() {
+      for (const flight of flights)
+        while (flight.isLost && flight.due <= medium.now) attempt(flight, flight.due)
+      const waiting = flights.findIndex(({ due }) => due > medium.now)
+      return flights.splice(0, waiting < 0 ? flights.length : waiting).map(({ packet }) => packet)
+    },
+    get inFlight() {
+      return flights.length
+    },
+    get stats() {
+      return { ...stats }
+    },
+  }
+}
