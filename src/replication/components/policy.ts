@@ -1,0 +1,120 @@
+import { demand, demandInteger, show } from '../../bits/fault.js'
+import type { AnyCodec } from '../../core/codec.js'
+import { nodeOf } from '../../core/make.js'
+
+/** When a field is sent: in every update, when its bits differ from the last sent, or in the initial sync alone. */
+export type Condition = 'always' | 'onChange' | 'initialOnly'
+
+/** Who is sent a field: every client, the owner alone, or all but the owner. */
+export type Target = 'all' | 'ownerOnly' | 'nonOwner'
+
+/** Settings for {@link replicated}. */
+export interface FieldPolicy<T extends Target = Target> {
+  /** Default: the component's, which is `'always'` unless it says otherwise. */
+  readonly condition?: Condition | undefined
+  /** Default: `'all'`. */
+  readonly target?: T | undefined
+  /** 0 to 255. Where not everything fits, higher goes first. Default: 128. */
+  readonly priority?: number | undefined
+}
+
+/** A codec with a policy, to be a field of a `component`. */
+export interface ReplicatedField<
+  C extends AnyCodec = AnyCodec,
+  T extends Target = Target,
+> extends FieldPolicy<T> {
+  readonly codec: C
+}
+
+/** A component's field: a bare codec, or one with a policy. */
+export type FieldDefinition = AnyCodec | ReplicatedField
+
+export type CodecOf<F> = F extends { readonly codec: infer C extends AnyCodec } ? C : F & AnyCodec
+export type TargetOf<F> = F extends ReplicatedField<AnyCodec, infer T> ? T : 'all'
+
+/** The same codec and target, with another setting. */
+type Modified<F> = ReplicatedField<CodecOf<F>, TargetOf<F>>
+
+/**
+ * Gives a field its whole policy at once.
+ *
+ * @example const ammo = replicated(u8, { condition: 'onChange', target: 'ownerOnly', priority: 200 })
+ */
+export function replicated<F extends FieldDefinition, T extends Target = TargetOf<F>>(
+  field: F,
+  policy: FieldPolicy<T>,
+): ReplicatedField<CodecOf<F>, NoInfer<T>> {
+  demand(typeof policy === 'object' && policy !== null, 'replicated', 'give a policy')
+  return modify(field, policy, 'replicated')
+}
+
+/** Sends a field in every update, in a component whose default is another condition. */
+export function always<F extends FieldDefinition>(field: F): Modified<F> {
+  return modify(field, { condition: 'always' }, 'always')
+}
+
+/** Sends a field when its bits differ from the last sent, so not for a change that rounding hides. */
+export function onChange<F extends FieldDefinition>(field: F): Modified<F> {
+  return modify(field, { condition: 'onChange' }, 'onChange')
+}
+
+/** Sends a field in the initial sync alone, with the value that it has then. */
+export function initialOnly<F extends FieldDefinition>(field: F): Modified<F> {
+  return modify(field, { condition: 'initialOnly' }, 'initialOnly')
+}
+
+/** Sends a field to the owner alone. It is optional in the type of a client's state. */
+export function ownerOnly<F extends FieldDefinition>(field: F): ReplicatedField<CodecOf<F>, 'ownerOnly'> {
+  return modify(field, { target: 'ownerOnly' }, 'ownerOnly')
+}
+
+/** Sends a field to all but the owner. It is optional in the type of a client's state. */
+export function nonOwner<F extends FieldDefinition>(field: F): ReplicatedField<CodecOf<F>, 'nonOwner'> {
+  return modify(field, { target: 'nonOwner' }, 'nonOwner')
+}
+
+/**
+ * Sets a field's priority, from 0 to 255. A server short of room sends higher ones first. Default: 128.
+ *
+ * @example const health = priority(255, onChange(u8))
+ */
+export function priority<F extends FieldDefinition>(level: number, field: F): Modified<F> {
+  demandInteger('priority', 'the level', level, 0, 255)
+  return modify(field, { priority: level }, 'priority')
+}
+
+/** @internal A bare codec as a field with no settings. Refuses anything else. */
+export function asField(field: FieldDefinition, caller: string, name = 'the field'): ReplicatedField {
+  const marked = (field as Partial<ReplicatedField> | undefined)?.codec
+    ? (field as ReplicatedField)
+    : { codec: field as AnyCodec }
+  nodeOf(marked.codec, caller, name)
+  checkPolicy(marked, caller)
+  return marked
+}
+
+/** @internal */
+export function checkPolicy({ condition, target, priority }: FieldPolicy, caller: string): void {
+  const isCondition = [undefined, 'always', 'onChange', 'initialOnly'].includes(condition)
+  demand(isCondition, caller, `there is no condition ${show(condition)}`)
+  const isTarget = [undefined, 'all', 'ownerOnly', 'nonOwner'].includes(target)
+  demand(isTarget, caller, `there is no target ${show(target)}`)
+  if (priority !== undefined) demandInteger(caller, 'priority', priority, 0, 255)
+}
+
+function modify<Result>(field: FieldDefinition, policy: FieldPolicy, caller: string): Result {
+  const inner = asField(field, caller)
+  checkPolicy(policy, caller)
+  const setting = (name: keyof FieldPolicy): unknown => {
+    const [before, given] = [inner[name], policy[name]]
+    const agrees = before === undefined || given === undefined || before === given
+    demand(agrees, caller, `the field already has the ${name} ${show(before)}`)
+    return given ?? before
+  }
+  return Object.freeze({
+    codec: inner.codec,
+    condition: setting('condition'),
+    target: setting('target'),
+    priority: setting('priority'),
+  }) as Result
+}
