@@ -1,0 +1,157 @@
+import type { BitCursor } from '../../bits/cursor.js'
+import { demand, fail, show } from '../../bits/fault.js'
+import type { BitReader } from '../../bits/reader.js'
+import type { BitWriter } from '../../bits/writer.js'
+import { literalNode } from '../../codecs/tables.js'
+import type { AnyCodec, FillerCodec, Infer, Wrapped } from '../../core/codec.js'
+import { branchAt } from '../../core/codes.js'
+import { defaultOf } from '../../core/definition.js'
+import { makeCodec, nodeOf, presenceOf, wrapCodec } from '../../core/make.js'
+import type { MapNode, Node, PlainField } from '../../core/node.js'
+import { checkVersion, pinnedNode } from './scope.js'
+
+/** Settings for a field that some versions do not have. */
+export interface VersionedFieldOptions<T> {
+  /** What the field reads as in a version that does not have it. */
+  readonly default: T
+  /**
+   * What writing such a version does with a value other than the default: `'fail'` as `invalid_value`, or
+   * `'drop'` it. Default: `'fail'` for `since`, and `'drop'` for `until`, so that an old save can be saved anew.
+   */
+  readonly onLoss?: 'fail' | 'drop' | undefined
+}
+
+/** An optional field or a filler needs no default. */
+type OptionsFor<C extends AnyCodec, Options> = C extends { readonly presence: string }
+  ? [options?: Partial<Options>]
+  : [options: Options]
+
+type Default = NonNullable<PlainField['byDefault']>
+
+/**
+ * A field that was added at `version`. Before that it takes no bits and reads as its default, and writing any
+ * other value is `invalid_value`.
+ *
+ * @example const Hero = struct({ health: u8, mana: since(2, u8, { default: 100 }) })
+ */
+export function since<C extends AnyCodec>(
+  version: number,
+  codec: C,
+  ...[options]: OptionsFor<C, VersionedFieldOptions<NoInfer<Infer<C>>>>
+): Wrapped<C> {
+  checkVersion(version, 'since')
+  const node = nodeOf(codec, 'since')
+  const byDefault = defaultAt(existsAt(node, Infinity) ? Infinity : version, codec, options, 'since')
+  const gap = absentNode(byDefault, options?.onLoss ?? 'fail', `was added in version ${version}`, 'since')
+  return wrapCodec(codec, { kind: 'select', since: [version], branches: [gap, node] })
+}
+
+/**
+ * A field that is gone from `version` on, but stays in the value. From then it takes no bits, reads as its
+ * default, and is not written. To take it out of the value too, use {@link removed}.
+ *
+ * @example const Hero = struct({ health: u8, luck: until(3, u8, { default: 0 }) })
+ */
+export function until<C extends AnyCodec>(
+  version: number,
+  codec: C,
+  ...[options]: OptionsFor<C, VersionedFieldOptions<NoInfer<Infer<C>>>>
+): Wrapped<C> {
+  checkVersion(version, 'until')
+  const node = nodeOf(codec, 'until')
+  const byDefault = defaultAt(version - 1, codec, options, 'until')
+  const gap = absentNode(byDefault, options?.onLoss ?? 'drop', `is gone from version ${version} on`, 'until')
+  return wrapCodec(codec, { kind: 'select', since: [version], branches: [node, gap] })
+}
+
+/**
+ * A field that is gone from `version` on, and is no part of the value. In an older version it is read and
+ * passed over, and written as its default.
+ *
+ * @example const Hero = struct({ health: u8, luck: removed(3, u8, { default: 0 }) }) // { health: number }
+ */
+export function removed<C extends AnyCodec>(
+  version: number,
+  codec: C,
+  ...[options]: OptionsFor<C, { readonly default: NoInfer<Infer<C>> }>
+): FillerCodec {
+  checkVersion(version, 'removed')
+  const child = nodeOf(codec, 'removed')
+  const { create } = defaultAt(version - 1, codec, options, 'removed')
+  const passedOver: MapNode = {
+    kind: 'map',
+    role: 'removed',
+    child,
+    decode: nothing,
+    encode: (_, cursor) => create(cursor as BitReader),
+  }
+  return makeCodec(
+    { kind: 'select', since: [version], branches: [passedOver, gapNode(nothing, nothing)] },
+    { presence: 'filler' as const },
+  )
+}
+
+/**
+ * One value that has had several layouts: the `oldest`, then each later one under the version that brought it.
+ * It costs the bits of the layout in force. Reading without a version is `unknown_version`.
+ *
+ * @example const gold = byVersion(u8, { 2: u16, 5: varuint })
+ */
+export function byVersion<C extends AnyCodec>(
+  oldest: C,
+  changes: { readonly [version: number]: NoInfer<Wrapped<C>> },
+): Wrapped<C> {
+  const first = nodeOf(oldest, 'byVersion', 'the oldest layout')
+  const later = Object.entries<AnyCodec>(changes ?? {}).map(([key, codec]) => {
+    demand(/^(0|[1-9]\d*)$/.test(key), 'byVersion', `${show(key)} is not a version`)
+    const node = nodeOf(codec, 'byVersion', `the layout of version ${key}`)
+    const presence = presenceOf(codec)
+    const problem = `the layout of version ${key} is ${presence}, but the oldest is ${presenceOf(oldest)}`
+    demand(presence === presenceOf(oldest), 'byVersion', problem)
+    return { version: checkVersion(Number(key), 'byVersion'), node }
+  })
+  demand(later.length > 0, 'byVersion', 'give at least one later layout')
+  later.sort((a, b) => a.version - b.version)
+  return wrapCodec(oldest, {
+    kind: 'select',
+    since: later.map(({ version }) => version),
+    branches: [first, ...later.map(({ node }) => node)],
+  })
+}
+
+/** @internal Whether a field is on the wire at a version. With none, a field that depends on one throws a `Fault`. */
+export function existsAt(node: Node, version: number | undefined): boolean {
+  if (node.kind === 'select') return existsAt(node.branches[branchAt(node, version)]!, version)
+  return node.kind !== 'map' || (node.role !== 'absent' && existsAt(node.child, version))
+}
+
+/** A default is needed just where its field is missing, so it is checked and copied at a version that has it. */
+function defaultAt(
+  version: number,
+  codec: AnyCodec,
+  options: { readonly default?: unknown } | undefined,
+  caller: string,
+): Default {
+  demand(presenceOf(codec) !== 'required' || 'default' in Object(options), caller, 'give a default')
+  return defaultOf(pinnedNode(nodeOf(codec, caller), version, 1), options?.default, caller, 'the default')
+}
+
+function absentNode({ create, matches }: Default, onLoss: string, why: string, caller: string): MapNode {
+  demand(onLoss === 'fail' || onLoss === 'drop', caller, `onLoss is 'fail' or 'drop', not ${show(onLoss)}`)
+  const refuseLoss = (value: unknown, cursor: BitCursor): undefined => {
+    if (matches(value, cursor as BitWriter)) return undefined
+    return fail(
+      'invalid_value',
+      `${show(value)} would be lost: the field ${why}, and this is not its default`,
+    )
+  }
+  return gapNode((_, cursor) => create(cursor as BitReader), onLoss === 'fail' ? refuseLoss : nothing)
+}
+
+function gapNode(decode: MapNode['decode'], encode: MapNode['encode']): MapNode {
+  return { kind: 'map', role: 'absent', child: literalNode(undefined), decode, encode }
+}
+
+function nothing(): undefined {
+  return undefined
+}
