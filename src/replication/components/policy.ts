@@ -29,7 +29,7 @@ export interface ReplicatedField<
 /** A component's field: a bare codec, or one with a policy. */
 export type FieldDefinition = AnyCodec | ReplicatedField
 
-export type CodecOf<F> = F extends { readonly codec: infer C extends AnyCodec } ? C : F & AnyCodec
+export type CodecOf<F> = F extends { readonly codec: infer C extends AnyCodec } ? C : Extract<F, AnyCodec>
 export type TargetOf<F> = F extends ReplicatedField<AnyCodec, infer T> ? T : 'all'
 
 /** The same codec and target, with another setting. */
