@@ -1,1 +1,2 @@
-export {}
+export type { Blend } from './blend.js'
+export { interpolator, type InterpolationOptions } from './interpolator.js'

@@ -1,0 +1,144 @@
+import { BitWriter } from '../../bits/writer.js'
+import { signatureOf } from '../../core/aside.js'
+import { branchAt, casePicker } from '../../core/codes.js'
+import { interpreter } from '../../core/interpreter/index.js'
+import {
+  isDependent,
+  type Field,
+  type ListNode,
+  type MapNode,
+  type Node,
+  type StructNode,
+  type UnionNode,
+} from '../../core/node.js'
+import { circular, direction, linear, rotation, step } from './leaves.js'
+
+/** Gives the value that lies `share` of the way, 0 to 1, from one value to another. It changes neither. */
+export type Blend<T> = (from: T, to: T, share: number) => T
+
+/** @internal */
+export type AnyBlend = Blend<unknown>
+
+type Fields = Record<string | number, unknown>
+
+/** @internal Derives blends from nodes. A node with nothing continuous in it gets `step` itself. */
+export class Blends {
+  private readonly known = new WeakMap<Node, AnyBlend>()
+  /** Conversions and keys expect to run in the middle of a call. */
+  private readonly cursor = new BitWriter()
+
+  /** Most integers are ids and counts, which have no values in between. */
+  constructor(private readonly blendsIntegers: boolean) {
+    this.cursor.backend = interpreter
+  }
+
+  of(node: Node): AnyBlend {
+    let blend = this.known.get(node)
+    if (!blend) this.known.set(node, (blend = this.derive(node)))
+    return blend
+  }
+
+  struct({ fields, tuple }: StructNode, chosen?: ReadonlyMap<unknown, AnyBlend>): AnyBlend {
+    const blends = fields.map(
+      (field) => chosen?.get(field.key) ?? (isDependent(field) ? undefined : this.of(field.node)),
+    )
+    if (blends.every((blend) => blend === step)) return step
+    const blendStruct: Blend<Fields> = (from, to, share) => {
+      const result = (tuple ? [] : {}) as Fields
+      fields.forEach((field, index) => {
+        const [early, late] = [from[field.key], to[field.key]]
+        // An optional field, or one that this client is not sent, may be missing on either side.
+        if (early === undefined && !(field.key in from)) return
+        const isPair = early !== undefined && late !== undefined
+        result[field.key] = isPair
+          ? (blends[index] ?? this.dependent(field, from, to))(early, late, share)
+          : early
+      })
+      return result
+    }
+    return blendStruct as AnyBlend
+  }
+
+  private derive(node: Node): AnyBlend {
+    switch (node.kind) {
+      case 'int':
+        return this.blendsIntegers ? (linear as AnyBlend) : step
+      case 'float':
+        return linear as AnyBlend
+      case 'grid':
+        return (node.outside === 'wrap' ? circular(node.max) : linear) as AnyBlend
+      case 'packed':
+        if (node.description.type === 'quatSmallest3') return rotation as AnyBlend
+        return node.description.type === 'unitVec3' ? (direction as AnyBlend) : step
+      case 'struct':
+        return this.struct(node)
+      case 'list':
+        return this.list(node)
+      case 'union':
+        return this.union(node)
+      case 'map':
+        return this.conversion(node)
+      case 'frame':
+        return this.of(node.child)
+      case 'select':
+        return this.of(node.branches[branchAt(node, Infinity)]!)
+      case 'lazy':
+        return (from, to, share) => this.of(node.target())(from, to, share)
+      case 'table':
+      case 'custom':
+        return step
+    }
+  }
+
+  private dependent(field: Field, from: Fields, to: Fields): AnyBlend {
+    if (!isDependent(field)) return step
+    const { node } = field.choose(from)
+    return node === field.choose(to).node ? this.of(node) : step
+  }
+
+  private list({ item, key }: ListNode): AnyBlend {
+    const blend = this.of(item)
+    if (blend === step) return step
+    const byIndex: Blend<unknown[]> = (from, to, share) =>
+      from.length === to.length ? from.map((early, index) => blend(early, to[index], share)) : from
+    if (!key) return byIndex as AnyBlend
+
+    const identityOf = (value: unknown): unknown => {
+      const name = key.of(value)
+      return typeof name === 'object' ? signatureOf(key.node, name, this.cursor) : name
+    }
+    const byKey: Blend<unknown[]> = (from, to, share) => {
+      const later = new Map(to.map((late) => [identityOf(late), late]))
+      return from.map((early) => {
+        const late = later.get(identityOf(early))
+        return late === undefined ? early : blend(early, late, share)
+      })
+    }
+    return byKey as AnyBlend
+  }
+
+  private union(node: UnionNode): AnyBlend {
+    const blends = node.cases.map((each) => this.of(each.node))
+    if (blends.every((blend) => blend === step)) return step
+    const pick = casePicker(node)
+    return (from, to, share) => {
+      const index = pick(from)
+      return index === pick(to) ? blends[index]!(from, to, share) : from
+    }
+  }
+
+  private conversion({ role, child, encode, decode }: MapNode): AnyBlend {
+    if (role === 'quaternion') return rotation as AnyBlend
+    const blend = this.of(child)
+    if (blend === step) return step
+    const { cursor } = this
+    return (from, to, share) => {
+      try {
+        return decode(blend(encode(from, cursor), encode(to, cursor), share), cursor)
+      } catch {
+        // A conversion or a refinement may refuse what lies between two values that it accepts.
+        return from
+      }
+    }
+  }
+}
