@@ -1,0 +1,54 @@
+import type { ComponentState } from '../../components/definition.js'
+import type { Endpoint } from './endpoint.js'
+import type { EntityType, MessageValue, Protocol } from './protocol.js'
+
+/**
+ * An entity on a client. Testing `type` narrows `state`. The entity and its `state` stay the same objects, and
+ * a field that changes gets a new value: old values are never mutated. Do not mutate them yourself.
+ */
+export type ClientEntity<P extends Protocol = Protocol, Types extends EntityType<P> = EntityType<P>> = {
+  [Type in Types]: {
+    readonly id: number
+    readonly type: Type
+    readonly state: Readonly<ComponentState<P['components'][Type]>>
+    readonly owned: boolean
+    /** The server's tick at which the entity had this state. */
+    readonly tick: number
+  }
+}[Types]
+
+/** Why an entity left. On `'reconnected'` all leave, and those that still exist are spawned again. */
+export type RemovalReason = 'despawned' | 'hidden' | 'reconnected'
+
+/**
+ * A copy of what the server lets one client see. Once a packet is committed, listeners run in this order:
+ * removals, spawns, changes, messages, then `onPacket`. Each `on…` gives a function that stops listening.
+ */
+export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toServer']> {
+  readonly protocol: P
+  readonly entities: ReadonlyMap<number, ClientEntity<P>>
+  /** The newest of the server's ticks that a packet has come from. 0 before the first. */
+  readonly tick: number
+  onSpawn<Type extends EntityType<P>>(
+    type: Type,
+    listener: (entity: ClientEntity<P, Type>) => void,
+  ): () => void
+  /** `changed` names the fields that differ, were gained or were lost. It is empty if only `owned` changed. */
+  onChange<Type extends EntityType<P>>(
+    type: Type,
+    listener: (
+      entity: ClientEntity<P, Type>,
+      changed: readonly (keyof ComponentState<P['components'][Type]>)[],
+    ) => void,
+  ): () => void
+  onRemove<Type extends EntityType<P>>(
+    type: Type,
+    listener: (entity: ClientEntity<P, Type>, reason: RemovalReason) => void,
+  ): () => void
+  onMessage<Name extends keyof P['toClient'] & string>(
+    name: Name,
+    listener: (value: MessageValue<P['toClient'][Name]>) => void,
+  ): () => void
+  /** Runs last for every accepted packet, with the client's `tick`. */
+  onPacket(listener: (tick: number) => void): () => void
+}

@@ -1,0 +1,134 @@
+import type { CodecIssue } from '../../../bits/issue.js'
+import type { ComponentValue } from '../../components/definition.js'
+import type { Endpoint, EndpointOptions } from './endpoint.js'
+import type { EntityType, MessageValue, Protocol } from './protocol.js'
+
+/** Settings for `createServer`. */
+export interface ServerOptions {
+  /**
+   * The number of the first connection. A client follows the highest that it has met, so give a server that
+   * restarts under live clients a rising one, such as `Date.now()`. Default: 1.
+   */
+  readonly firstConnection?: number | undefined
+}
+
+/** Settings for {@link Server.spawn}. */
+export interface SpawnOptions {
+  /** The name of the client that is sent `ownerOnly` fields. It need not be connected. */
+  readonly owner?: string | undefined
+  /** See {@link Server.setDormant}. Default: `false`. */
+  readonly dormant?: boolean | undefined
+}
+
+/** Settings for {@link Server.connect}. */
+export interface LinkOptions extends EndpointOptions {
+  /** The most bytes to send between two ticks, at least 64. Default: no limit. */
+  readonly bytesPerTick?: number | undefined
+  /** What the client sees until `show`, `hide` or `setVisible` says otherwise. Default: `'all'`. */
+  readonly visible?: 'all' | 'none' | undefined
+  /**
+   * Under a budget, multiplies the priority that a waiting entity gains each tick, such as by nearness. It
+   * counts as at least 0.001, so nothing starves. Default: 1 for all.
+   */
+  readonly priority?: ((id: number) => number) | undefined
+}
+
+/** A field whose value did not fit, and so kept its last good one. `path` starts at the field. */
+export interface CaptureIssue extends CodecIssue {
+  readonly entity: number
+  readonly type: string
+}
+
+/** Where a link's bits went while it was measured. `totalBits` is the sum of all the parts. */
+export interface BandwidthReport {
+  readonly ticks: number
+  readonly packets: number
+  readonly totalBits: number
+  /** Handshakes, packet headers, acknowledgements, the framing of messages and fragments, and padding. */
+  readonly overheadBits: number
+  readonly components: readonly {
+    readonly name: string
+    /** Spawns, updates and removals. */
+    readonly records: number
+    /** What names an entity, its baseline and its changed fields. */
+    readonly overheadBits: number
+    readonly fields: readonly { readonly name: string; readonly count: number; readonly bits: number }[]
+  }[]
+  readonly messages: readonly { readonly name: string; readonly count: number; readonly bits: number }[]
+}
+
+/** The server's end of one client's connection. Changes of visibility take effect at the next tick. */
+export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClient']> {
+  /** The client's name, as given to `connect`. */
+  readonly name: string
+  readonly closed: boolean
+  /** How many entities have news that is not sent yet. */
+  readonly waitingEntities: number
+  /** Lets the client see an entity, which reaches it as a spawn. An id that is gone is ignored. */
+  show(id: number): void
+  /** Takes an entity from the client, with the reason `'hidden'`. An id that is gone is ignored. */
+  hide(id: number): void
+  /** Shows exactly these entities, and hides all others, later ones included. */
+  setVisible(ids: Iterable<number>): void
+  /** Whether the entity exists and the client is meant to see it. */
+  sees(id: number): boolean
+  /** Starts counting bits by component and field, from zero, or stops. Counting slows this link alone. */
+  measureBandwidth(on: boolean): void
+  /** What has been counted, or `undefined` while counting is off. */
+  bandwidth(): BandwidthReport | undefined
+  /** Frees the link. It then sends nothing and ignores what it receives. Its client's entities stay. */
+  close(): void
+}
+
+/** The authority over a world. Spawns, despawns and changes of owner take effect at the next tick. */
+export interface Server<P extends Protocol = Protocol> {
+  readonly protocol: P
+  /** How many times `tick` has run. */
+  readonly currentTick: number
+  /** The open links, by name. */
+  readonly links: ReadonlyMap<string, Link<P>>
+  /** The live entities, by id. `state` is the game's own object. */
+  readonly entities: ReadonlyMap<number, ServerEntity<P>>
+  /**
+   * Adds an entity and gives its id. The server keeps `state` and reads it on every tick, so go on mutating
+   * it. Throws `CodecError` if it does not fit now.
+   */
+  spawn<Type extends EntityType<P>>(
+    type: Type,
+    state: ComponentValue<P['components'][Type]>,
+    options?: SpawnOptions,
+  ): number
+  /** Removes an entity. Gives `false` if it was already gone. */
+  despawn(id: number): boolean
+  /** Hands an entity to another client, or to none. Throws if there is no such entity. */
+  setOwner(id: number, owner: string | undefined): void
+  /**
+   * A dormant entity is read at the next tick and then no more, so it costs nothing. Call this again to have
+   * it read once more. Throws if there is no such entity.
+   */
+  setDormant(id: number, dormant: boolean): void
+  /** Opens a link, and closes any earlier one of that name. The client's entities follow the next tick. */
+  connect(name: string, options: LinkOptions): Link<P>
+  /** Captures the state, once for all links, and renews their budgets. Gives the values that did not fit. */
+  tick(): readonly CaptureIssue[]
+  /** Sends a message on every link, encoding it once. Gives the links whose queues were full. */
+  broadcast<Name extends keyof P['toClient'] & string>(
+    name: Name,
+    value: MessageValue<P['toClient'][Name]>,
+  ): Link<P>[]
+  /** Listens for a message from any client. Gives a function that stops listening. */
+  onMessage<Name extends keyof P['toServer'] & string>(
+    name: Name,
+    listener: (value: MessageValue<P['toServer'][Name]>, link: Link<P>) => void,
+  ): () => void
+}
+
+/** An entity on the server. Testing `type` narrows `state`. */
+export type ServerEntity<P extends Protocol = Protocol> = {
+  [Type in EntityType<P>]: {
+    readonly id: number
+    readonly type: Type
+    readonly state: ComponentValue<P['components'][Type]>
+    readonly owner: string | undefined
+  }
+}[EntityType<P>]
