@@ -1,6 +1,13 @@
-import { Fault, toIssue } from './fault.js'
+import { demandOneOf, Fault, toIssue } from './fault.js'
 import { CodecError, type IssueCode } from './issue.js'
-import { MAX_DEPTH, MAX_EMPTY_ITEMS, MAX_ITEMS, NO_OPTIONS, type CodecOptions } from './options.js'
+import {
+  MAX_DEPTH,
+  MAX_EMPTY_ITEMS,
+  MAX_ITEMS,
+  NO_OPTIONS,
+  type CodecOptions,
+  type Endian,
+} from './options.js'
 
 /** @internal */
 export const NO_BYTES = new Uint8Array(0)
@@ -51,6 +58,12 @@ export abstract class BitCursor {
   fail(code: IssueCode, reason: string): never {
     if (this.backend) throw new Fault(code, reason)
     throw new CodecError(toIssue(new Fault(code, reason, this.position), this.start))
+  }
+
+  /** @internal */
+  protected setEndian(endian: Endian = 'little', caller: string): void {
+    demandOneOf(caller, 'endian', endian, ['little', 'big'])
+    this.bigEndian = endian === 'big'
   }
 
   /** @internal Starts a message at `position`. */

@@ -77,7 +77,15 @@ export function show(value: unknown): string {
   if (typeof value === 'bigint') return `${value}n`
   if (typeof value === 'function') return 'a function'
   if (typeof value !== 'object' || value === null) return String(value)
-  return Array.isArray(value) ? 'an array' : 'an object'
+  const name = tagOf(value)
+  return name === 'Array' || name === 'Object'
+    ? `an ${name.toLowerCase()}`
+    : `${/^[AEIO]/.test(name) ? 'an' : 'a'} ${name}`
+}
+
+/** The name of a value's built-in class, which unlike `instanceof` holds across realms. */
+export function tagOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice(8, -1)
 }
 
 export function counted(count: number, noun: string): string {
@@ -97,6 +105,25 @@ export function demandInteger(
   max = Infinity,
 ): void {
   if (Number.isSafeInteger(value) && value >= min && value <= max) return
-  const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`
-  demand(false, caller, `${name} must be an integer ${range}, got ${show(value)}`)
+  const range = max < Infinity ? ` from ${min} to ${max}` : min > -Infinity ? ` of at least ${min}` : ''
+  demand(false, caller, `${name} must be an integer${range}, got ${show(value)}`)
+}
+
+/** Refuses a bare setting, as in `bytes(16)`, which would silently give the default layout. */
+export function demandOptions<O>(options: O, caller: string): O {
+  const isPlain = typeof options === 'object' && options !== null && !('decodeOrThrow' in options)
+  demand(isPlain, caller, `expected an object of options, got ${show(options)}`)
+  return options
+}
+
+export function demandOneOf(caller: string, name: string, value: unknown, allowed: readonly string[]): void {
+  if (!allowed.includes(value as string))
+    demand(false, caller, `${name} is ${listed(allowed)}, not ${show(value)}`)
+}
+
+/** Such as `1, 2 or 3`, cut short if there are many. */
+export function listed(values: readonly unknown[]): string {
+  const shown = values.slice(0, 12).map(show)
+  const last = values.length > 12 ? `${values.length - 12} more` : shown.pop()!
+  return shown.length === 0 ? last : `${shown.join(', ')} or ${last}`
 }

@@ -1,6 +1,6 @@
 import type { Either } from 'fp-ts/lib/Either.js'
 import { BitCursor, VIEW_THRESHOLD } from './cursor.js'
-import { counted, demandInteger, fail, toIssue } from './fault.js'
+import { counted, demand, demandInteger, fail, toIssue } from './fault.js'
 import { asBytes, type BytesLike } from './input.js'
 import { CodecError, type CodecIssue } from './issue.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions, type Endian } from './options.js'
@@ -37,7 +37,7 @@ export class BitReader extends BitCursor {
     } catch (thrown) {
       throw new CodecError(toIssue(thrown))
     }
-    this.bigEndian = options.endian === 'big'
+    this.setEndian(options.endian, 'BitReader')
   }
 
   /** The bits left in the input, or in the sized block being read. */
@@ -47,18 +47,20 @@ export class BitReader extends BitCursor {
 
   /** Reads the next value with a codec. */
   read<T>(codec: Readable<T>): T {
+    demand(codec?.readFrom, 'read', 'give a codec')
     return codec.readFrom(this)
   }
 
-  /** Like {@link read}, but gives the issue instead of throwing it. */
+  /** Like {@link read}, but gives the issue instead of throwing it. Inside a `custom` codec, use this to recover. */
   tryRead<T>(codec: Readable<T>): Either<CodecIssue, T> {
     const { backend } = this
     // Read as an outermost call does, which explains failures and moves nothing.
     this.backend = undefined
     try {
-      return { _tag: 'Right', right: codec.readFrom(this) }
+      return { _tag: 'Right', right: this.read(codec) }
     } catch (thrown) {
-      const { code, path, bitOffset, message } = thrown as CodecError
+      if (!(thrown instanceof CodecError)) throw thrown
+      const { code, path, bitOffset, message } = thrown
       return { _tag: 'Left', left: { code, path, bitOffset, message } }
     } finally {
       this.backend = backend

@@ -1,5 +1,5 @@
 import { BitCursor, VIEW_THRESHOLD } from './cursor.js'
-import { counted, demand, demandInteger, show } from './fault.js'
+import { counted, demand, demandInteger, demandOptions, show } from './fault.js'
 import { isUint8Array } from './input.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions, type Endian } from './options.js'
 
@@ -42,10 +42,11 @@ export interface Marker<T> {
  */
 export class BitWriter extends BitCursor {
   private grows: boolean
+  private resets = 0
 
   constructor(options: BitWriterOptions = NO_OPTIONS) {
     super()
-    const { initialCapacity, capacity, target } = options
+    const { initialCapacity, capacity, target } = demandOptions(options, 'BitWriter')
     const given = [initialCapacity, capacity, target].filter((option) => option !== undefined)
     demand(given.length <= 1, 'BitWriter', 'give only one of initialCapacity, capacity and target')
     demand(target === undefined || isUint8Array(target), 'BitWriter', 'target must be a Uint8Array')
@@ -54,7 +55,7 @@ export class BitWriter extends BitCursor {
     this.grows = capacity === undefined && target === undefined
     this.adopt(target ?? new Uint8Array(size))
     this.open(0, options)
-    this.bigEndian = options.endian === 'big'
+    this.setEndian(options.endian, 'BitWriter')
   }
 
   /** The bytes written so far, counting a partly filled last one. */
@@ -64,6 +65,7 @@ export class BitWriter extends BitCursor {
 
   /** Writes a value with a codec. */
   write<T>(codec: Writable<T>, value: NoInfer<T>): void {
+    demand(codec?.writeTo, 'write', 'give a codec')
     codec.writeTo(this, value)
   }
 
@@ -101,9 +103,10 @@ export class BitWriter extends BitCursor {
   reserve<T>(codec: Writable<T>): Marker<T> {
     const bits = codec.fixedBits()
     demand(bits !== undefined, 'reserve', 'the codec must have a fixed size')
-    const { position } = this
+    const { position, resets } = this
     this.putZeros(bits)
     const fill = (value: T): void => {
+      demand(resets === this.resets, 'fill', 'the writer was reset after this marker was reserved')
       // Written aside first, so that a value that does not fit leaves the marker as it was.
       const aside = new BitWriter().inherit(this)
       aside.start = this.start - position
@@ -115,20 +118,20 @@ export class BitWriter extends BitCursor {
 
   /** A copy of what has been written, in an array that owns its whole buffer. */
   toBytes(): Uint8Array<ArrayBuffer> {
-    return copyOf(this.bytes, this.byteLength)
+    return copyOf(this.start === 0 ? this.bytes : this.bytes.subarray(this.start / 8), this.byteLength)
   }
 
-  /** Empties the writer for another message and keeps its memory. Markers from before must not be filled. */
+  /** Empties the writer for another message and keeps its memory. */
   reset(): void {
     this.position = this.start
-    this.emptyItems = 0
+    this.resets++
   }
 
   /** @internal Starts a message at a byte of the current buffer. */
   open(byteOffset: number, options: CodecOptions): void {
     this.begin(byteOffset * 8, options)
     this.activeVersion ??= Infinity
-    this.end = Math.min(this.bytes.length, byteOffset + (options.maxBytes ?? MAX_BYTES)) * 8
+    this.end = Math.min(this.bytes.length, byteOffset + (options.maxBytes ?? MAX_BYTES)) * 8 || 0
   }
 
   /** @internal Starts on a part of `outer`'s message that is written aside. */

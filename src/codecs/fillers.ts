@@ -1,4 +1,4 @@
-import { demand, demandInteger, fail } from '../bits/fault.js'
+import { demand, demandInteger, demandOptions, fail } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { FillerCodec } from '../core/codec.js'
 import { fixedExtent } from '../core/extent.js'
@@ -47,7 +47,8 @@ export function magic(signature: string | ArrayLike<number>): FillerCodec {
  *
  * @example const Flags = struct({ alive: bool, unused: padding(7) }) // { alive: boolean }
  */
-export function padding(bits: number, { strict = true }: PaddingOptions = {}): FillerCodec {
+export function padding(bits: number, options: PaddingOptions = {}): FillerCodec {
+  const { strict = true } = demandOptions(options, 'padding')
   demandInteger('padding', 'bits', bits, 0)
   if (strict && bits <= 53)
     return filler({ kind: 'table', tag: unsignedNode(bits), values: [undefined], codes: [0] })
@@ -66,7 +67,8 @@ export function padding(bits: number, { strict = true }: PaddingOptions = {}): F
  *
  * @example const Packet = struct({ kind: bits(3), gap: align(), body: bytes() })
  */
-export function align(bits = 8, { strict = true }: PaddingOptions = {}): FillerCodec {
+export function align(bits = 8, options: PaddingOptions = {}): FillerCodec {
+  const { strict = true } = demandOptions(options, 'align')
   demandInteger('align', 'bits', bits, 1)
   return filler({
     kind: 'custom',

@@ -1,4 +1,4 @@
-import { demand, demandInteger, show } from '../bits/fault.js'
+import { demand, demandInteger, demandOneOf, demandOptions } from '../bits/fault.js'
 import type { Endian } from '../bits/options.js'
 import type { Codec } from '../core/codec.js'
 import { makeCodec } from '../core/make.js'
@@ -49,7 +49,7 @@ export function int(width: number, options: IntegerOptions = {}): Codec<number> 
  * @example const level = ranged(1, 100) // 7 bits
  */
 export function ranged(min: number, max: number): Codec<number> {
-  demandInteger('ranged', 'min', min, Number.MIN_SAFE_INTEGER)
+  demandInteger('ranged', 'min', min, -Infinity)
   demandInteger('ranged', 'max', max, min)
   demand(Number.isSafeInteger(max - min), 'ranged', 'the range must span less than 2^53')
   return makeCodec({ ...unsignedNode(bitLength(max - min)), min: min + 0, max })
@@ -89,13 +89,10 @@ export function bitLength(value: number): number {
 }
 
 /** @internal */
-export function byteOrderOf(caller: string, width: number, { endian }: IntegerOptions): ByteOrder {
+export function byteOrderOf(caller: string, width: number, options: IntegerOptions): ByteOrder {
+  const { endian } = demandOptions(options, caller)
   if (endian !== undefined) {
-    demand(
-      endian === 'little' || endian === 'big',
-      caller,
-      `endian is 'little' or 'big', not ${show(endian)}`,
-    )
+    demandOneOf(caller, 'endian', endian, ['little', 'big'])
     demand(width % 8 === 0, caller, `a byte order needs whole bytes, not ${width} bits`)
   }
   return width % 8 === 0 && width > 8 ? (endian ?? 'inherit') : 'little'

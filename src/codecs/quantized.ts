@@ -1,4 +1,4 @@
-import { demand, demandInteger, show } from '../bits/fault.js'
+import { demand, demandInteger, demandOneOf, demandOptions, show } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { gridValue } from '../core/codes.js'
 import { makeCodec } from '../core/make.js'
@@ -36,8 +36,12 @@ const MAX_STEPS_FROM_ZERO = 2 ** 44
  * @example const x = quantized({ min: -512, max: 512, step: 0.01 }) // 17 bits
  */
 export function quantized(options: QuantizedOptions): LossyCodec<number> {
-  const { min, max, bits, step } = options
-  demand(Number.isFinite(max - min) && min < max, 'quantized', `${show(min)} to ${show(max)} is not a range`)
+  const { min, max, bits, step } = demandOptions(options, 'quantized')
+  demand(
+    [min, max, max - min].every(Number.isFinite) && min < max,
+    'quantized',
+    `${show(min)} to ${show(max)} is not a range`,
+  )
   demand((bits === undefined) !== (step === undefined), 'quantized', 'give either bits or step')
   const outside = options.clamp ? 'clamp' : 'fail'
   const node = bits === undefined ? stepGrid(min, max, step, outside) : evenGrid(min, max, bits, outside)
@@ -90,13 +94,10 @@ function asFraction(step: number): [numerator: number, denominator: number] {
  *
  * @example const yaw = angle({ bits: 8 }) // within 0.71°
  */
-export function angle({ bits, unit = 'degrees' }: AngleOptions): LossyCodec<number> {
+export function angle(options: AngleOptions): LossyCodec<number> {
+  const { bits, unit = 'degrees' } = demandOptions(options, 'angle')
   demandInteger('angle', 'bits', bits, 1, 32)
-  demand(
-    unit === 'degrees' || unit === 'radians',
-    'angle',
-    `unit is 'degrees' or 'radians', not ${show(unit)}`,
-  )
+  demandOneOf('angle', 'unit', unit, ['degrees', 'radians'])
   const turn = unit === 'degrees' ? 360 : 2 * Math.PI
   const steps = 2 ** bits
   return makeCodec(

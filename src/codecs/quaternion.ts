@@ -1,4 +1,4 @@
-import { demandInteger, fail } from '../bits/fault.js'
+import { demandInteger, demandOptions, fail } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
 import { makeCodec } from '../core/make.js'
@@ -20,12 +20,13 @@ const AXES = ['x', 'y', 'z', 'w']
  *
  * @example const rotation = quatSmallest3() // 32 bits
  */
-export function quatSmallest3({ bits = 10 }: QuatSmallest3Options = {}): LossyCodec<{
+export function quatSmallest3(options: QuatSmallest3Options = {}): LossyCodec<{
   x: number
   y: number
   z: number
   w: number
 }> {
+  const { bits = 10 } = demandOptions(options, 'quatSmallest3')
   demandInteger('quatSmallest3', 'bits', bits, 5, 20)
   // A lane holds `centre` plus a count of steps, and `centre` steps make √½.
   const centre = 2 ** (bits - 1) - 1

@@ -1,12 +1,12 @@
-import { demandInteger } from '../bits/fault.js'
+import { demand, demandInteger, demandOptions } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import { backendOf, LENGTH } from '../core/backend.js'
 import type { Codec } from '../core/codec.js'
 import { countedExtent, fixedExtent, repetition, type Extent } from '../core/extent.js'
-import { checkLength } from '../core/length.js'
+import { checkLength, writeLength } from '../core/length.js'
 import { nodeOf } from '../core/make.js'
-import type { Description, ListLength } from '../core/node.js'
+import type { Description, ListLength, Node } from '../core/node.js'
 import { varuint } from './integers.js'
 
 /** A fixed number, a codec for a count in front, or `'rest'` for all that is left of the input or the block. */
@@ -21,12 +21,17 @@ export interface LengthOptions {
 }
 
 /** @internal */
-export function maxLengthOf(
-  { maxLength = Infinity }: Pick<LengthOptions, 'maxLength'>,
-  caller: string,
-): number {
+export function maxLengthOf(options: Pick<LengthOptions, 'maxLength'>, caller: string): number {
+  const { maxLength = Infinity } = demandOptions(options, caller)
   if (maxLength !== Infinity) demandInteger(caller, 'maxLength', maxLength, 0)
   return maxLength
+}
+
+/** @internal The node of a length in front of its content. */
+export function prefixOf(length: Codec<number>, caller: string): Node {
+  const node = nodeOf(length, caller, 'length')
+  demand(node.kind !== 'float' && node.kind !== 'grid', caller, 'length must be a codec of integers')
+  return node
 }
 
 /** @internal A length that is known before the content is read. */
@@ -35,7 +40,7 @@ export function knownLength(
   maxLength: number,
   caller: string,
 ): Exclude<ListLength, { rule: 'open' }> {
-  if (typeof length !== 'number') return { rule: 'prefix', node: nodeOf(length, caller, 'length') }
+  if (typeof length !== 'number') return { rule: 'prefix', node: prefixOf(length, caller) }
   demandInteger(caller, 'length', length, 0, maxLength)
   return { rule: 'fixed', count: length }
 }
@@ -77,7 +82,7 @@ export function sizingOf(options: LengthOptions, unitBits: number, caller: strin
     extent: countedExtent(prefix, fixedExtent(unitBits), maxLength),
     description: { length: 'prefix', ...limit, parts: { length: prefix } },
     writeCount: (writer, count) =>
-      backendOf(writer).writerOf(prefix, LENGTH)(writer, checkLength(count, unit, maxLength)),
+      writeLength(backendOf(writer).writerOf(prefix, LENGTH), writer, checkLength(count, unit, maxLength)),
     readCount: (reader) => checkLength(backendOf(reader).readerOf(prefix, LENGTH)(reader), unit, maxLength),
   }
 }

@@ -1,4 +1,4 @@
-import { counted, demand, fail, show, wrongType } from '../bits/fault.js'
+import { counted, demand, demandOptions, fail, show, wrongType } from '../bits/fault.js'
 import { readText, writeText, type TextConversion } from '../bits/text/encoding.js'
 import { ascii, latin1, windows1252 } from '../bits/text/single-byte.js'
 import { utf16be, utf16le } from '../bits/text/utf16.js'
@@ -45,7 +45,7 @@ const conversions: Readonly<Record<TextEncoding, TextConversion>> = {
  * const tag = string({ encoding: 'ascii', length: 8, pad: '\0' })
  */
 export function string(options: StringOptions = {}): Codec<string> {
-  const { encoding = 'utf8', length, maxLength, pad } = options
+  const { encoding = 'utf8', length, maxLength, pad } = demandOptions(options, 'string')
   demand(Object.hasOwn(conversions, encoding), 'string', `there is no encoding ${show(encoding)}`)
   const conversion = conversions[encoding]
   const node =

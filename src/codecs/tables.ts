@@ -1,4 +1,4 @@
-import { demand, show } from '../bits/fault.js'
+import { demand, demandOptions, show } from '../bits/fault.js'
 import type { Codec } from '../core/codec.js'
 import { checkCodes } from '../core/definition.js'
 import { makeCodec, nodeOf } from '../core/make.js'
@@ -45,7 +45,7 @@ export function enumeration<const T extends string | number>(
     demand(!seen.has(value), 'enumeration', `${show(value)} is listed twice`)
     seen.add(value)
   }
-  const codes = codesOf(values, options.codes, 'enumeration')
+  const codes = codesOf(values, demandOptions(options, 'enumeration').codes, 'enumeration')
   return makeCodec({
     kind: 'table',
     tag: tagFor(codes, options.tag, 'enumeration'),
@@ -92,6 +92,8 @@ export function tagFor(
   given: Codec<number> | Codec<string> | undefined,
   caller: string,
 ): Node {
+  const needsTag = codes.some((code) => typeof code !== 'number' || code < 0)
+  demand(given || !needsTag, caller, 'codes other than 0, 1, 2… need a tag that can hold them')
   const largest = codes.reduce<number>(
     (most, code) => (typeof code === 'number' ? Math.max(most, code) : most),
     0,

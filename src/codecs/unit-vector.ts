@@ -1,4 +1,4 @@
-import { demandInteger, fail } from '../bits/fault.js'
+import { demandInteger, demandOptions, fail } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
 import { makeCodec } from '../core/make.js'
@@ -19,11 +19,12 @@ const AXES = ['x', 'y', 'z']
  *
  * @example const normal = unitVec3({ bits: 8 }) // 16 bits, within 1°
  */
-export function unitVec3({ bits = 12 }: UnitVec3Options = {}): LossyCodec<{
+export function unitVec3(options: UnitVec3Options = {}): LossyCodec<{
   x: number
   y: number
   z: number
 }> {
+  const { bits = 12 } = demandOptions(options, 'unitVec3')
   demandInteger('unitVec3', 'bits', bits, 4, 24)
   const centre = 2 ** (bits - 1) - 1
   const node: PackedNode = {

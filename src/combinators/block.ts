@@ -1,13 +1,14 @@
-import { counted, demand, demandInteger, fail, show } from '../bits/fault.js'
+import { counted, demand, demandInteger, demandOneOf, demandOptions, fail } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import { skipPadding } from '../codecs/fillers.js'
 import { varuint } from '../codecs/integers.js'
+import { prefixOf } from '../codecs/sizing.js'
 import { writeAside } from '../core/aside.js'
 import { backendOf, LENGTH } from '../core/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../core/codec.js'
-import { extentOf, fixedExtent, repetition, sequence } from '../core/extent.js'
-import { checkLength } from '../core/length.js'
+import { extentOf, fixedExtent, prefixExtent, repetition, sequence } from '../core/extent.js'
+import { checkLength, writeLength } from '../core/length.js'
 import { nodeOf, wrapCodec } from '../core/make.js'
 import type { ReadStep, WriteStep } from '../core/node.js'
 
@@ -39,14 +40,10 @@ export function lengthPrefixed<C extends AnyCodec>(
   options: LengthPrefixedOptions = {},
 ): Wrapped<C> {
   const { length = varuint, unit = 'bytes' } = options
-  demand(
-    unit === 'bytes' || unit === 'bits',
-    'lengthPrefixed',
-    `unit is 'bytes' or 'bits', not ${show(unit)}`,
-  )
+  demandOneOf('lengthPrefixed', 'unit', unit, ['bytes', 'bits'])
   const skips = skipsTrailing(options, 'lengthPrefixed')
   const child = nodeOf(codec, 'lengthPrefixed')
-  const prefix = nodeOf(length, 'lengthPrefixed', 'length')
+  const prefix = prefixOf(length, 'lengthPrefixed')
   const reserved = extentOf(prefix).minBits
   const unitBits = unit === 'bytes' ? 8 : 1
   return wrapCodec(codec, {
@@ -56,16 +53,18 @@ export function lengthPrefixed<C extends AnyCodec>(
     extent({ minBits, maxBits, exact }) {
       const most = skips ? Infinity : Math.ceil(maxBits / unitBits)
       const content = repetition(fixedExtent(unitBits), Math.ceil(minBits / unitBits), most)
-      return { ...sequence(extentOf(prefix), content), exact }
+      return { ...sequence(prefixExtent(prefix, most), content), exact }
     },
     write(writer, value, writeChild) {
       const start = writer.position
       writer.putZeros(reserved)
       const bits = writeBlock(writer, value, writeChild, unitBits)
-      writeAside(prefix, bits / unitBits, writer, (aside) => {
-        if (aside.position === reserved) writer.overwrite(start, aside.bytes, reserved)
-        else widenPrefix(writer, start, aside, bits)
-      })
+      const fill: WriteStep = (_, units) =>
+        writeAside(prefix, units, writer, (aside) => {
+          if (aside.position === reserved) writer.overwrite(start, aside.bytes, reserved)
+          else widenPrefix(writer, start, aside, bits)
+        })
+      writeLength(fill, writer, bits / unitBits)
     },
     read(reader, readChild) {
       const units = checkLength(backendOf(reader).readerOf(prefix, LENGTH)(reader), 'unit', Infinity)
@@ -95,6 +94,11 @@ export function fixedSize<C extends AnyCodec>(
   demandInteger('fixedSize', 'the size', byteLength, 0)
   const skips = skipsTrailing(options, 'fixedSize')
   const child = nodeOf(codec, 'fixedSize')
+  demand(
+    extentOf(child).minBits <= byteLength * 8,
+    'fixedSize',
+    `the content never fits in ${counted(byteLength, 'byte')}`,
+  )
   // Content that reads to the end would take the filling for its own.
   const mustFill = extentOf(child).greedy
   return wrapCodec(codec, {
@@ -114,12 +118,9 @@ export function fixedSize<C extends AnyCodec>(
   })
 }
 
-function skipsTrailing({ trailing = 'fail' }: BlockOptions, caller: string): boolean {
-  demand(
-    trailing === 'fail' || trailing === 'skip',
-    caller,
-    `trailing is 'fail' or 'skip', not ${show(trailing)}`,
-  )
+function skipsTrailing(options: BlockOptions, caller: string): boolean {
+  const { trailing = 'fail' } = demandOptions(options, caller)
+  demandOneOf(caller, 'trailing', trailing, ['fail', 'skip'])
   return trailing === 'skip'
 }
 

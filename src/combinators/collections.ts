@@ -1,4 +1,4 @@
-import { wrongType } from '../bits/fault.js'
+import { tagOf, wrongType } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
@@ -120,6 +120,6 @@ function collection(
 }
 
 function checkClass(value: unknown, name: 'Map' | 'Set' | 'Object'): object {
-  if (Object.prototype.toString.call(value) === `[object ${name}]`) return value as object
+  if (tagOf(value) === name) return value as object
   return wrongType(name === 'Object' ? 'a plain object' : `a ${name}`, value)
 }

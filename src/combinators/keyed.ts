@@ -1,6 +1,6 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { Fault, show } from '../bits/fault.js'
-import { signatureOf } from '../core/aside.js'
+import { received, signatureOf } from '../core/aside.js'
 import { extentOf } from '../core/extent.js'
 import type { ListNode } from '../core/node.js'
 
@@ -14,13 +14,15 @@ export function checkDistinct({ key }: ListNode, items: readonly unknown[], curs
     let identity: unknown
     try {
       value = of(items[index])
-      identity = exact && typeof value !== 'object' ? value : signatureOf(node, value, cursor)
+      // A `Map` tells primitives apart by value, so to it 0 and −0 are one key.
+      if (typeof value === 'object') identity = signatureOf(node, value, cursor)
+      else identity = exact ? value : received(node, value, cursor)
     } catch {
       // The item does not fit, which writing it reports with the right path.
       continue
     }
     if (seen.has(identity))
-      throw new Fault('duplicate_key', `the key ${show(value)} is repeated`, undefined, [index])
+      throw new Fault('duplicate_key', `the key is repeated (${show(value)})`, undefined, [index])
     seen.add(identity)
   }
 }

@@ -44,16 +44,23 @@ export function refine<A, B extends A = A>(
   }
   return (codec) => {
     const child = nodeOf(codec, 'refine')
-    const checkBoth = (value: unknown, cursor: BitCursor): unknown => {
-      check(received(child, value, cursor))
-      return check(value)
+    const checkArrival = rounds(child)
+    const encode = (value: unknown, cursor: BitCursor): unknown => {
+      if (checkArrival) check(received(child, value, cursor))
+      try {
+        return check(value)
+      } catch (thrown) {
+        // A test that throws has most likely met the wrong type, which the codec explains better.
+        if (thrown instanceof TypeError) received(child, value, cursor)
+        throw thrown
+      }
     }
     return makeCodec({
       kind: 'map',
       role: 'refinement',
       child,
       decode: check,
-      encode: rounds(child) ? checkBoth : check,
+      encode,
     })
   }
 }

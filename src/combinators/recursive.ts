@@ -1,5 +1,6 @@
 import { demand } from '../bits/fault.js'
 import type { Codec } from '../core/codec.js'
+import { extentOf } from '../core/extent.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node } from '../core/node.js'
 
@@ -21,5 +22,10 @@ export function recursive<T>(define: (self: Codec<T>) => Codec<T>): Codec<T> {
   const codec = define(self)
   demand(codec !== self, 'recursive', 'the codec cannot be only itself')
   defined.node = nodeOf(codec, 'recursive', "the callback's result")
+  demand(
+    !extentOf(defined.node).greedy,
+    'recursive',
+    'it cannot take the rest of the input: wrap it in lengthPrefixed',
+  )
   return codec
 }

@@ -1,6 +1,6 @@
-import { demand, Fault, show } from '../bits/fault.js'
+import { demand, demandOptions, Fault, show } from '../bits/fault.js'
 import { codesOf, literalNode, tagFor } from '../codecs/tables.js'
-import type { Codec, Infer } from '../core/codec.js'
+import type { AnyCodec, Codec, Infer } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node, UnionCase } from '../core/node.js'
@@ -10,7 +10,7 @@ import { checkName, entriesOf, structNode, type Flatten, type Shape } from './sh
 export interface TaggedOptions<Name extends string, Fallback extends Name, Code extends number | string> {
   /** The codec of the tag: of numbers, or of strings such as `'IHDR'`. Default: the fewest bits. */
   readonly tag?: Codec<Code> | undefined
-  /** Each case's code, which then survives reordering. Default: its index. */
+  /** Each case's code, which then survives reordering. Default: its index, or its name if `tag` is a `string`. */
   readonly codes?: { readonly [N in Exclude<Name, NoInfer<Fallback>>]: NoInfer<Code> } | undefined
   /**
    * The case that reads every unknown tag. It has no code of its own: its value keeps the one it met, as
@@ -46,18 +46,15 @@ export function tagged<
   options: TaggedOptions<keyof Cases & string, Fallback, Code> = {},
 ): Codec<TaggedValue<Key, Cases, Fallback, Code>> {
   checkName(key, 'tagged')
-  const { fallback } = options
+  const { fallback } = demandOptions(options, 'tagged')
   const bodies = entriesOf(cases, 'tagged').map(([name, codec]) => ({
     name,
     node: nodeOf(codec, 'tagged', name),
   }))
   const known = bodies.filter(({ name }) => name !== fallback)
   demand(known.length > 0, 'tagged', 'give at least one case')
-  const codes = codesOf<Code>(
-    known.map(({ name }) => name),
-    options.codes,
-    'tagged',
-  )
+  const names = known.map(({ name }) => name)
+  const codes = !options.codes && isText(options.tag) ? names : codesOf<Code>(names, options.codes, 'tagged')
   const tag = tagFor(codes, options.tag as Codec<number> | undefined, 'tagged')
   const all = known.map(({ name, node }, index): UnionCase => ({
     name,
@@ -78,14 +75,18 @@ export function tagged<
   return makeCodec({ kind: 'union', tag, cases: all, by: { rule: 'key', key }, fallback: known.length })
 }
 
+function isText(tag: AnyCodec | undefined): boolean {
+  const node = tag && nodeOf(tag, 'tagged', 'tag')
+  return node?.kind === 'custom' && node.description.type === 'string'
+}
+
 /** The same bits, with one more property in the value. `field` takes no bits. */
 function withField(node: Node, key: string, field: ReturnType<typeof literalNode>): Node {
   if (node.kind === 'frame') return { ...node, child: withField(node.child, key, field) }
   if (node.kind === 'struct' && !node.tuple) {
     return structNode([{ key, node: field, presence: 'required' }, ...node.fields], 'tagged', node.maskBits)
   }
-  const holdsObjects = !['int', 'float', 'grid', 'table', 'list', 'struct'].includes(node.kind)
-  demand(holdsObjects, 'tagged', `the case ${show(field.values[0])} must be a struct`)
+  demand(mayBePlainObject(node), 'tagged', `the case ${show(field.values[0])} must be a struct`)
   return {
     kind: 'map',
     role: 'case',
@@ -93,6 +94,13 @@ function withField(node: Node, key: string, field: ReturnType<typeof literalNode
     encode: (value) => value,
     decode: (value) => ({ [key]: field.values[0], ...checkObject(value) }),
   }
+}
+
+function mayBePlainObject(node: Node): boolean {
+  if (node.kind === 'map') return !['instance', 'map', 'set', 'record'].includes(node.role ?? '')
+  if (node.kind === 'union') return node.by.rule === 'key'
+  if (node.kind === 'custom') return node.description.type === 'custom'
+  return node.kind === 'select' || node.kind === 'lazy' || node.kind === 'packed'
 }
 
 /** The tag and then the body, as one object. */

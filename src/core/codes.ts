@@ -1,4 +1,4 @@
-import { counted, fail, Fault, show, wrongType } from '../bits/fault.js'
+import { counted, fail, Fault, listed, show, wrongType } from '../bits/fault.js'
 import type { GridNode, IntNode, SelectNode, TableNode, UnionNode } from './node.js'
 
 // How values and wire codes correspond, apart from any buffer. The compiler emits the same arithmetic.
@@ -65,7 +65,8 @@ export function tableDecoder({ values, codes }: TableNode): (code: number) => un
   return (code) => {
     const index = indexOf.get(code)
     if (index !== undefined) return values[index]
-    return fail(codes.length > 1 ? 'unknown_tag' : 'invalid_value', `expected ${listed(codes)}, read ${code}`)
+    if (values[0] === undefined) fail('invalid_value', 'the padding is not all zeros')
+    return fail('unknown_tag', `expected ${listed(codes)}, read ${code}`)
   }
 }
 
@@ -103,9 +104,4 @@ export function checkArray(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : wrongType('an array', value)
 }
 
-/** Such as `1, 2 or 3`, cut short if there are many. */
-export function listed(values: readonly unknown[]): string {
-  const shown = values.slice(0, 12).map(show)
-  const last = values.length > 12 ? `${values.length - 12} more` : shown.pop()!
-  return shown.length === 0 ? last : `${shown.join(', ')} or ${last}`
-}
+export { listed }

@@ -118,9 +118,13 @@ function measureList({ item, length, maxLength }: ListNode): Extent {
 export function countedExtent(prefix: Node, item: Extent, maxLength: number): Extent {
   const { min, max } = countRange(prefix)
   const most = Math.min(max === Number.MAX_SAFE_INTEGER ? Infinity : max, maxLength)
+  return sequence(prefixExtent(prefix, most), repetition(item, min, most))
+}
+
+/** A length prefix that holds no more than `most`. */
+export function prefixExtent(prefix: Node, most: number): Extent {
   const isVarint = prefix.kind === 'int' && prefix.bits === 'varint' && most !== Infinity
-  const count = isVarint ? measure({ ...prefix, max: most }) : extentOf(prefix)
-  return sequence({ ...count, exact: true }, repetition(item, min, most))
+  return { ...(isVarint ? measure({ ...prefix, max: most }) : extentOf(prefix)), exact: true }
 }
 
 function measureUnion({ tag, cases }: UnionNode): Extent {

@@ -39,6 +39,7 @@ function inSequence<C extends BitReader | BitWriter>(
   value: unknown,
 ): unknown {
   if (cursor.backend) return attempt(stepOf(backendOf(cursor)), cursor, value, backendOf(cursor))
+  cursor.emptyItems = 0
   try {
     // The codec may have been built for this one call, so it has to earn its compilation.
     return new Job((backend) => stepOf(backend === compiler ? warming : backend)).run(cursor, value)

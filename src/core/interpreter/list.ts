@@ -3,7 +3,7 @@ import type { BitReader } from '../../bits/reader.js'
 import { ITEM, LENGTH, type Backend } from '../backend.js'
 import { checkArray } from '../codes.js'
 import { extentOf } from '../extent.js'
-import { checkLength } from '../length.js'
+import { checkLength, writeLength } from '../length.js'
 import type { ListNode, ReadStep, WriteStep } from '../node.js'
 
 export function listWriter({ item, length, maxLength }: ListNode, backend: Backend): WriteStep {
@@ -14,7 +14,7 @@ export function listWriter({ item, length, maxLength }: ListNode, backend: Backe
     const items = checkArray(value)
     const count = checkLength(items.length, 'item', maxLength, fixed)
     writer.checkItems(count)
-    writeCount?.(writer, count)
+    if (writeCount) writeLength(writeCount, writer, count)
     const starts: number[] | undefined = length.rule === 'open' ? [] : undefined
     let index = 0
     let start = 0
