@@ -1,0 +1,37 @@
+import type { Trace } from '../model.js'
+import { summaryOf } from '../summary.js'
+import { SCRIPT, STYLE } from './assets.js'
+import { bitGrid } from './bit-grid.js'
+import { escaped } from './markup.js'
+import { outlineOf, segmentsOf } from './outline.js'
+import { valueTree } from './value-tree.js'
+
+/** Settings for {@link formatTraceHtml}. */
+export interface TraceHtmlOptions {
+  /** The page's heading. Default: `'Trace'`. */
+  readonly title?: string | undefined
+}
+
+/**
+ * A trace as an HTML page that loads nothing: the bits, coloured by field, beside the value tree. Pointing at
+ * either lights up the other. Strings from the payload stay text.
+ */
+export function formatTraceHtml(trace: Trace, { title = 'Trace' }: TraceHtmlOptions = {}): string {
+  const root = outlineOf(trace.root)
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>${escaped(title)}</title>
+<style>${STYLE}</style>
+<header>
+<h1>${escaped(title)}</h1><span class="${trace.issue ? 'failed' : 'read'}">${escaped(summaryOf(trace))}</span>
+<p>Each byte is drawn from its lowest bit up. Point at bits or at a field to see the other; click to scroll to it.</p>
+</header>
+<section id="bits">${bitGrid(trace, segmentsOf(trace, root))}</section>
+<section id="tree">${valueTree(root)}</section>
+<script>${SCRIPT}</script>
+</html>
+`
+}

@@ -1,0 +1,43 @@
+import type { CodecIssue, Path } from '../bits/issue.js'
+import type { CodecOptions } from '../bits/options.js'
+
+/** Where every field of a payload lies, and what it holds. */
+export interface Trace {
+  /** The payload, not a copy of it. */
+  readonly bytes: Uint8Array
+  /** The whole value. */
+  readonly root: TraceField
+  /** Why decoding fails, if it does. `root` then holds what was read up to there. */
+  readonly issue?: CodecIssue
+}
+
+/** One field of a payload. Bits that no child covers, such as a presence bit, are its own. */
+export interface TraceField {
+  /** A key, an index such as `[3]`, or a part of the layout such as `(length)`. */
+  readonly label: string
+  /** The way to it in the value. A part of the layout has its owner's path. */
+  readonly path: Path
+  /** Such as `u16`, `string` or `struct`. */
+  readonly type: string
+  /** In a union, the name of the case that was read. */
+  readonly case?: string
+  readonly bitOffset: number
+  readonly bitLength: number
+  /** Its first 64 bits as `0` and `1`, in wire order: the lowest bit of each byte first. */
+  readonly raw: string
+  /** `undefined` where reading stopped, and for folded items. */
+  readonly value: unknown
+  readonly children: readonly TraceField[]
+  /** Set on an entry that stands for this many list items, which were read but are not shown. */
+  readonly foldedItems?: number
+  /** Set on the field where reading stopped, and on those around it. */
+  readonly stopped?: true
+}
+
+/** Settings for {@link trace}, beside those of `decode`. */
+export interface TraceOptions extends CodecOptions {
+  /** The items to show of each list. The rest are folded into one entry. Default: 32. */
+  readonly foldAfter?: number | undefined
+  /** After about this many fields, lists are folded and structs are shown whole. Default: 5,000. */
+  readonly maxFields?: number | undefined
+}
