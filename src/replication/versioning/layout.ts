@@ -26,6 +26,7 @@ import { describeGrid, describeInt, describeTable, endianOf, toJson, type Layout
 
 // Users store fingerprints of what this file gives, so it is a format: test/versioning/layout.test.ts pins it.
 
+/** @internal */
 export { fingerprintOf } from './fingerprint.js'
 
 /** What a node inherits from those around it. */
@@ -140,13 +141,20 @@ function describeField(field: Field, context: Context): Json {
 }
 
 /** Bytes are the same whatever a conversion makes of the value. */
-function defaultBytes({ node, byDefault }: PlainField, { version = Infinity, isNested }: Context): string {
+function defaultBytes(field: PlainField, context: Context): string {
+  const { version = Infinity, isNested } = context
   const writer = new BitWriter()
   writer.activeVersion = version
   writer.versionScopes = isNested ? 1 : 0
   const write = (cursor: BitCursor): void =>
-    interpreter.writerOf(node)(writer, byDefault!.create(cursor as BitReader))
-  attempt(write, writer, undefined, interpreter)
+    interpreter.writerOf(field.node)(writer, field.byDefault!.create(cursor as BitReader))
+  try {
+    attempt(write, writer, undefined, interpreter)
+  } catch (thrown) {
+    // A default is sure to fit only the newest version.
+    if (version === Infinity) throw thrown
+    return defaultBytes(field, { ...context, version: Infinity })
+  }
   return Array.from(writer.toBytes(), (byte) => byte.toString(16).padStart(2, '0')).join('')
 }
 
