@@ -1,1 +1,1 @@
-export {}
+export { arbitrary, override, type ArbitraryOptions, type Override } from './arbitrary.js'

@@ -1,0 +1,44 @@
+import { countRange, extentOf } from '../../core/extent.js'
+import { isDependent, type ListNode, type Node } from '../../core/node.js'
+
+/** No sensible definition needs more recursive references than this to reach an end. */
+const MAX_CROSSINGS = 6
+
+/** The fewest recursive references that a value has to go through, or `Infinity` if none ends. */
+export function crossingsOf(node: Node): number {
+  for (let crossings = 0; crossings <= MAX_CROSSINGS; crossings++) {
+    if (leastParts(node, crossings) < Infinity) return crossings
+  }
+  return Infinity
+}
+
+/** About how many parts the smallest value has, of those that nest no deeper than `crossings`. */
+export function leastParts(node: Node, crossings: number): number {
+  const of = (child: Node): number => leastParts(child, crossings)
+  switch (node.kind) {
+    case 'struct':
+      return node.fields.reduce(
+        (sum, field) => sum + (isDependent(field) || field.byDefault ? 1 : of(field.node)),
+        1,
+      )
+    case 'list':
+      return leastCount(node) === 0 ? 1 : leastCount(node) * of(node.item)
+    case 'union':
+      return Math.min(...node.cases.map((each) => of(each.node)))
+    case 'select':
+      return Math.min(...node.branches.map(of))
+    case 'map':
+      return of(node.child)
+    case 'frame':
+      return Math.max(of(node.child), extentOf(node).minBits / 8)
+    case 'lazy':
+      return crossings === 0 ? Infinity : leastParts(node.target(), crossings - 1)
+    default:
+      return Math.max(1, extentOf(node).minBits / 8)
+  }
+}
+
+function leastCount({ length }: ListNode): number {
+  if (length.rule === 'open') return length.isLast ? 1 : 0
+  return length.rule === 'fixed' ? length.count : countRange(length.node).min
+}

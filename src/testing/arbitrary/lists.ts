@@ -1,0 +1,60 @@
+import fc from 'fast-check'
+import { fail } from '../../bits/fault.js'
+import { signatureOf } from '../../core/aside.js'
+import type { ListNode } from '../../core/node.js'
+import { accepted, fitting, receivedIn } from './accepted.js'
+import { crossingsOf } from './least.js'
+import { cutToFit, prefixLengths, runsOf, type Lengths } from './lengths.js'
+import type { Scope, Values } from './scope.js'
+
+export function listValues(node: ListNode, scope: Scope): Values {
+  const alwaysFits = node.length.rule !== 'open' && !node.key
+  return alwaysFits ? candidates(node, scope) : fitting(node, scope, (each) => candidates(node, each))
+}
+
+function candidates(node: ListNode, scope: Scope): Values {
+  const { item, length, key } = node
+  const inner = scope.at(0).with({ nesting: scope.place.nesting + 1 })
+  const allowed = lengthsOf(node, scope)
+  const mustEnd = crossingsOf(item) > (scope.isEnding ? 0 : Number.MAX_VALUE)
+  const lengths = mustEnd ? { ...allowed, max: allowed.min } : allowed
+  const isLast = length.rule === 'open' ? length.isLast : undefined
+  if (isLast) return endingWithLast(node, isLast, lengths, scope, inner)
+  if (lengths.max === 0) return fc.constant(null).map(() => [])
+  if (!key) return runsOf(inner.valuesOf(item), lengths, scope)
+  // Repeats are dropped, so a list with a minimum starts out with plenty to spare.
+  const spare = lengths.min * 4 + 8
+  const drawn = lengths.min === 0 ? lengths : { min: spare, max: spare }
+  return runsOf(inner.valuesOf(item), drawn, scope).map((items) =>
+    cutToFit(distinct(node, items, scope), lengths),
+  )
+}
+
+function endingWithLast(
+  { item }: ListNode,
+  isLast: (item: unknown) => boolean,
+  { max }: Lengths,
+  scope: Scope,
+  inner: Scope,
+): Values {
+  const ends = (value: unknown): boolean => isLast(receivedIn(inner, item, value))
+  const last = accepted(
+    inner,
+    (each) => each.valuesOf(item),
+    (value) => (ends(value) ? value : fail('invalid_value', 'the item does not end the list')),
+  )
+  const others = runsOf(inner.valuesOf(item), { min: 0, max: Math.max(max - 1, 0) }, scope)
+  return fc.tuple(others, last).map(([items, final]) => [...items.filter((value) => !ends(value)), final])
+}
+
+function distinct({ key }: ListNode, items: unknown[], { probe }: Scope): unknown[] {
+  const { node, of } = key!
+  return probe.writing((writer) => [
+    ...new Map(items.map((item) => [signatureOf(node, of(item), writer), item])).values(),
+  ])
+}
+
+function lengthsOf({ length, maxLength }: ListNode, scope: Scope): Lengths {
+  if (length.rule === 'fixed') return { min: length.count, max: length.count }
+  return length.rule === 'open' ? { min: 0, max: maxLength } : prefixLengths(length.node, maxLength, scope)
+}

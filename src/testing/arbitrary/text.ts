@@ -1,0 +1,61 @@
+import fc from 'fast-check'
+import { windows1252 } from '../../bits/text/single-byte.js'
+import { utf8 } from '../../bits/text/utf8.js'
+import type { TextEncoding } from '../../codecs/string.js'
+import type { Description } from '../../core/node.js'
+import { favouring } from './favouring.js'
+import { prefixLengths, runsOf, type Lengths } from './lengths.js'
+import type { Scope } from './scope.js'
+
+const LAST_CODES: Partial<Record<TextEncoding, number>> = { ascii: 0x7f, latin1: 0xff, windows1252: 0xff }
+const EDGE_CODES = [0, 0x7f, 0x80, 0xff, 0x100, 0x7ff, 0x800, 0xd7ff, 0xe000, 0xfeff, 0xfffd, 0xffff, 0x10000]
+
+export function byteValues(): fc.Arbitrary<number> {
+  return favouring(fc.integer({ min: 0, max: 255 }), [0, 1, 0x7f, 0x80, 0xff])
+}
+
+export function byteArrays(description: Description, scope: Scope): fc.Arbitrary<Uint8Array> {
+  return runsOf(byteValues(), lengthsOf(description, scope), scope).map((bytes) => Uint8Array.from(bytes))
+}
+
+export function strings(description: Description, scope: Scope): fc.Arbitrary<string> {
+  const encoding = description.encoding as TextEncoding
+  const lengths = lengthsOf(description, scope)
+  const measure = encoding === 'utf8' ? utf8.measure : (text: string): number => text.length
+  const printable = fc.integer({ min: 0, max: 94 }).map((at) => String.fromCharCode(32 + ((at + 65) % 95)))
+  const any = characters(encoding).map((char) =>
+    char === '\0' && description.length === 'terminated' ? '\x01' : char,
+  )
+  // A run of n characters stands for a text of n units, so wide ones crowd out those after them.
+  const toText = (chars: string[]): string => {
+    let text = ''
+    let room = chars.length
+    for (const char of chars) {
+      if (measure(char) > room) break
+      text += char
+      room -= measure(char)
+    }
+    text += 'a'.repeat(room)
+    while (text !== '' && text.at(-1) === description.pad) text = text.slice(0, -1)
+    return text
+  }
+  const runs = [printable, fc.oneof({ withCrossShrink: true }, printable, any)]
+  return fc.oneof(...runs.map((char) => runsOf(char, lengths, scope))).map(toText)
+}
+
+function characters(encoding: TextEncoding): fc.Arbitrary<string> {
+  const last = LAST_CODES[encoding] ?? 0x10ffff
+  const upTo = (max: number): fc.Arbitrary<number> => fc.integer({ min: 0, max: Math.min(max, last) })
+  const edges = [...EDGE_CODES.filter((code) => code < last), last]
+  return favouring(upTo(last), edges, fc.oneof(upTo(0x7ff), upTo(0xffff), upTo(last))).map((code) => {
+    if (encoding === 'windows1252') return windows1252.decode(Uint8Array.of(code), 0, 1)
+    const isSurrogate = code >= 0xd800 && code <= 0xdfff
+    return String.fromCodePoint(isSurrogate ? code - 0x800 : code)
+  })
+}
+
+function lengthsOf({ length, maxLength = Infinity, pad, parts }: Description, scope: Scope): Lengths {
+  if (typeof length === 'number') return { min: pad === undefined ? length : 0, max: length }
+  if (length === 'prefix') return prefixLengths(parts!.length!, maxLength as number, scope)
+  return { min: 0, max: maxLength as number }
+}
