@@ -36,14 +36,14 @@ export function spread(min: number, max: number): fc.Arbitrary<number> {
     .map((part) => Math.min(min + (max - min) * (part / parts), max))
 }
 
-const FORMATS = {
+export const FLOAT_FORMATS = {
   16: { precision: 11, maxExponent: 15 },
   32: { precision: 24, maxExponent: 127 },
   64: { precision: 53, maxExponent: 1023 },
 }
 
 export function floats({ bits }: FloatNode): fc.Arbitrary<number> {
-  const { precision, maxExponent } = FORMATS[bits]
+  const { precision, maxExponent } = FLOAT_FORMATS[bits]
   const largest = (2 - 2 ** (1 - precision)) * 2 ** maxExponent
   const leastNormal = 2 ** (1 - maxExponent)
   const least = leastNormal * 2 ** (1 - precision)

@@ -1,1 +1,1 @@
-export {}
+export { checkLaws, type LawOptions } from './check.js'

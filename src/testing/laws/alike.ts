@@ -1,0 +1,32 @@
+/**
+ * Deep equality that tells −0 from 0 and minds classes and order. Numbers may differ by the relative
+ * `tolerance`. A missing key counts as `undefined`.
+ */
+export function alike(a: unknown, b: unknown, tolerance = 0, open = new Map<object, unknown>()): boolean {
+  if (Object.is(a, b)) return true
+  if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) / Math.abs(a) < tolerance
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false
+  if (classOf(a) !== classOf(b)) return false
+  // Conversions may build cycles, such as links to a parent.
+  if (open.get(a) === b) return true
+  open.set(a, b)
+  const [first, second] = [contentOf(a), contentOf(b)]
+  if (first && second) {
+    return (
+      first.length === second.length && first.every((item, at) => alike(item, second[at], tolerance, open))
+    )
+  }
+  const keys = new Set([...Object.keys(a), ...Object.keys(b)])
+  return [...keys].every((key) => alike(Reflect.get(a, key), Reflect.get(b, key), tolerance, open))
+}
+
+function classOf(value: object): unknown {
+  return value instanceof Uint8Array ? Uint8Array : (Object.getPrototypeOf(value) ?? Object.prototype)
+}
+
+/** What an object holds, if that is not in its properties. */
+function contentOf(value: object): unknown[] | undefined {
+  if (value instanceof Date) return [value.getTime()]
+  if (value instanceof ArrayBuffer) return [...new Uint8Array(value)]
+  return Symbol.iterator in value ? [...(value as Iterable<unknown>)] : undefined
+}

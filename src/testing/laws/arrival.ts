@@ -1,0 +1,135 @@
+import { fail, within } from '../../bits/fault.js'
+import { quatSmallest3 } from '../../codecs/quaternion.js'
+import { DEGREES_PER_RADIAN } from '../../codecs/unit-length.js'
+import { unitVec3 } from '../../codecs/unit-vector.js'
+import { branchAt, casePicker, checkArray, checkObject, gridValue } from '../../core/codes.js'
+import { hasKey } from '../../core/interpreter/struct.js'
+import {
+  isDependent,
+  type FloatNode,
+  type GridNode,
+  type MapNode,
+  type Node,
+  type PackedNode,
+  type StructNode,
+} from '../../core/node.js'
+import { FLOAT_FORMATS } from '../arbitrary/numbers.js'
+import type { Probe } from '../arbitrary/probe.js'
+import { alike } from './alike.js'
+import { printed } from './violation.js'
+
+/** The relative error that arithmetic on doubles may add. */
+const NOISE = 2 ** -48
+
+/** Throws a `Fault` at the first part that arrived further from what was sent than its codec states. */
+export function checkArrival(node: Node, sent: unknown, got: unknown, probe: Probe): void {
+  if (alike(sent, got)) return
+  switch (node.kind) {
+    // An integer has only one zero.
+    case 'int':
+    case 'table':
+      return sent === got ? undefined : differ(sent, got)
+    case 'float':
+      return isRounded(node, sent as number, got as number) ? undefined : differ(sent, got)
+    case 'grid':
+      return isOnGrid(node, sent as number, got as number) ? undefined : differ(sent, got)
+    case 'packed':
+      return isWithinAngle(node, sent, got) ? undefined : differ(sent, got)
+    case 'custom':
+      return alike(sent, got, NOISE) ? undefined : differ(sent, got)
+    case 'struct':
+      return checkFields(node, sent, got, probe)
+    case 'list': {
+      const [items, arrived] = [checkArray(sent), checkArray(got)]
+      if (items.length !== arrived.length) differ(sent, got)
+      return items.forEach((item, index) => checkPart(index, node.item, item, arrived[index], probe))
+    }
+    case 'union': {
+      const pick = casePicker(node)
+      if (pick(sent) !== pick(got)) differ(sent, got)
+      return checkArrival(node.cases[pick(sent)]!.node, sent, got, probe)
+    }
+    case 'map':
+      return checkConverted(node, sent, got, probe)
+    case 'frame':
+      return checkArrival(node.child, sent, got, probe.inside(node, sent))
+    case 'select':
+      return checkArrival(node.branches[branchAt(node, probe.version)]!, sent, got, probe)
+    case 'lazy':
+      return checkArrival(node.target(), sent, got, probe)
+  }
+}
+
+function differ(sent: unknown, got: unknown): never {
+  fail('invalid_value', `sent ${printed(sent)}, received ${printed(got)}`)
+}
+
+function checkPart(key: string | number, node: Node, sent: unknown, got: unknown, probe: Probe): void {
+  try {
+    checkArrival(node, sent, got, probe)
+  } catch (thrown) {
+    throw within(thrown, key)
+  }
+}
+
+function checkFields({ fields }: StructNode, sent: unknown, got: unknown, probe: Probe): void {
+  const previous: Record<string, unknown> = {}
+  for (const each of fields) {
+    const field = isDependent(each) ? each.choose(previous) : each
+    const { key, node, presence } = field
+    if (presence === 'filler') continue
+    const arrived = checkObject(got)[key]
+    checkPart(key, node, checkObject(sent)[key], arrived, probe)
+    if (hasKey(field, arrived)) previous[key] = arrived
+  }
+}
+
+function checkConverted(node: MapNode, sent: unknown, got: unknown, probe: Probe): void {
+  const isUsers = node.role === undefined
+  if (isUsers && alike(sent, got, NOISE)) return
+  const [before, after] = [sent, got].map((value) => probe.writing((writer) => node.encode(value, writer)))
+  // If the child changed nothing, the conversion itself lost something.
+  if (isUsers && alike(before, after)) differ(sent, got)
+  try {
+    checkArrival(node.child, before, after, probe)
+  } catch (thrown) {
+    // The child's values and paths mean little to someone who sees only the converted ones.
+    if (isUsers) differ(sent, got)
+    throw thrown
+  }
+}
+
+function isRounded({ bits }: FloatNode, sent: number, got: number): boolean {
+  if (bits === 64) return false
+  const { precision, maxExponent } = FLOAT_FORMATS[bits]
+  if (Math.abs(sent) >= (2 - 2 ** -precision) * 2 ** maxExponent) return got === sent * Infinity
+  return Math.abs(sent - got) <= Math.max(Math.abs(sent), 2 ** (1 - maxExponent)) * 2 ** -precision
+}
+
+function isOnGrid(node: GridNode, sent: number, got: number): boolean {
+  const { min, max, steps, outside } = node
+  const [first, last] = [gridValue(node, 0), gridValue(node, steps)]
+  const maxError = Math.max((last - first) / steps / 2, first - min, max - last)
+  const allowed = maxError + Math.max(-min, max) * NOISE
+  if (outside !== 'wrap') return Math.abs(Math.min(Math.max(sent, min), max) - got) <= allowed
+  const apart = Math.abs((sent % max) - got) % max
+  return Math.min(apart, max - apart) <= allowed + max * 64 * NOISE
+}
+
+function isWithinAngle({ description }: PackedNode, sent: unknown, got: unknown): boolean {
+  const options = { bits: description.bits as number }
+  if (description.type === 'unitVec3') return degreesBetween(sent, got, 'xyz') <= unitVec3(options).maxError
+  if (description.type !== 'quatSmallest3') return false
+  const apart = degreesBetween(sent, got, 'xyzw')
+  return 2 * Math.min(apart, 180 - apart) <= quatSmallest3(options).maxError
+}
+
+/** By the chord, since the arc cosine is too coarse for small angles. */
+function degreesBetween(a: unknown, b: unknown, axes: string): number {
+  const [first, second] = [a, b].map((value) => {
+    const parts = Array.from(axes, (axis) => checkObject(value)[axis] as number)
+    return parts.map((part) => part / Math.hypot(...parts))
+  }) as [number[], number[]]
+  const chord = (sign: number): number => Math.hypot(...first.map((part, at) => part + sign * second[at]!))
+  return 2 * Math.atan2(chord(-1), chord(1)) * DEGREES_PER_RADIAN
+}

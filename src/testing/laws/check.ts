@@ -1,0 +1,50 @@
+import fc from 'fast-check'
+import { demandInteger } from '../../bits/fault.js'
+import type { Codec } from '../../core/codec.js'
+import { nodeOf } from '../../core/make.js'
+import { arbitrary, type ArbitraryOptions } from '../arbitrary/arbitrary.js'
+import { damages } from './damage.js'
+import { checkValue } from './laws.js'
+import { printed, Violation } from './violation.js'
+
+/** Settings for {@link checkLaws}. */
+export interface LawOptions<T> extends ArbitraryOptions {
+  /** How many values to try. Default: fast-check's, 100. */
+  readonly runs?: number | undefined
+  /** Repeats the run that a failure names. Default: fast-check's, which differs each time. */
+  readonly seed?: number | undefined
+  /** The values to try, all of which must encode. Default: `arbitrary(codec)`. */
+  readonly values?: fc.Arbitrary<T> | undefined
+  /** `false` waives stable re-encoding, for a format whose values drift each time. Default: `true`. */
+  readonly stable?: boolean | undefined
+  /** Judges the round trip, where your own functions round. Default: each part is within its stated error. */
+  readonly same?: ((sent: T, received: T) => boolean) | undefined
+}
+
+/**
+ * Checks a codec against the laws: round trip, stable re-encoding, size bounds, agreement of the back ends, and
+ * a `Left` or a valid value for damaged bytes. Throws an `Error` with the smallest failing value that it finds,
+ * so it works in any test runner.
+ *
+ * @example test('Snapshot is lawful', () => checkLaws(Snapshot))
+ */
+export function checkLaws<T>(codec: Codec<T>, options: LawOptions<NoInfer<T>> = {}): void {
+  nodeOf(codec, 'checkLaws')
+  const { runs, seed, values, stable = true, same, overrides, ...codecOptions } = options
+  if (runs !== undefined) demandInteger('checkLaws', 'runs', runs, 1)
+  const subject = { codec, options: codecOptions, stable, same }
+  const result = fc.check(
+    fc.property(values ?? arbitrary(codec, { ...codecOptions, overrides }), damages(), (value, damage) =>
+      checkValue(subject, value, damage),
+    ),
+    { ...(runs !== undefined && { numRuns: runs }), ...(seed !== undefined && { seed }) },
+  )
+  if (!result.failed) return
+  const { errorInstance: failure, counterexample } = result
+  if (!(failure instanceof Violation) || !counterexample) {
+    throw new Error(`checkLaws: ${fc.defaultReportMessage(result)}`, { cause: failure })
+  }
+  const facts = { value: printed(counterexample[0]), ...failure.facts, seed: result.seed }
+  const lines = Object.entries(facts).map(([name, fact]) => `  ${name}: ${fact}`)
+  throw new Error([`checkLaws: "${failure.law}" does not hold: ${failure.problem}`, ...lines].join('\n'))
+}
