@@ -1,0 +1,177 @@
+import assert from 'node:assert/strict'
+import { asReceived, bool, quantized, quatSmallest3, u8, vec3 } from 'bitloom'
+import {
+  component,
+  createClient,
+  createServer,
+  ownerOnly,
+  protocol,
+  type ComponentValue,
+} from 'bitloom/replication'
+import { simulatedNetwork } from 'bitloom/testing'
+import { warmBitloom } from '../../harness/warm-bitloom.js'
+import { POSE, REACH, type Scene } from './scene.js'
+import { sightOf, type Session } from './session.js'
+
+/** An unreliable network. The clients take the one-way delays in turn. */
+export interface Wire {
+  readonly delays: readonly number[]
+  readonly loss: number
+  readonly bytesPerTick?: number
+}
+
+const vectorWithin = (reach: number) => vec3(quantized({ min: -reach, max: reach, bits: 16 }))
+const Cube = component(
+  { position: vectorWithin(REACH.cube), rotation: quatSmallest3() },
+  { condition: 'onChange' },
+)
+const Walker = component(
+  {
+    position: vectorWithin(REACH.walker),
+    rotation: quatSmallest3(),
+    velocity: vectorWithin(REACH.velocity),
+    health: u8,
+    alive: bool,
+    crouching: bool,
+    firing: bool,
+    ammo: ownerOnly(u8),
+  },
+  { condition: 'onChange' },
+)
+type Walker = ComponentValue<typeof Walker>
+
+/** Enough for a round trip, some losses, and a backlog under a budget. */
+const SETTLING_TICKS = 120
+
+/** Without a `wire`, the transport is reliable and immediate. */
+export function bitloom(scene: Scene, wire?: Wire): Session {
+  warmBitloom()
+  const { poses, statuses } = scene
+  const isWalker = scene.kind === 'walker'
+  const Entity = (isWalker ? Walker : Cube) as typeof Walker
+  const Game = protocol({ components: { entity: Entity } })
+  const server = createServer(Game)
+  const entities = Array.from({ length: scene.entities }, (_, index) => {
+    const pose = { position: { x: 0, y: 0, z: 0 }, rotation: { x: 0, y: 0, z: 0, w: 1 } }
+    return (isWalker ? { ...pose, velocity: { x: 0, y: 0, z: 0 }, ...statuses[index] } : pose) as Walker
+  })
+
+  function move(index: number): void {
+    const { position, rotation, velocity } = entities[index]!
+    const at = index * POSE
+    position.x = poses[at]!
+    position.y = poses[at + 1]!
+    position.z = poses[at + 2]!
+    rotation.x = poses[at + 3]!
+    rotation.y = poses[at + 4]!
+    rotation.z = poses[at + 5]!
+    rotation.w = poses[at + 6]!
+    if (!isWalker) return
+    velocity.x = poses[at + 7]!
+    velocity.y = poses[at + 8]!
+    velocity.z = poses[at + 9]!
+  }
+
+  const ids = entities.map((entity, index) => {
+    move(index)
+    return server.spawn('entity', entity, { owner: index < scene.clients ? `client ${index}` : undefined })
+  })
+  const transport = wire ? 'unreliable' : 'reliable'
+  const links = Array.from({ length: scene.clients }, (_, client) => {
+    const visible = scene.sight ? 'none' : 'all'
+    const link = server.connect(`client ${client}`, { transport, visible, bytesPerTick: wire?.bytesPerTick })
+    for (const index of scene.sight?.(client) ?? []) link.show(ids[index]!)
+    return link
+  })
+  let peers = links.map((_, at) => {
+    const network = simulatedNetwork({
+      seed: at,
+      loss: wire?.loss,
+      delay: wire?.delays[at % wire.delays.length],
+    })
+    const [down, up] = [network.channel(), network.channel()]
+    const mail = (): Uint8Array[] => []
+    return {
+      client: createClient(Game, { transport }),
+      network,
+      down,
+      up,
+      sent: mail(),
+      arrived: mail(),
+      answers: mail(),
+    }
+  })
+  let bytes = 0
+
+  function answer({ client, arrived, up }: (typeof peers)[number]): void {
+    for (const packet of arrived) accept(client.receive(packet))
+    for (let packet; (packet = client.nextPacket());) up.send(packet)
+  }
+
+  const session: Session = {
+    serve({ moved, hurt, sightings }) {
+      for (const index of moved) move(index)
+      for (const index of hurt) Object.assign(entities[index]!, statuses[index])
+      for (const { client, entity, isSeen } of sightings) {
+        if (isSeen) links[client]!.show(ids[entity]!)
+        else links[client]!.hide(ids[entity]!)
+      }
+      links.forEach((link, at) => peers[at]!.answers.forEach((packet) => accept(link.receive(packet))))
+      const [issue] = server.tick()
+      if (issue) throw new Error(issue.message)
+      links.forEach((link, at) => {
+        for (let packet; (packet = link.nextPacket());) peers[at]!.sent.push(packet)
+      })
+    },
+    carry() {
+      for (const peer of peers) {
+        for (const packet of peer.sent.splice(0)) {
+          bytes += packet.length
+          peer.down.send(packet)
+        }
+        peer.arrived = peer.down.receive()
+      }
+    },
+    receive: () => answer(peers[0]!),
+    finish() {
+      peers.slice(1).forEach(answer)
+      for (const peer of peers) {
+        peer.network.tick()
+        peer.answers = peer.up.receive()
+      }
+    },
+    get bytes() {
+      return bytes
+    },
+    check() {
+      if (wire) settle()
+      const rounded = entities.map(asReceived(Entity.codec))
+      peers.forEach(({ client }, at) => {
+        const sight = sightOf(scene, at)
+        assert.equal(client.entities.size, sight.length)
+        for (const index of sight) {
+          const { ammo, ...open } = rounded[index]!
+          assert.deepEqual(client.entities.get(ids[index]!)?.state, index === at ? rounded[index] : open)
+        }
+      })
+    },
+    dropClients() {
+      peers = []
+    },
+  }
+
+  function settle(): void {
+    for (let tick = 0; tick < SETTLING_TICKS; tick++) {
+      session.serve({ moved: [], hurt: [], sightings: [] })
+      session.carry()
+      session.receive()
+      session.finish()
+    }
+  }
+
+  return session
+}
+
+function accept(result: { _tag: 'Right' } | { _tag: 'Left'; left: { message: string } }): void {
+  if (result._tag === 'Left') throw new Error(result.left.message)
+}
