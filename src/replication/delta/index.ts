@@ -1,1 +1,2 @@
-export {}
+export { delta, type Delta } from './delta.js'
+export { keyedList, type ComputedKey } from './keyed-list.js'

@@ -1,0 +1,85 @@
+import type { Either } from 'fp-ts/lib/Either.js'
+import { toIssue } from '../../bits/fault.js'
+import type { BytesLike } from '../../bits/input.js'
+import { CodecError, type CodecIssue } from '../../bits/issue.js'
+import type { CodecOptions } from '../../bits/options.js'
+import type { BitReader } from '../../bits/reader.js'
+import type { BitWriter } from '../../bits/writer.js'
+import type { Codec } from '../../core/codec.js'
+import { left, right } from '../../core/either.js'
+import { Job } from '../../core/job.js'
+import { nodeOf } from '../../core/make.js'
+import { decodeMessage, encodeMessage, expectEnd } from '../../core/message.js'
+import { deltaReader, deltaWriter } from './steps.js'
+
+/** The differences between a codec's values. Its functions need no `this`. */
+export interface Delta<T> {
+  /** What turns `baseline` into `target`. Throws `CodecError` for a value that does not fit. */
+  readonly diff: (baseline: T, target: T, options?: CodecOptions) => Uint8Array<ArrayBuffer>
+  /**
+   * The target of a `diff`, given the same baseline or what that decodes to. It shares unchanged parts with the
+   * baseline, and leaves it as it is. Never throws, whatever the bytes.
+   */
+  readonly patch: (baseline: T, bytes: BytesLike, options?: CodecOptions) => Either<CodecIssue, T>
+  /** Like `diff`, within a larger message. Gives whether the two differ. If they do not, it writes one bit. */
+  readonly write: (writer: BitWriter, baseline: T, target: T) => boolean
+  /** Like `patch`, within a larger message. After a `Left`, the reader is where it was. */
+  readonly read: (reader: BitReader, baseline: T) => Either<CodecIssue, T>
+}
+
+/**
+ * Sends a value as its difference from one that the peer holds. It works on wire codes, so a change that rounding
+ * hides is none.
+ *
+ * @example
+ * const { diff, patch } = delta(World)
+ * patch(before, diff(before, after)) // Right(after)
+ */
+export function delta<T>(codec: Codec<T>): Delta<T> {
+  const node = nodeOf(codec, 'delta')
+  const writing = new Job((backend) => {
+    const write = deltaWriter(node, backend)
+    return (writer: BitWriter, [baseline, target]: readonly [T, T]) => write(writer, baseline, target)
+  })
+  const reading = new Job((backend) => {
+    const read = deltaReader(node, backend)
+    return (reader: BitReader, baseline: T) => {
+      // The reader encodes parts of its baseline, so it has a writer's default.
+      const { activeVersion } = reader
+      reader.activeVersion ??= Infinity
+      const value = read(reader, baseline) as T
+      reader.activeVersion = activeVersion
+      return value
+    }
+  })
+  return Object.freeze<Delta<T>>({
+    diff(baseline, target, options) {
+      try {
+        return encodeMessage(writing, [baseline, target] as const, options)
+      } catch (thrown) {
+        throw new CodecError(toIssue(thrown))
+      }
+    },
+    patch(baseline, bytes, options) {
+      try {
+        return right(decodeMessage(reading, baseline, bytes, options, expectEnd))
+      } catch (thrown) {
+        return left(toIssue(thrown))
+      }
+    },
+    write(writer, baseline, target) {
+      try {
+        return writing.run(writer, [baseline, target])
+      } catch (thrown) {
+        throw new CodecError(toIssue(thrown, writer.start))
+      }
+    },
+    read(reader, baseline) {
+      try {
+        return right(reading.run(reader, baseline))
+      } catch (thrown) {
+        return left(toIssue(thrown, reader.start))
+      }
+    },
+  })
+}

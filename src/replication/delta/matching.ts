@@ -1,0 +1,62 @@
+import type { BitCursor } from '../../bits/cursor.js'
+import { signatureOf } from '../../core/aside.js'
+import { extentOf } from '../../core/extent.js'
+import type { ListNode, Node } from '../../core/node.js'
+import { sameBits } from '../../core/same.js'
+
+/** For an index of the target, the index of the baseline's item that it comes from, or `undefined` if it is new. */
+export type Sources = (index: number) => number | undefined
+
+export type Matcher = (before: readonly unknown[], after: readonly unknown[], cursor: BitCursor) => Sources
+
+/** Only the writer matches items. The reader is told indexes, so it need not see the same keys. */
+export function matcherOf({ item, key }: ListNode): Matcher {
+  return key ? byKey(key) : byPlace(item)
+}
+
+function byKey({ node, of }: NonNullable<ListNode['key']>): Matcher {
+  const { exact } = extentOf(node)
+  return (before, after, cursor) => {
+    const identityOf = (item: unknown): unknown => {
+      try {
+        const key = of(item)
+        return exact && typeof key !== 'object' ? key : signatureOf(node, key, cursor)
+      } catch {
+        // It matches nothing. In the target it is then written, which fails with the right path.
+        return Symbol()
+      }
+    }
+    // The list's conversion has refused repeated keys, so no item is matched twice.
+    let indexes: Map<unknown, number> | undefined
+    let expected = 0
+    return (index) => {
+      const identity = identityOf(after[index])
+      if (expected < before.length && identityOf(before[expected]) === identity) return expected++
+      indexes ??= new Map(before.map((item, at) => [identityOf(item), at]))
+      const source = indexes.get(identity)
+      if (source !== undefined) expected = source + 1
+      return source
+    }
+  }
+}
+
+/** Items pair up from the start, but for an equal tail. So one insertion or removal is cheap wherever it is. */
+function byPlace(item: Node): Matcher {
+  const same = sameBits(item)
+  return (before, after, cursor) => {
+    const shared = Math.min(before.length, after.length)
+    const shift = before.length - after.length
+    const { depth } = cursor
+    let tail = 0
+    try {
+      while (shift !== 0 && tail < shared && same(before.at(-1 - tail), after.at(-1 - tail), cursor)) tail++
+    } catch {
+      // Writing the item reports it with the right path.
+      cursor.depth = depth
+    }
+    return (index) => {
+      if (index >= after.length - tail) return index + shift
+      return index < shared - tail ? index : undefined
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import { branchAt, casePicker } from '../../core/codes.js'
+import type { Node, SelectNode, UnionNode } from '../../core/node.js'
+import type { DeltaSteps, Walk } from './walk.js'
+
+const PRESENT = 1
+
+/** A bit for whether the case is the same. Then the case's change, or else the whole new value with its tag. */
+export function unionSteps(node: UnionNode, walk: Walk): DeltaSteps {
+  const pick = casePicker(node)
+  const cases = node.cases.map((each) => walk.change(each.node))
+  const writeWhole = walk.backend.writerOf(node)
+  const readWhole = walk.backend.readerOf(node)
+  // Absence cannot change within its case, and a present value may well have decoded to look absent.
+  const pickChanged = node.by.rule === 'absence' ? () => PRESENT : pick
+  return {
+    write(writer, baseline, target) {
+      const index = pick(target)
+      const isSameCase = index === pick(baseline)
+      writer.put(isSameCase ? 1 : 0, 1)
+      if (isSameCase) return cases[index]!.write(writer, baseline, target)
+      writeWhole(writer, target)
+      return true
+    },
+    read: (reader, baseline) =>
+      reader.take(1) === 1 ? cases[pickChanged(baseline)]!.read(reader, baseline) : readWhole(reader),
+  }
+}
+
+export function selectSteps(node: SelectNode, stepsOf: (branch: Node) => DeltaSteps): DeltaSteps {
+  const branches = node.branches.map(stepsOf)
+  return {
+    write: (writer, baseline, target) =>
+      branches[branchAt(node, writer.activeVersion)]!.write(writer, baseline, target),
+    read: (reader, baseline) => branches[branchAt(node, reader.activeVersion)]!.read(reader, baseline),
+  }
+}

@@ -1,0 +1,31 @@
+import type { BitReader } from '../../bits/reader.js'
+import type { BitWriter } from '../../bits/writer.js'
+import type { Backend } from '../../core/backend.js'
+import type { Node } from '../../core/node.js'
+
+/** Gives whether the two would write different bits. */
+export type DeltaWrite = (writer: BitWriter, baseline: unknown, target: unknown) => boolean
+export type DeltaRead = (reader: BitReader, baseline: unknown) => unknown
+
+export interface DeltaSteps {
+  readonly write: DeltaWrite
+  readonly read: DeltaRead
+}
+
+/** Supplies the steps for a node's children, as a `Backend` does for whole values. */
+export interface Walk {
+  readonly backend: Backend
+  /** Inside a checked part (see `checked.ts`). */
+  readonly isChecked: boolean
+  /**
+   * The change of a value that is known to have changed. The writer finds that out on its way, which keeps
+   * deep values linear: if it gives `false`, the caller takes back what it wrote.
+   */
+  readonly change: (node: Node) => DeltaSteps
+  /** A bit for whether the value changed, and then its change. */
+  readonly flagged: (node: Node) => DeltaSteps
+  /** What a value that did not change reads as. */
+  readonly keep: (node: Node) => DeltaRead
+  /** The walk for nodes that turn up while a call runs. */
+  readonly on: (backend: Backend) => Walk
+}
