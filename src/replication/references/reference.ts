@@ -1,0 +1,43 @@
+import { demand, fail } from '../../bits/fault.js'
+import { varuint } from '../../codecs/integers.js'
+import type { Codec } from '../../core/codec.js'
+import { checkObject } from '../../core/codes.js'
+import { extentOf } from '../../core/extent.js'
+import { makeCodec, nodeOf } from '../../core/make.js'
+
+/** Stands where the object with this id will be once it is known. It encodes as the same id. */
+export class Unresolved {
+  // Keeps a game's object that has an `id` from passing for one in types.
+  declare private readonly unresolved: never
+
+  constructor(readonly id: number) {}
+}
+
+/**
+ * An object that travels as its id, through the call's `references`. It costs the bits of `id`. An id that is not
+ * known decodes as an {@link Unresolved}, and encoding an object that has none is `invalid_value`.
+ *
+ * @example const Aim = struct({ target: optional(reference<Actor>(u16)) })
+ */
+export function reference<T extends object>(id: Codec<number> = varuint): Codec<T | Unresolved> {
+  const child = nodeOf(id, 'reference', 'the id')
+  demand(
+    child.kind !== 'grid' && (child.kind !== 'float' || extentOf(child).exact),
+    'reference',
+    'ids cannot be rounded',
+  )
+  return makeCodec({
+    kind: 'map',
+    role: 'reference',
+    child,
+    encode(target, { options: { references } }) {
+      if (target instanceof Unresolved) return target.id
+      const object = checkObject(target)
+      if (!references?.idOf)
+        fail('invalid_value', 'writing a reference needs the option references, with idOf')
+      return references.idOf(object) ?? fail('invalid_value', 'the resolver has no id for this object')
+    },
+    decode: (found, { options }) =>
+      options.references?.resolve?.(found as number) ?? new Unresolved(found as number),
+  })
+}

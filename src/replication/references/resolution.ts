@@ -1,0 +1,60 @@
+import type { Either } from 'fp-ts/lib/Either.js'
+import { asBytes, type BytesLike } from '../../bits/input.js'
+import type { CodecIssue } from '../../bits/issue.js'
+import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
+import type { Codec } from '../../core/codec.js'
+import { right } from '../../core/either.js'
+import { nodeOf } from '../../core/make.js'
+import { watching } from './watch.js'
+
+/** A decoded value whose references may not all be known yet. */
+export interface Resolution<T> {
+  /** Holds an `Unresolved` for each reference that is not known. */
+  readonly value: T
+  readonly complete: boolean
+  /** The ids that are not known, once each, in wire order. */
+  readonly missing: readonly number[]
+  /** Asks the resolver again. It gives a new value, unless this one is complete. */
+  readonly retry: () => Either<CodecIssue, Resolution<T>>
+}
+
+/**
+ * Like the codec's `decode`, but also says which references are missing, and keeps what it needs to complete them.
+ *
+ * @example decodeWithReferences(Aim, bytes, { references }) // Right({ value, complete: false, missing: [7], retry })
+ */
+export function decodeWithReferences<T>(
+  codec: Codec<T>,
+  bytes: BytesLike,
+  options: CodecOptions = NO_OPTIONS,
+): Either<CodecIssue, Resolution<T>> {
+  nodeOf(codec, 'decodeWithReferences')
+  const missing = new Set<number>()
+  const references = watching(options.references, (id) => missing.add(id))
+  const decoded = codec.decode(bytes, { ...options, references })
+  if (decoded._tag === 'Left') return decoded
+  // The caller may use its buffer again.
+  const kept = missing.size === 0 ? undefined : new Uint8Array(asBytes(bytes))
+  const resolution: Resolution<T> = {
+    value: decoded.right,
+    complete: !kept,
+    missing: [...missing],
+    retry: () => (kept ? decodeWithReferences(codec, kept, options) : right(resolution)),
+  }
+  return right(resolution)
+}
+
+/**
+ * Like {@link decodeWithReferences} for a value that is already decoded, such as the result of a `patch`. It makes
+ * a copy by encoding the value, so the resolver needs `idOf` as well.
+ */
+export function resolveReferences<T>(
+  codec: Codec<T>,
+  value: NoInfer<T>,
+  options: CodecOptions,
+): Either<CodecIssue, Resolution<T>> {
+  nodeOf(codec, 'resolveReferences')
+  const newest = { ...options, version: options.version ?? Infinity }
+  const encoded = codec.tryEncode(value, newest)
+  return encoded._tag === 'Left' ? encoded : decodeWithReferences(codec, encoded.right, newest)
+}

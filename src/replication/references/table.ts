@@ -1,0 +1,36 @@
+import { demand, show } from '../../bits/fault.js'
+import type { ReferenceResolver } from '../../bits/options.js'
+
+/** A resolver that holds its objects by id. */
+export interface ReferenceTable<T extends object> extends ReferenceResolver {
+  /** Refuses an id that is in use. */
+  readonly add: (id: number, target: T) => void
+  /** The id resolves no more. Its object still encodes as it, so a value that points there arrives unresolved. */
+  readonly delete: (id: number) => boolean
+  readonly idOf: (target: object) => number | undefined
+  readonly resolve: (id: number) => T | undefined
+}
+
+/**
+ * A ready-made resolver for the option `references`, for either end.
+ *
+ * @example
+ * const references = referenceTable<Actor>()
+ * references.add(7, orc)
+ */
+export function referenceTable<T extends object>(): ReferenceTable<T> {
+  const targets = new Map<number, T>()
+  const ids = new WeakMap<object, number>()
+  return {
+    add(id, target) {
+      demand(Number.isSafeInteger(id), 'add', `an id is an integer, got ${show(id)}`)
+      demand(typeof target === 'object' && target !== null, 'add', `expected an object, got ${show(target)}`)
+      demand((targets.get(id) ?? target) === target, 'add', `the id ${id} is in use`)
+      ids.set(target, id)
+      targets.set(id, target)
+    },
+    delete: (id) => targets.delete(id),
+    idOf: (target) => ids.get(target),
+    resolve: (id) => targets.get(id),
+  }
+}
