@@ -4,6 +4,7 @@ export {
   type Layout,
   type LayoutOptions,
 } from '../replication/versioning/index.js'
+export { formatBandwidth } from './bandwidth.js'
 export { formatTraceHtml, type TraceHtmlOptions } from './html/page.js'
 export type { Trace, TraceField, TraceOptions } from './model.js'
 export { formatSizeReport, sizeReport, type SizeReport } from './size-report.js'

@@ -23,7 +23,7 @@ export interface TraceField {
   readonly case?: string
   readonly bitOffset: number
   readonly bitLength: number
-  /** Its first 64 bits as `0` and `1`, in wire order: the lowest bit of each byte first. */
+  /** Its first 64 bits as `0` and `1`, in wire order: each byte from its lowest bit, unless `msbFirst`. */
   readonly raw: string
   /** `undefined` where reading stopped, and for folded items. */
   readonly value: unknown
@@ -32,6 +32,8 @@ export interface TraceField {
   readonly foldedItems?: number
   /** Set on the field where reading stopped, and on those around it. */
   readonly stopped?: true
+  /** @internal Where the `msbFirst` group around it starts. */
+  readonly mirroredFrom?: number
 }
 
 /** Settings for {@link trace}, beside those of `decode`. */

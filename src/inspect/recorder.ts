@@ -15,6 +15,7 @@ interface Visit {
   readonly node: Node | undefined
   readonly field: Draft
   readonly depth: number
+  readonly start: number
   /** The items or the parts met so far. */
   count: number
 }
@@ -27,15 +28,20 @@ const MAX_DEPTH = 48
 /** The interpreter, with a wrapper around each step that notes what the step read. */
 export class Recorder implements Backend {
   readonly writerOf = interpreter.writerOf
+  private readonly bytes: Uint8Array
   private readonly steps = new WeakMap<Node, ReadStep>()
   private readonly top: Draft = draft('', [], '', 0)
-  private visit: Visit = { node: undefined, field: this.top, depth: 0, count: 0 }
+  private visit: Visit = { node: undefined, field: this.top, depth: 0, start: 0, count: 0 }
+  /** Inside `msbFirst`, where the group starts. Its fields are read from a reordered copy of its bits. */
+  private mirroredFrom: number | undefined
 
   constructor(
-    private readonly reader: BitReader,
+    private reader: BitReader,
     private readonly foldAfter: number,
     private fieldsLeft: number,
-  ) {}
+  ) {
+    this.bytes = reader.bytes
+  }
 
   get root(): TraceField {
     return this.top.children[0]!
@@ -43,10 +49,32 @@ export class Recorder implements Backend {
 
   readerOf(node: Node, slot?: Slot): ReadStep {
     return (reader) => {
-      // Another reader is a side trip over other bytes, which has no place in the payload.
+      if (reader !== this.reader && this.isMirrored(node)) return this.readMirrored(node, reader)
+      // Any other reader is a side trip over other bytes, which has no place in the payload.
       if (reader !== this.reader || this.isHidden(slot)) return readQuietly(node, reader)
       if (this.isSameField(node, slot)) return this.readInto(this.visit.field, node, slot)
       return slot === ITEM ? this.readItem(node) : this.readField(node, ...this.placeOf(slot))
+    }
+  }
+
+  private get position(): number {
+    return this.reader.position + (this.mirroredFrom ?? 0)
+  }
+
+  private isMirrored(node: Node): boolean {
+    const parent = this.visit.node
+    return parent?.kind === 'frame' && parent.description.type === 'msbFirst' && node === parent.child
+  }
+
+  private readMirrored(node: Node, copy: BitReader): unknown {
+    const { reader, visit } = this
+    this.reader = copy
+    this.mirroredFrom = visit.start
+    try {
+      return this.readInto(visit.field, node, undefined)
+    } finally {
+      this.reader = reader
+      this.mirroredFrom = undefined
     }
   }
 
@@ -66,6 +94,7 @@ export class Recorder implements Backend {
 
   private placeOf(slot: Slot | undefined): [label: string, path: Path] {
     const { node, field } = this.visit
+    if (slot === TAG && node?.kind === 'frame' && node.setsVersion) return ['(version)', field.path]
     if (typeof slot === 'object') return [`(${slot.part})`, field.path]
     if (slot === undefined) return [node ? `(part ${this.visit.count++})` : '', field.path]
     if (node?.kind !== 'struct') return [`(${slot})`, field.path]
@@ -75,7 +104,7 @@ export class Recorder implements Backend {
   private readItem(node: Node): unknown {
     const { field: list } = this.visit
     const index = this.visit.count++
-    const start = this.reader.position
+    const start = this.position
     if (index >= this.foldAfter || this.fieldsLeft <= 0) {
       try {
         const value = readQuietly(node, this.reader)
@@ -95,15 +124,14 @@ export class Recorder implements Backend {
     const folded = list.children.at(-1)!
     folded.foldedItems!++
     if (folded.raw.length < MAX_RAW_BITS) this.close(folded)
-    else folded.bitLength = this.reader.position - folded.bitOffset
+    else folded.bitLength = this.position - folded.bitOffset
   }
 
   private readField(node: Node, label: string, path: Path): unknown {
-    const { reader } = this
     const siblings = this.visit.field.children
     // What was only peeked at gives way to what is read in its place.
-    while (siblings.length > 0 && endOf(siblings.at(-1)!) > reader.position) siblings.pop()
-    const field = draft(label, path, typeName(node), reader.position)
+    while (siblings.length > 0 && endOf(siblings.at(-1)!) > this.position) siblings.pop()
+    const field = draft(label, path, typeName(node), this.position)
     siblings.push(field)
     this.fieldsLeft--
     try {
@@ -139,7 +167,13 @@ export class Recorder implements Backend {
     if (outer.node?.kind === 'select' || outer.node?.kind === 'lazy') field.type = typeName(node)
     let step = this.steps.get(node)
     if (!step) this.steps.set(node, (step = buildReader(node, this)))
-    this.visit = { node, field, depth: outer.depth + (field === outer.field ? 0 : 1), count: 0 }
+    this.visit = {
+      node,
+      field,
+      depth: outer.depth + (field === outer.field ? 0 : 1),
+      start: this.position,
+      count: 0,
+    }
     try {
       return step(this.reader)
     } finally {
@@ -149,9 +183,15 @@ export class Recorder implements Backend {
 
   private close(field: Draft): void {
     const last = field.children.at(-1)
-    const end = Math.max(this.reader.position, last ? endOf(last) : field.bitOffset)
+    const end = Math.max(this.position, last ? endOf(last) : field.bitOffset)
     field.bitLength = end - field.bitOffset
-    field.raw = rawBits(this.reader.bytes, field.bitOffset, Math.min(end, field.bitOffset + MAX_RAW_BITS))
+    if (this.mirroredFrom !== undefined) field.mirroredFrom = this.mirroredFrom
+    field.raw = rawBits(
+      this.bytes,
+      field.bitOffset,
+      Math.min(end, field.bitOffset + MAX_RAW_BITS),
+      this.mirroredFrom,
+    )
   }
 }
 

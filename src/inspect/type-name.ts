@@ -21,12 +21,13 @@ export function typeName(node: Node): string {
     case 'union':
       return node.by.rule === 'absence' ? `${typeName(node.cases[1]!.node)}?` : 'union'
     case 'map':
-      return typeName(node.child)
+      return node.role === 'absent' ? 'default' : typeName(node.child)
     case 'select':
       return 'versioned'
     case 'lazy':
       return 'recursive'
     case 'frame':
+      return node.description.type === 'byteOrder' ? typeName(node.child) : node.description.type
     case 'packed':
     case 'custom':
       return String(node.description.name ?? node.description.type)

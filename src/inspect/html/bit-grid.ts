@@ -13,8 +13,8 @@ const MAX_LINES = 6
 export function bitGrid({ bytes, issue }: Trace, segments: readonly Segment[]): string {
   const lines: string[] = []
   let cells = ''
-  for (const { start, end, id } of segments) {
-    const owner = id === undefined ? 'class="unread"' : `data-id="${id}" ${hueStyle(id)}`
+  for (const { start, end, entry } of segments) {
+    const owner = entry ? `data-id="${entry.id}" ${hueStyle(entry.id)}` : 'class="unread"'
     for (let bit = start; bit < end;) {
       const linesLeft = Math.floor((end - bit) / LINE_BITS)
       if (bit % LINE_BITS === 0 && bit - start >= LINE_BITS && linesLeft > MAX_LINES) {
@@ -27,7 +27,7 @@ export function bitGrid({ bytes, issue }: Trace, segments: readonly Segment[]): 
       const lineStart = bit - (bit % LINE_BITS)
       const stop = Math.min(end, lineStart + LINE_BITS)
       if (bit === issue?.bitOffset) cells += '<mark></mark>'
-      cells += `<b ${owner}>${spaced(bytes, bit, stop)}</b>`
+      cells += `<b ${owner}>${spaced(rawBits(bytes, bit, stop, entry?.field.mirroredFrom), bit)}</b>`
       bit = stop
       if (bit % LINE_BITS !== 0 && bit < bytes.length * 8) continue
       const lineBytes = bytes.subarray(lineStart / 8, bit / 8)
@@ -39,10 +39,7 @@ export function bitGrid({ bytes, issue }: Trace, segments: readonly Segment[]): 
 }
 
 /** Bits with a space before each byte but a line's first. */
-function spaced(bytes: Uint8Array, start: number, end: number): string {
+function spaced(digits: string, start: number): string {
   const startsByte = (bit: number): boolean => bit % 8 === 0 && bit % LINE_BITS !== 0
-  return Array.from(
-    rawBits(bytes, start, end),
-    (digit, index) => (startsByte(start + index) ? ' ' : '') + digit,
-  ).join('')
+  return Array.from(digits, (digit, index) => (startsByte(start + index) ? ' ' : '') + digit).join('')
 }

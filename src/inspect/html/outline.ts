@@ -9,11 +9,11 @@ export interface Entry {
   readonly children: readonly Entry[]
 }
 
-/** A run of bits that belongs to one field, or with no `id`, to none. */
+/** A run of bits that belongs to one field, or with no `entry`, to none. */
 export interface Segment {
   readonly start: number
   readonly end: number
-  readonly id?: number
+  readonly entry: Entry | undefined
 }
 
 export function outlineOf(field: TraceField, id = 0): Entry {
@@ -30,17 +30,17 @@ export function outlineOf(field: TraceField, id = 0): Entry {
 export function segmentsOf({ bytes }: Trace, root: Entry): Segment[] {
   const segments: Segment[] = []
   let position = 0
-  const claim = (end: number, id?: number): void => {
+  const claim = (end: number, entry?: Entry): void => {
     if (end <= position) return
-    segments.push({ start: position, end, ...(id !== undefined && { id }) })
+    segments.push({ start: position, end, entry })
     position = end
   }
-  const visit = ({ field, id, children }: Entry): void => {
-    for (const child of children) {
-      claim(child.field.bitOffset, id)
+  const visit = (entry: Entry): void => {
+    for (const child of entry.children) {
+      claim(child.field.bitOffset, entry)
       visit(child)
     }
-    claim(endOf(field), id)
+    claim(endOf(entry.field), entry)
   }
   visit(root)
   claim(bytes.length * 8)

@@ -27,7 +27,7 @@ export function formatTraceHtml(trace: Trace, { title = 'Trace' }: TraceHtmlOpti
 <style>${STYLE}</style>
 <header>
 <h1>${escaped(title)}</h1><span class="${trace.issue ? 'failed' : 'read'}">${escaped(summaryOf(trace))}</span>
-<p>Each byte is drawn from its lowest bit up. Point at bits or at a field to see the other; click to scroll to it.</p>
+<p>Bits are drawn in the order they are read: a byte from its lowest bit up, unless it is msbFirst. Point to match, click to scroll.</p>
 </header>
 <section id="bits">${bitGrid(trace, segmentsOf(trace, root))}</section>
 <section id="tree">${valueTree(root)}</section>
