@@ -1,4 +1,4 @@
-import { demand, show, toIssue } from '../../bits/fault.js'
+import { demand, demandOptions, show, toIssue } from '../../bits/fault.js'
 import { CodecError } from '../../bits/issue.js'
 import type { AnyCodec } from '../../core/codec.js'
 import { nodeOf } from '../../core/make.js'
@@ -31,7 +31,8 @@ export function fingerprint(codec: AnyCodec, options: LayoutOptions = {}): strin
   return fingerprintOf(layoutOf(codec, options, 'fingerprint'))
 }
 
-function layoutOf(codec: AnyCodec, { version }: LayoutOptions, caller: string): Layout {
+function layoutOf(codec: AnyCodec, options: LayoutOptions, caller: string): Layout {
+  const { version } = demandOptions(options, caller)
   const node = nodeOf(codec, caller)
   const isNumber = typeof version === 'number' && !Number.isNaN(version)
   demand(version === undefined || isNumber, caller, `version must be a number, got ${show(version)}`)

@@ -1,5 +1,5 @@
 import type { BitCursor } from '../../bits/cursor.js'
-import { demand, fail, show } from '../../bits/fault.js'
+import { demand, demandOneOf, demandOptions, fail, show } from '../../bits/fault.js'
 import type { BitReader } from '../../bits/reader.js'
 import type { BitWriter } from '../../bits/writer.js'
 import { literalNode } from '../../codecs/tables.js'
@@ -132,12 +132,14 @@ function defaultAt(
   options: { readonly default?: unknown } | undefined,
   caller: string,
 ): Default {
-  demand(presenceOf(codec) !== 'required' || 'default' in Object(options), caller, 'give a default')
+  const isGiven = 'default' in Object(options)
+  demand(isGiven || presenceOf(codec) !== 'required', caller, 'give a default, as { default }')
+  if (options !== undefined) demandOptions(options, caller)
   return defaultOf(pinnedNode(nodeOf(codec, caller), version, 1), options?.default, caller, 'the default')
 }
 
 function absentNode({ create, matches }: Default, onLoss: string, why: string, caller: string): MapNode {
-  demand(onLoss === 'fail' || onLoss === 'drop', caller, `onLoss is 'fail' or 'drop', not ${show(onLoss)}`)
+  demandOneOf(caller, 'onLoss', onLoss, ['fail', 'drop'])
   const refuseLoss = (value: unknown, cursor: BitCursor): undefined => {
     if (matches(value, cursor as BitWriter)) return undefined
     return fail(

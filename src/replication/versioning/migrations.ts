@@ -1,6 +1,6 @@
-import { Fault, toFault } from '../../bits/fault.js'
+import { fail, Fault, toFault } from '../../bits/fault.js'
 import type { Path } from '../../bits/issue.js'
-import type { MapNode, Node, SelectNode } from '../../core/node.js'
+import type { MapNode, Node } from '../../core/node.js'
 
 /** Stops a migration with `invalid_value`. The path leads to the part that is at fault. */
 export type Refuse = (reason: string, path?: Path) => never
@@ -20,42 +20,55 @@ export interface Stage {
   readonly migration?: Migration<unknown, unknown>
 }
 
-/** @internal Each stage's bits, with the last stage's value. */
-export function stagesNode(stages: readonly Stage[]): Node {
-  if (stages.length === 1) return stages[0]!.node
-  const branches = stages.map((_, index) => migrated(stages.slice(index)))
-  return {
-    kind: 'select',
-    since: stages.slice(1).map(({ versions }) => versions[0]!),
-    branches,
-  } satisfies SelectNode
+interface Step extends Migration<unknown, unknown> {
+  readonly older: number
+  readonly newer: number
 }
 
-function migrated(stages: readonly Stage[]): Node {
-  const child = stages[0]!.node
-  if (stages.length === 1) return child
-  const steps = stages.slice(1).map(({ versions, migration }, index) => ({
-    ...migration!,
-    older: stages[index]!.versions.at(-1)!,
-    newer: versions[0]!,
-  }))
-  const barrier = steps.findLast(({ down }) => !down)
+/** @internal Each stage's bits, with the last stage's value. */
+export function stagesNode(stages: readonly Stage[]): Node {
+  const steps = stages.slice(1).map(({ versions, migration }, index): Step => {
+    return {
+      up: migration!.up,
+      down: migration!.down,
+      older: stages[index]!.versions.at(-1)!,
+      newer: versions[0]!,
+    }
+  })
+  const branches = stages.map(({ node }, index) =>
+    index < steps.length ? migrated(node, steps, index) : node,
+  )
+  return steps.length === 0
+    ? branches[0]!
+    : { kind: 'select', since: steps.map(({ newer }) => newer), branches }
+}
+
+/** One node runs all the steps from `first` on, so a long chain does not nest. */
+function migrated(child: Node, steps: readonly Step[], first: number): MapNode {
   return {
     kind: 'map',
     role: 'migration',
     child,
-    decode: (old) => steps.reduce((value, { up, older, newer }) => migrate(up, value, older, newer), old),
-    encode(current, { activeVersion }) {
-      if (barrier) {
-        const reason = `version ${activeVersion} cannot be written: the migration to ${barrier.newer} has no down`
-        throw new Fault('unknown_version', reason)
+    decode(value) {
+      for (let index = first; index < steps.length; index++) {
+        const { up, older, newer } = steps[index]!
+        value = migrate(up, value, older, newer)
       }
-      return steps.reduceRight(
-        (value, { down, older, newer }) => migrate(down!, value, newer, older),
-        current,
-      )
+      return value
     },
-  } satisfies MapNode
+    encode(value, { activeVersion }) {
+      for (let index = steps.length - 1; index >= first; index--) {
+        const { down, older, newer } = steps[index]!
+        if (!down)
+          fail(
+            'unknown_version',
+            `version ${activeVersion} cannot be written: the migration to ${newer} has no down`,
+          )
+        value = migrate(down, value, newer, older)
+      }
+      return value
+    },
+  }
 }
 
 function migrate(step: Migration<unknown, unknown>['up'], value: unknown, from: number, to: number): unknown {

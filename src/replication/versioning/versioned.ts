@@ -1,4 +1,4 @@
-import { demand } from '../../bits/fault.js'
+import { demand, demandOptions } from '../../bits/fault.js'
 import type { BitReader } from '../../bits/reader.js'
 import { backendOf, TAG } from '../../core/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../../core/codec.js'
@@ -33,7 +33,7 @@ export interface VersionedCodec<T> extends Codec<T> {
   readonly migrate: <New>(
     versions: number | readonly number[],
     codec: Codec<New>,
-    migration: Migration<T, NoInfer<New>>,
+    migration: NoInfer<Migration<T, New>>,
   ) => VersionedCodec<New>
 }
 
@@ -52,6 +52,7 @@ export function versioned<T>(
   codec: Codec<T>,
   options: VersionedOptions = {},
 ): VersionedCodec<T> {
+  demandOptions(options, 'versioned')
   const header = options.header && nodeOf(options.header, 'versioned', 'header')
   demand(!header || !extentOf(header).greedy, 'versioned', 'the header cannot take the rest of the input')
   const none: VersionedDescription = {
@@ -101,7 +102,7 @@ function append<T>(
   const stages = [...earlier, stage]
   const migrate: VersionedCodec<T>['migrate'] = (later, codec, migration) => {
     const { up, down } = (migration ?? {}) as Migration<unknown, unknown>
-    demand(typeof up === 'function', 'migrate', 'give a function up, from the previous value to this one')
+    demand(typeof up === 'function', 'migrate', 'give { up }, a function from the previous value to this one')
     demand(down === undefined || typeof down === 'function', 'migrate', 'down must be a function')
     const next = {
       versions: [later].flat(),

@@ -1,1 +1,2 @@
-export {}
+export { checkVersions, type VersionCheckOptions } from './check.js'
+export { arbitraryPayload } from './payloads.js'

@@ -1,0 +1,40 @@
+import type fc from 'fast-check'
+import { demandOptions } from '../../bits/fault.js'
+import type { AnyCodec } from '../../core/codec.js'
+import { makeCodec, nodeOf } from '../../core/make.js'
+import type { Node } from '../../core/node.js'
+import { describeLayout } from '../../replication/versioning/describe.js'
+import { arbitrary, type ArbitraryOptions } from '../arbitrary/arbitrary.js'
+import { nodesIn, withParts } from './parts.js'
+
+/**
+ * A fast-check generator of the bytes that the release with `options.version` could have written, the newest by
+ * default. They come from that version's own layout, so no migration needs a `down`.
+ *
+ * @example fc.sample(arbitraryPayload(Save, { version: 1 }), 5)
+ */
+export function arbitraryPayload(codec: AnyCodec, options: ArbitraryOptions = {}): fc.Arbitrary<Uint8Array> {
+  demandOptions(options, 'arbitraryPayload')
+  const original = makeCodec(unmigrated(nodeOf(codec, 'arbitraryPayload'), new Map()))
+  // This throws at once for an unknown version, where generating would only run out of candidates.
+  describeLayout(original, { version: options.version })
+  return arbitrary(original, options).map((value) => original.encode(value, options))
+}
+
+/** The same bits, with each version's own value. Parts with no migration are kept, and so are their overrides. */
+function unmigrated(node: Node, done: Map<Node, Node>): Node {
+  if (!done.has(node)) done.set(node, nodesIn(node).some(isMigration) ? rebuilt(node, done) : node)
+  return done.get(node)!
+}
+
+function rebuilt(node: Node, done: Map<Node, Node>): Node {
+  if (node.kind === 'lazy') return { kind: 'lazy', target: () => unmigrated(node.target(), done) }
+  // A user's functions around a migration expect today's value, so they go with it.
+  if (node.kind === 'map' && [undefined, 'refinement', 'migration'].includes(node.role))
+    return unmigrated(node.child, done)
+  return withParts(node, (part) => unmigrated(part, done))
+}
+
+function isMigration(node: Node): boolean {
+  return node.kind === 'map' && node.role === 'migration'
+}
