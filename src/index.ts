@@ -52,6 +52,7 @@ export {
   type LengthPrefixedOptions,
 } from './combinators/block.js'
 export { bigEndian, littleEndian } from './combinators/byte-order.js'
+export { checksummed, type ChecksumOptions } from './combinators/checksum.js'
 export {
   classUnion,
   instance,
@@ -60,12 +61,18 @@ export {
   type InstanceCodec,
 } from './combinators/classes.js'
 export { mapOf, recordOf, setOf, type RecordOptions } from './combinators/collections.js'
+export { crc32 } from './combinators/crc32.js'
 export { bitSet, flags } from './combinators/flags.js'
+export { withLengths, type DetachedLength } from './combinators/lengths.js'
+export { msbFirst } from './combinators/msb-first.js'
 export { imap, refine } from './combinators/operators.js'
 export { nullable, optional } from './combinators/optional.js'
+export { presentIf } from './combinators/present-if.js'
 export { recursive } from './combinators/recursive.js'
+export { arrayThrough, arrayUntil, type SentinelOptions } from './combinators/sentinel.js'
 export type { Shape, ShapeValue } from './combinators/shape.js'
 export { sparse, type SparseOptions } from './combinators/sparse.js'
+export { decodeStream } from './combinators/stream/decode-stream.js'
 export { bind, extend, struct, tuple } from './combinators/struct.js'
 export { tagged, type TaggedOptions } from './combinators/tagged.js'
 export { quat, vec2, vec3, vec4 } from './combinators/vectors.js'

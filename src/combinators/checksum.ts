@@ -1,0 +1,107 @@
+import { demand, fail, show } from '../bits/fault.js'
+import { isUint8Array } from '../bits/input.js'
+import type { BitReader } from '../bits/reader.js'
+import { skipPadding } from '../codecs/fillers.js'
+import { u32 } from '../codecs/integers.js'
+import { writeAside } from '../core/aside.js'
+import { backendOf } from '../core/backend.js'
+import type { AnyCodec, Codec, Wrapped } from '../core/codec.js'
+import { extentOf, fixedBitsOf, fixedExtent, repetition, sequence } from '../core/extent.js'
+import { nodeOf, wrapCodec } from '../core/make.js'
+import type { ReadStep } from '../core/node.js'
+import { sameBits } from '../core/same.js'
+import { readBlock, writeBlock } from './block.js'
+import { crc32 } from './crc32.js'
+import { bytesAt } from './look-back.js'
+
+/** Settings for {@link checksummed}. */
+export interface ChecksumOptions<Sum = number> {
+  /** A pure function, which must neither change nor keep the bytes. Default: `crc32`. */
+  readonly compute?: ((bytes: Uint8Array) => Sum) | undefined
+  /** The codec of the checksum, of a fixed size. Default: `u32`. */
+  readonly sum?: Codec<Sum> | undefined
+  /** On which side of the content the checksum is. Default: `'after'`. */
+  readonly position?: 'before' | 'after' | undefined
+  /** Stands for `compute` in descriptions and fingerprints. Default: `'crc32'`, or else `'custom'`. */
+  readonly name?: string | undefined
+}
+
+/**
+ * Content, padded with zeros to whole bytes, and a checksum of those bytes. The checksum is no part of the
+ * value: encoding computes it, and decoding fails with `checksum_mismatch` if it differs.
+ *
+ * @example const Save = checksummed(struct({ gold: u32, name: string() })) // 32 bits more
+ */
+export function checksummed<C extends AnyCodec, Sum = number>(
+  codec: C,
+  options: ChecksumOptions<Sum> = {},
+): Wrapped<C> {
+  const { compute = crc32, position = 'after', name = compute === crc32 ? 'crc32' : 'custom' } = options
+  const child = nodeOf(codec, 'checksummed')
+  const sum = nodeOf(options.sum ?? u32, 'checksummed', 'sum')
+  const sumBits = fixedBitsOf(sum)
+  demand(sumBits, 'checksummed', 'sum must have a fixed size')
+  demand(typeof compute === 'function', 'checksummed', 'compute must be a function')
+  const leads = position === 'before'
+  demand(
+    leads || position === 'after',
+    'checksummed',
+    `position is 'before' or 'after', not ${show(position)}`,
+  )
+  const same = sameBits(sum)
+  const { greedy } = extentOf(child)
+  const readSum = (reader: BitReader): unknown => backendOf(reader).readerOf(sum, 'checksum')(reader)
+  return wrapCodec(codec, {
+    kind: 'frame',
+    description: { type: 'checksummed', name, position, parts: { sum } },
+    child,
+    extent({ minBits, maxBits, exact }) {
+      const content = repetition(fixedExtent(8), Math.ceil(minBits / 8), Math.ceil(maxBits / 8))
+      return { ...sequence(content, fixedExtent(sumBits)), greedy, exact }
+    },
+    write(writer, value, writeChild) {
+      if (leads) writer.putZeros(sumBits)
+      const start = writer.position
+      const bits = writeBlock(writer, value, writeChild, 8)
+      const computed = compute(bytesAt(writer, start, bits / 8))
+      if (!leads) return backendOf(writer).writerOf(sum, 'checksum')(writer, computed)
+      writeAside(sum, computed, writer, (aside) => writer.overwrite(start - sumBits, aside.bytes, sumBits))
+    },
+    read(reader, readChild) {
+      const leading = leads ? readSum(reader) : undefined
+      const start = reader.position
+      const value = greedy
+        ? readAllBut(reader, leads ? 0 : sumBits, readChild)
+        : readPadded(reader, readChild)
+      const end = reader.position
+      const stored = leads ? leading : readSum(reader)
+      const computed = compute(bytesAt(reader, start, (end - start) / 8))
+      if (same(computed, stored, reader)) return value
+      const reason = `the checksum is ${showSum(stored)}, but the content gives ${showSum(computed)}`
+      return fail('checksum_mismatch', reason, leads ? start - sumBits : end)
+    },
+  })
+}
+
+function readPadded(reader: BitReader, readChild: ReadStep): unknown {
+  const { origin } = reader
+  reader.origin = reader.position
+  const value = readChild(reader)
+  skipPadding(reader, reader.gapTo(8), true)
+  reader.origin = origin
+  return value
+}
+
+/** Content that reads to the end would take a checksum behind it for its own. */
+function readAllBut(reader: BitReader, keptBits: number, readChild: ReadStep): unknown {
+  reader.need(keptBits)
+  const bits = Math.floor((reader.remainingBits - keptBits) / 8) * 8
+  return readBlock(reader, bits, readChild, (left) => skipPadding(reader, left, true))
+}
+
+function showSum(sum: unknown): string {
+  if (isUint8Array(sum)) return Array.from(sum, (byte) => byte.toString(16).padStart(2, '0')).join('')
+  return (typeof sum === 'number' || typeof sum === 'bigint') && sum >= 0
+    ? `0x${sum.toString(16)}`
+    : show(sum)
+}

@@ -1,0 +1,36 @@
+import { demand, fail, show } from '../bits/fault.js'
+import { literalNode } from '../codecs/tables.js'
+import type { Codec, OptionalCodec } from '../core/codec.js'
+import { makeCodec, nodeOf } from '../core/make.js'
+
+const OPTIONAL = { presence: 'optional' } as const
+
+const absent = /* @__PURE__ */ makeCodec<undefined, typeof OPTIONAL>(
+  {
+    kind: 'map',
+    child: /* @__PURE__ */ literalNode(undefined),
+    decode: () => undefined,
+    encode: (value) =>
+      value === undefined
+        ? value
+        : fail('invalid_value', `has no place in this layout, but is ${show(value)}`),
+  },
+  OPTIONAL,
+)
+
+// `bind` asks again for every message.
+const present = /* @__PURE__ */ new WeakMap<object, unknown>()
+
+/**
+ * For `bind`: a field that is there only if earlier fields say so, with no presence bit of its own. A value
+ * for a field that is not there is `invalid_value`.
+ *
+ * @example const Move = struct({ flying: bool }).pipe(bind('height', ({ flying }) => presentIf(flying, u16)))
+ */
+export function presentIf<T>(condition: boolean, codec: Codec<T>): OptionalCodec<T> {
+  if (typeof condition !== 'boolean') demand(false, 'presentIf', `expected a boolean, got ${show(condition)}`)
+  const node = nodeOf(codec, 'presentIf')
+  if (!condition) return absent as unknown as OptionalCodec<T>
+  if (!present.has(codec)) present.set(codec, makeCodec(node, OPTIONAL))
+  return present.get(codec) as OptionalCodec<T>
+}

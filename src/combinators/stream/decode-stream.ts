@@ -1,0 +1,66 @@
+import { demand, toIssue } from '../../bits/fault.js'
+import { asBytes, type BytesLike } from '../../bits/input.js'
+import { CodecError } from '../../bits/issue.js'
+import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
+import type { Codec } from '../../core/codec.js'
+import { extentOf } from '../../core/extent.js'
+import { nodeOf } from '../../core/make.js'
+import { Splitter } from './splitter.js'
+
+/**
+ * Decodes messages that follow one another, each starting on a whole byte, from chunks that are cut anywhere.
+ * A message is ready as soon as its last byte is. `maxBytes` limits each message, and with it the memory.
+ *
+ * After the good messages, a bad or unfinished one errors the stream with a `CodecError`. Its path starts with
+ * the message's index, and its offset counts from the start of the stream.
+ *
+ * @example for await (const event of response.body.pipeThrough(decodeStream(Event))) handle(event)
+ */
+export function decodeStream<T>(
+  codec: Codec<T>,
+  options: CodecOptions = NO_OPTIONS,
+): TransformStream<BytesLike, T> {
+  const node = nodeOf(codec, 'decodeStream')
+  const { greedy, maxBits } = extentOf(node)
+  demand(!greedy, 'decodeStream', 'a message cannot take the rest of the input: wrap it in lengthPrefixed')
+  demand(maxBits > 0, 'decodeStream', 'a message must take at least one bit')
+  const splitter = new Splitter<T>(node, options)
+  const stream = new TransformStream<BytesLike, undefined>({
+    transform(chunk, controller) {
+      splitter.backlog.append(bytesOf(chunk))
+      controller.enqueue(undefined)
+    },
+  })
+  // Messages are decoded as they are asked for. Queued by `transform`, those of a large chunk would all be in
+  // memory at once, and an error would discard the good ones before it.
+  const readable = messagesOf(splitter, stream.readable.getReader())
+  return Object.defineProperty(stream, 'readable', { value: readable }) as TransformStream<BytesLike, T>
+}
+
+function messagesOf<T>(splitter: Splitter<T>, arrivals: ReadableStreamDefaultReader): ReadableStream<T> {
+  let ended = false
+  async function pull(controller: ReadableStreamDefaultController<T>): Promise<void> {
+    try {
+      let message = splitter.next(ended)
+      while (!message && !ended) {
+        ended = (await arrivals.read()).done
+        message = splitter.next(ended)
+      }
+      if (message) controller.enqueue(message.value)
+      else controller.close()
+    } catch (error) {
+      // Stops the source. If the error came from there, cancelling only repeats it.
+      arrivals.cancel(error).catch(() => undefined)
+      throw error
+    }
+  }
+  return new ReadableStream<T>({ pull, cancel: (reason) => arrivals.cancel(reason) }, { highWaterMark: 0 })
+}
+
+function bytesOf(chunk: BytesLike): Uint8Array {
+  try {
+    return asBytes(chunk)
+  } catch (thrown) {
+    throw new CodecError(toIssue(thrown))
+  }
+}

@@ -1,0 +1,120 @@
+import type { BitReader } from '../../bits/reader.js'
+import type { Backend } from '../../core/backend.js'
+import { extentOf } from '../../core/extent.js'
+import { buildReader, interpreter } from '../../core/interpreter/index.js'
+import { checkLength } from '../../core/length.js'
+import type { CustomNode, ListNode, Node, ReadStep } from '../../core/node.js'
+
+/** How far the reading of one node got before the input ran out. */
+class Progress {
+  /** The children that were read whole, and where each ended. */
+  readonly done: { readonly value: unknown; readonly end: number }[] = []
+  /** How many children this try has asked for. */
+  asked = 0
+  /** The child in which the input ran out. */
+  open: Progress | undefined = undefined
+  /** Where a list or a text goes on. */
+  resumeAt: number | undefined = undefined
+  items: unknown[] | undefined = undefined
+}
+
+/**
+ * @internal A back end that finds out whether a message is complete, and takes up each try where the last one
+ * stopped. Codecs are pure, so every try asks for the same children in the same order: those that were read
+ * whole are answered from memory.
+ */
+export class Scout implements Backend {
+  readonly writerOf = interpreter.writerOf
+  private readonly steps = new WeakMap<Node, ReadStep>()
+  private current = new Progress()
+
+  constructor(private readonly reader: BitReader) {}
+
+  /** Throws what the codec throws. The reader must be at the start of the message. */
+  advance(root: Node): void {
+    this.current.asked = 0
+    this.reader.backend = this
+    this.readerOf(root)(this.reader)
+  }
+
+  /** Starts on another message. */
+  forget(): void {
+    this.current = new Progress()
+  }
+
+  readerOf(node: Node): ReadStep {
+    if (['int', 'float', 'grid', 'packed'].includes(node.kind)) return interpreter.readerOf(node)
+    let step = this.steps.get(node)
+    if (!step) {
+      const plain = buildReader(node, this)
+      const resuming = this.resuming(node, plain)
+      step = (reader) => (reader === this.reader ? this.once(reader, resuming) : plain(reader))
+      this.steps.set(node, step)
+    }
+    return step
+  }
+
+  /** Runs a step until it succeeds, and on later tries gives the same result. */
+  once(reader: BitReader, step: ReadStep): unknown {
+    if (reader !== this.reader) return step(reader)
+    const parent = this.current
+    const known = parent.done[parent.asked++]
+    if (known) {
+      reader.position = known.end
+      return known.value
+    }
+    this.current = parent.open ??= new Progress()
+    this.current.asked = 0
+    try {
+      const value = step(reader)
+      parent.done.push({ value, end: reader.position })
+      parent.open = undefined
+      return value
+    } finally {
+      this.current = parent
+    }
+  }
+
+  /** Lists and terminated text have any number of parts, too many to go over again even from memory. */
+  private resuming(node: Node, plain: ReadStep): ReadStep {
+    if (node.kind === 'list') return this.listReader(node)
+    if (node.kind !== 'custom' || node.description.length !== 'terminated') return plain
+    return (reader) => {
+      this.findTerminator(node)
+      return plain(reader)
+    }
+  }
+
+  private listReader({ item, length, maxLength }: ListNode): ReadStep {
+    const readItem = this.readerOf(item)
+    const readCount = length.rule === 'prefix' && this.readerOf(length.node)
+    return (reader) => {
+      const progress = this.current
+      const items = (progress.items ??= [])
+      const count = readCount ? readCount(reader) : length.rule === 'fixed' ? length.count : 0
+      reader.checkItems(checkLength(count, 'item', maxLength))
+      const beforeItems = progress.asked
+      reader.position = progress.resumeAt ?? reader.position
+      while (length.rule === 'open' ? length.hasMore(reader, items) : items.length < (count as number)) {
+        const start = reader.position
+        reader.checkItems(checkLength(items.length + 1, 'item', maxLength))
+        items.push(readItem(reader))
+        if (reader.position === start) reader.countEmptyItem()
+        progress.done.length = progress.asked = beforeItems
+        progress.resumeAt = reader.position
+      }
+      return items
+    }
+  }
+
+  /** Stops early at text that is too long already, for its own reader to refuse. */
+  private findTerminator(text: CustomNode): void {
+    const { reader, current } = this
+    const { minBits: unitBits, maxBits } = extentOf(text)
+    const start = reader.position
+    reader.position = current.resumeAt ?? start
+    while (reader.position - start < maxBits && reader.take(unitBits) !== 0)
+      current.resumeAt = reader.position
+    reader.position = start
+  }
+}

@@ -1,0 +1,97 @@
+import { custom, half, sizeBounds, type Codec, type Endian } from '../../index.js'
+import { checkInteger, checkNumber, demand, wrongType } from '../checks.js'
+import type { Ordered, Scalars } from './scalars.js'
+
+/** Numbers in fewer bits. The arithmetic is the engine's, rounded to single precision after every step. */
+export interface Quantizers {
+  /** IEEE 754 binary16, except that ties round away from zero and every NaN is `fe00`. */
+  readonly half: Codec<number>
+  /**
+   * `min` to `max` in 16 bits. It clamps, and rounds down, so a decoded value may encode one step lower.
+   * NaN is `out_of_range`.
+   */
+  readonly float16: (min: number, max: number) => Codec<number>
+  /**
+   * An integer from `min` to `max` in 1, 2 or 4 bytes. It clamps, and truncates in both directions, so it
+   * loses precision even when the range would fit: over 0 to 100 in one byte, 50 comes back as 49.
+   */
+  readonly integerQuantization: (min: number, max: number, bytes: 1 | 2 | 4) => Codec<number>
+}
+
+const single = Math.fround
+
+export function quantizers(ordered: Ordered, { u8, u16, u32 }: Scalars, endian: Endian): Quantizers {
+  const codeOfSize = { 1: u8, 2: u16, 4: u32 }
+  return {
+    half: halfAwayFromZero(ordered(half), u16, endian),
+    float16: (min, max) => quantizer(`gridmate.float16(${min}, ${max}, ${endian})`, u16, float16(min, max)),
+    integerQuantization(min, max, bytes) {
+      demand(Object.hasOwn(codeOfSize, bytes), 'integerQuantization', `bytes is 1, 2 or 4, not ${bytes}`)
+      const name = `gridmate.integerQuantization(${min}, ${max}, ${endian})`
+      return quantizer(name, codeOfSize[bytes], integerQuantization(min, max, 2 ** (8 * bytes) - 1))
+    },
+  }
+}
+
+function halfAwayFromZero(ieee: Codec<number>, code: Codec<number>, endian: Endian): Codec<number> {
+  return custom<number>({
+    name: `gridmate.half(${endian})`,
+    minBits: 16,
+    maxBits: 16,
+    write(writer, value) {
+      if (typeof value !== 'number') wrongType('a number', value)
+      if (Number.isNaN(value)) return writer.write(code, 0xfe00)
+      // Less than the gap between two singles, so the nudge decides ties and changes nothing else.
+      writer.write(ieee, single(value) * (1 + 2 ** -30))
+    },
+    read: (reader) => reader.read(ieee),
+  })
+}
+
+interface Scale {
+  readonly toCode: (value: number) => number
+  readonly toValue: (code: number) => number
+}
+
+/** Not `imap`, whose functions would hide the range from fingerprints. */
+function quantizer(name: string, code: Codec<number>, { toCode, toValue }: Scale): Codec<number> {
+  return custom<number>({
+    name,
+    ...sizeBounds(code),
+    write: (writer, value) => writer.write(code, toCode(value)),
+    read: (reader) => toValue(reader.read(code)),
+  })
+}
+
+function float16(givenMin: number, givenMax: number): Scale {
+  const [min, max] = [single(givenMin), single(givenMax)]
+  const range = single(max - min)
+  const isRange = Number.isFinite(givenMin) && Number.isFinite(givenMax) && range > 0 && range < Infinity
+  demand(isRange, 'float16', `${givenMin} to ${givenMax} is not a finite range`)
+  return {
+    toCode(value) {
+      const offset = single(single(checkNumber(value)) - min)
+      return Math.trunc(clamp(single(single(0xffff * offset) / range), 0, 0xffff))
+    },
+    toValue: (code) => clamp(single(min + single(single(code / 0xffff) * range)), min, max),
+  }
+}
+
+function integerQuantization(min: number, max: number, topCode: number): Scale {
+  const isRange = (min | 0) === min && (max | 0) === max && min < max
+  demand(isRange, 'integerQuantization', `${min} to ${max} is not a range of 32-bit integers`)
+  const range = single(max - min)
+  const step = single(range / single(topCode))
+  return {
+    toCode(value) {
+      const offset = single(checkInteger(value, -Infinity, Infinity) - min)
+      return Math.trunc(clamp(single(offset / range), 0, 1) * topCode)
+    },
+    // Adding 0 turns the −0 that truncation can give into an integer's 0.
+    toValue: (code) => Math.trunc(single(single(min) + single(single(code) * step))) + 0,
+  }
+}
+
+function clamp(value: number, min: number, max: number): number {
+  return Math.min(Math.max(value, min), max)
+}

@@ -1,0 +1,6 @@
+export { hitResult, type HitResult } from './hit-result.js'
+export { networkGuid, packedInt, serializeInt } from './integers.js'
+export { repMovement, type RepMovement, type RepMovementOptions } from './movement.js'
+export { netQuantize, netQuantize10, netQuantize100, packedVector, type Vector } from './packed-vector.js'
+export { fixedFloat, netQuantizeNormal, rotator, rotatorShort, type Rotator } from './rotation.js'
+export { fName, fString, type FName } from './text.js'
