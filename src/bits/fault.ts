@@ -35,8 +35,10 @@ function convert(thrown: unknown): Fault {
   if (!(thrown instanceof Error)) {
     return new Fault('invalid_value', typeof thrown === 'string' ? thrown : show(thrown))
   }
-  const stackOverflow = /call stack size|too much recursion/.test(thrown.message)
-  return new Fault(stackOverflow ? 'limit_exceeded' : 'invalid_value', thrown.message)
+  // No regular expression here or below: compiling one on an exhausted stack aborts V8.
+  const message = String(thrown.message)
+  const stackOverflow = message.includes('call stack size') || message.includes('too much recursion')
+  return new Fault(stackOverflow ? 'limit_exceeded' : 'invalid_value', message)
 }
 
 /** Records that the fault happened inside `key`. */
@@ -65,10 +67,16 @@ function prefixOf(path: Path): string {
 
 export function formatPath(path: Path): string {
   const step = (key: string | number, index: number): string => {
-    if (typeof key === 'number' || !/^[a-z_$][\w$]{0,63}$/i.test(key)) return `[${show(key)}]`
+    if (typeof key === 'number' || !isIdentifier(key)) return `[${show(key)}]`
     return index === 0 ? key : `.${key}`
   }
   return path.map(step).join('')
+}
+
+function isIdentifier(key: string): boolean {
+  const isWordCharacter = (char: string): boolean =>
+    char.toLowerCase() !== char.toUpperCase() || '_$0123456789'.includes(char)
+  return key.length <= 64 && Number.isNaN(Number(key[0] ?? 0)) && [...key].every(isWordCharacter)
 }
 
 /** A short, single-line form of any value, for messages. */
@@ -80,7 +88,7 @@ export function show(value: unknown): string {
   const name = tagOf(value)
   return name === 'Array' || name === 'Object'
     ? `an ${name.toLowerCase()}`
-    : `${/^[AEIO]/.test(name) ? 'an' : 'a'} ${name}`
+    : `${'AEIO'.includes(name[0]!) ? 'an' : 'a'} ${name}`
 }
 
 /** The name of a value's built-in class, which unlike `instanceof` holds across realms. */

@@ -1,8 +1,9 @@
 import { demand, demandInteger, demandOneOf, demandOptions } from '../bits/fault.js'
 import type { Endian } from '../bits/options.js'
 import type { Codec } from '../core/codec.js'
+import { VARINT } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
-import type { ByteOrder, IntNode } from '../core/node.js'
+import type { ByteOrder, FixedIntNode } from '../core/node.js'
 
 /** Settings for an integer of whole bytes. */
 export interface IntegerOptions {
@@ -75,11 +76,19 @@ export const varint: Codec<number> = /* @__PURE__ */ leb128(true)
 
 function leb128(signed: boolean): Codec<number> {
   const max = Number.MAX_SAFE_INTEGER
-  return makeCodec({ kind: 'int', min: signed ? -max : 0, max, bits: 'varint', signed, order: 'little' })
+  return makeCodec({
+    kind: 'int',
+    engine: VARINT,
+    min: signed ? -max : 0,
+    max,
+    bits: 'varint',
+    signed,
+    order: 'little',
+  })
 }
 
 /** @internal Takes 0 to 53 bits. */
-export function unsignedNode(width: number, order: ByteOrder = 'little'): IntNode {
+export function unsignedNode(width: number, order: ByteOrder = 'little'): FixedIntNode {
   return { kind: 'int', min: 0, max: 2 ** width - 1, bits: width, signed: false, order }
 }
 

@@ -1,6 +1,7 @@
 import { demand, demandInteger, demandOneOf, demandOptions, show } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { gridValue } from '../core/codes.js'
+import { GRID } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
 import type { GridNode } from '../core/node.js'
 import { bitLength } from './integers.js'
@@ -54,7 +55,7 @@ export function quantized(options: QuantizedOptions): LossyCodec<number> {
 
 function evenGrid(min: number, max: number, bits: number, outside: GridNode['outside']): GridNode {
   demandInteger('quantized', 'bits', bits, 2, 32)
-  return { kind: 'grid', bits, steps: 2 ** bits - 2, min: min + 0, max, outside }
+  return { kind: 'grid', engine: GRID, bits, steps: 2 ** bits - 2, min: min + 0, max, outside }
 }
 
 function stepGrid(min: number, max: number, step: number, outside: GridNode['outside']): GridNode {
@@ -69,6 +70,7 @@ function stepGrid(min: number, max: number, step: number, outside: GridNode['out
   demand(steps < 2 ** 32, 'quantized', `${min} to ${max} in steps of ${step} needs more than 32 bits`)
   return {
     kind: 'grid',
+    engine: GRID,
     bits: bitLength(steps),
     steps,
     min: Math.min(min, (first * numerator) / denominator),
@@ -101,7 +103,7 @@ export function angle(options: AngleOptions): LossyCodec<number> {
   const turn = unit === 'degrees' ? 360 : 2 * Math.PI
   const steps = 2 ** bits
   return makeCodec(
-    { kind: 'grid', bits, steps, min: 0, max: turn, outside: 'wrap' },
+    { kind: 'grid', engine: GRID, bits, steps, min: 0, max: turn, outside: 'wrap' },
     { maxError: turn / steps / 2 },
   )
 }

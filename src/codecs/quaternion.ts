@@ -1,6 +1,7 @@
 import { demandInteger, demandOptions, fail } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
+import { PACKED } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
 import type { PackedNode } from '../core/node.js'
 import { DEGREES_PER_RADIAN, MAX_SQUARED_LENGTH, MIN_SQUARED_LENGTH, refuseUnit } from './unit-length.js'
@@ -33,6 +34,7 @@ export function quatSmallest3(options: QuatSmallest3Options = {}): LossyCodec<{
   const step = Math.SQRT1_2 / centre
   const node: PackedNode = {
     kind: 'packed',
+    engine: PACKED,
     description: { type: 'quatSmallest3', bits },
     widths: [2, bits, bits, bits],
     pack: packer(centre),

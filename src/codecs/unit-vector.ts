@@ -1,6 +1,7 @@
 import { demandInteger, demandOptions, fail } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
+import { PACKED } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
 import type { PackedNode } from '../core/node.js'
 import { DEGREES_PER_RADIAN, MAX_SQUARED_LENGTH, MIN_SQUARED_LENGTH, refuseUnit } from './unit-length.js'
@@ -29,6 +30,7 @@ export function unitVec3(options: UnitVec3Options = {}): LossyCodec<{
   const centre = 2 ** (bits - 1) - 1
   const node: PackedNode = {
     kind: 'packed',
+    engine: PACKED,
     description: { type: 'unitVec3', bits },
     widths: [bits, bits],
     pack: packer(centre),

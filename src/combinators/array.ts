@@ -2,6 +2,7 @@ import { demand, fail } from '../bits/fault.js'
 import { varuint } from '../codecs/integers.js'
 import { knownLength, maxLengthOf, type LengthOptions } from '../codecs/sizing.js'
 import type { Codec } from '../core/codec.js'
+import { COUNTED_LIST, OPEN_LIST } from '../core/engines.js'
 import { extentOf, fixedExtent } from '../core/extent.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { ListNode, Node, OpenLength } from '../core/node.js'
@@ -22,9 +23,15 @@ export function listNode(item: Node, options: LengthOptions, caller: string): Li
   const { minBits, maxBits, greedy } = extentOf(item)
   demand(!greedy, caller, 'an item cannot take the rest of the input: wrap it in lengthPrefixed')
   if (length !== 'rest')
-    return { kind: 'list', item, length: knownLength(length, maxLength, caller), maxLength }
+    return {
+      kind: 'list',
+      engine: COUNTED_LIST,
+      item,
+      length: knownLength(length, maxLength, caller),
+      maxLength,
+    }
   demand(minBits >= 8 || maxBits === Infinity, caller, `with 'rest', ${TOO_SMALL}`)
-  return { kind: 'list', item, length: toTheEnd(), maxLength }
+  return { kind: 'list', engine: OPEN_LIST, item, length: toTheEnd(), maxLength }
 }
 
 const TOO_SMALL = 'an item of less than 8 bits could not be told from the padding of the last byte'

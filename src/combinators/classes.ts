@@ -1,8 +1,9 @@
-import { demand, fail, show } from '../bits/fault.js'
+import { demand, fail, listed, show } from '../bits/fault.js'
 import { u8 } from '../codecs/integers.js'
 import { codesOf, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../core/codec.js'
-import { checkObject, listed } from '../core/codes.js'
+import { checkObject } from '../core/codes.js'
+import { UNION } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node } from '../core/node.js'
 import { entriesOf } from './shape.js'
@@ -114,6 +115,7 @@ function unionOf<T>(
     fail('unknown_tag', `expected the class of ${listed(names)}, got ${(value as object).constructor?.name}`)
   return makeCodec({
     kind: 'union',
+    engine: UNION,
     tag: tagFor(codes, options.tag ?? u8, caller),
     cases: cases.map(([name, codec], index) => ({
       name,

@@ -1,6 +1,7 @@
 import { unsignedNode } from '../codecs/integers.js'
 import { literalNode } from '../codecs/tables.js'
 import type { Codec, OptionalCodec } from '../core/codec.js'
+import { UNION } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node, UnionNode } from '../core/node.js'
 
@@ -21,6 +22,7 @@ export function nullable<T>(codec: Codec<T>): Codec<T | null> {
 function orAbsent(node: Node, absent: undefined | null): UnionNode {
   return {
     kind: 'union',
+    engine: UNION,
     tag: unsignedNode(1),
     by: { rule: 'absence', absent },
     cases: [

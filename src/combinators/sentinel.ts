@@ -7,6 +7,7 @@ import { writeAside } from '../core/aside.js'
 import { backendOf, ITEM } from '../core/backend.js'
 import type { AnyCodec, Codec, FillerCodec } from '../core/codec.js'
 import { checkFits } from '../core/definition.js'
+import { OPEN_LIST } from '../core/engines.js'
 import { extentOf, fixedBitsOf, fixedExtent } from '../core/extent.js'
 import { interpreter } from '../core/interpreter/index.js'
 import { makeCodec, nodeOf, presenceOf } from '../core/make.js'
@@ -55,7 +56,7 @@ export function arrayThrough<T>(
 }
 
 function openList<T>(item: Node, length: OpenLength, options: SentinelOptions, caller: string): Codec<T[]> {
-  return makeCodec({ ...listNode(item, { maxLength: options.maxLength }, caller), length })
+  return makeCodec({ ...listNode(item, { maxLength: options.maxLength }, caller), engine: OPEN_LIST, length })
 }
 
 /** Bits in the order of the wire. */

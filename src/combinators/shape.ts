@@ -46,7 +46,7 @@ export function checkName(name: string, caller: string): void {
   demand(typeof name === 'string', caller, `a name must be a string, got ${show(name)}`)
   demand(name !== '__proto__', caller, '__proto__ cannot be a name')
   demand(
-    !/^(0|[1-9]\d*)$/.test(name),
+    String(Number(name) >>> 0) !== name,
     caller,
     `${show(name)} cannot be a name: JavaScript reorders integer keys`,
   )
@@ -70,8 +70,7 @@ export function fieldsOf(shape: Shape, caller: string): PlainField[] {
 export function structNode(
   fields: readonly Field[],
   caller: string,
-  maskBits = 0,
-  tuple = false,
+  settings: Partial<StructNode> = {},
 ): StructNode {
   const keys = new Set<string | number>()
   let greedy: Field | undefined
@@ -84,5 +83,5 @@ export function structNode(
     }
     if (extent?.greedy) greedy = field
   }
-  return { kind: 'struct', tuple, fields, maskBits }
+  return { kind: 'struct', tuple: false, maskBits: 0, ...settings, fields }
 }

@@ -1,6 +1,7 @@
 import { demand, demandInteger } from '../bits/fault.js'
 import type { Codec } from '../core/codec.js'
 import { defaultOf } from '../core/definition.js'
+import { SPARSE_STRUCT } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
 import { fieldsOf, structNode, type Shape, type ShapeValue } from './shape.js'
 
@@ -37,5 +38,5 @@ export function sparse<S extends Shape>(
         }
       : field,
   )
-  return makeCodec(structNode(withDefaults, 'sparse', maskBits))
+  return makeCodec(structNode(withDefaults, 'sparse', { engine: SPARSE_STRUCT, maskBits }))
 }

@@ -1,7 +1,8 @@
 import { demand } from '../bits/fault.js'
 import type { AnyCodec, Codec, Infer } from '../core/codec.js'
+import { DEPENDENT_STRUCT } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
-import type { Field, PlainField } from '../core/node.js'
+import type { Field, PlainField, StructNode } from '../core/node.js'
 import {
   checkName,
   fieldOf,
@@ -36,7 +37,7 @@ export function tuple<const Items extends readonly AnyCodec[]>(
     node: nodeOf(item, 'tuple', `item ${key}`),
     presence: 'required',
   }))
-  return makeCodec(structNode(fields, 'tuple', 0, true))
+  return makeCodec(structNode(fields, 'tuple', { tuple: true }))
 }
 
 /**
@@ -67,7 +68,7 @@ export function bind<T extends object, Name extends string, C extends AnyCodec>(
   checkName(name, 'bind')
   demand(typeof choose === 'function', 'bind', 'give a function from the earlier fields to a codec')
   const field: Field = { key: name, choose: (previous) => fieldOf(name, choose(previous as T), 'bind') }
-  return (base) => append(base, [field], 'bind')
+  return (base) => append(base, [field], 'bind', { engine: DEPENDENT_STRUCT })
 }
 
 /** The field is optional if any codec that may be chosen leaves no key. */
@@ -77,12 +78,17 @@ type BoundValue<Name extends string, C extends AnyCodec> = [C] extends [{ readon
     ? { [K in Name]: Infer<C> }
     : { [K in Name]?: Exclude<Infer<C>, undefined> }
 
-function append<T>(base: AnyCodec, fields: readonly Field[], caller: string): Codec<T> {
+function append<T>(
+  base: AnyCodec,
+  fields: readonly Field[],
+  caller: string,
+  settings: Partial<StructNode> = {},
+): Codec<T> {
   const node = nodeOf(base, caller, 'the base')
   demand(
     node.kind === 'struct' && !node.tuple,
     caller,
     'the base must be a struct: add fields before wrapping or converting it',
   )
-  return makeCodec(structNode([...node.fields, ...fields], caller, node.maskBits))
+  return makeCodec(structNode([...node.fields, ...fields], caller, { ...node, ...settings }))
 }

@@ -2,6 +2,7 @@ import { demand, demandOptions, Fault, show } from '../bits/fault.js'
 import { codesOf, literalNode, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
+import { OPEN_UNION, UNION } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node, UnionCase } from '../core/node.js'
 import { checkName, entriesOf, structNode, type Flatten, type Shape } from './shape.js'
@@ -61,7 +62,8 @@ export function tagged<
     code: codes[index]!,
     node: withField(node, key, literalNode(name)),
   }))
-  if (fallback === undefined) return makeCodec({ kind: 'union', tag, cases: all, by: { rule: 'key', key } })
+  if (fallback === undefined)
+    return makeCodec({ kind: 'union', engine: UNION, tag, cases: all, by: { rule: 'key', key } })
 
   const body = bodies.find(({ name }) => name === fallback)
   demand(body, 'tagged', `the fallback ${show(fallback)} is not a case`)
@@ -72,7 +74,14 @@ export function tagged<
     code: undefined,
     node: keepingTag(withField(body.node, key, literalNode(fallback)), tag, codes),
   })
-  return makeCodec({ kind: 'union', tag, cases: all, by: { rule: 'key', key }, fallback: known.length })
+  return makeCodec({
+    kind: 'union',
+    engine: OPEN_UNION,
+    tag,
+    cases: all,
+    by: { rule: 'key', key },
+    fallback: known.length,
+  })
 }
 
 function isText(tag: AnyCodec | undefined): boolean {
@@ -84,7 +93,7 @@ function isText(tag: AnyCodec | undefined): boolean {
 function withField(node: Node, key: string, field: ReturnType<typeof literalNode>): Node {
   if (node.kind === 'frame') return { ...node, child: withField(node.child, key, field) }
   if (node.kind === 'struct' && !node.tuple) {
-    return structNode([{ key, node: field, presence: 'required' }, ...node.fields], 'tagged', node.maskBits)
+    return structNode([{ key, node: field, presence: 'required' }, ...node.fields], 'tagged', node)
   }
   demand(mayBePlainObject(node), 'tagged', `the case ${show(field.values[0])} must be a struct`)
   return {

@@ -1,5 +1,5 @@
 import { counted, fail, Fault, listed, show, wrongType } from '../bits/fault.js'
-import type { GridNode, IntNode, SelectNode, TableNode, UnionNode } from './node.js'
+import type { ByteOrder, GridNode, IntNode, SelectNode, TableNode, UnionNode } from './node.js'
 
 // How values and wire codes correspond, apart from any buffer. The compiler emits the same arithmetic.
 
@@ -104,4 +104,6 @@ export function checkArray(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : wrongType('an array', value)
 }
 
-export { listed }
+export function isBigEndian(order: ByteOrder, cursor: { readonly bigEndian: boolean }): boolean {
+  return order === 'inherit' ? cursor.bigEndian : order === 'big'
+}

@@ -49,9 +49,29 @@ export function defaultOf(
         return false
       }
     },
-    create(reader) {
-      if (typeof value !== 'object' || value === null) return value
-      return Array.isArray(value) && value.length === 0 ? [] : received(node, value, reader)
-    },
+    create:
+      copierOf(value, checkFits(node, given, caller, name), 8) ?? ((reader) => received(node, value, reader)),
+  }
+}
+
+/**
+ * Copies plain data far quicker than decoding it again. `twin` is a second decoding: what the two share came
+ * from a conversion, and keeps its identity.
+ */
+function copierOf(value: unknown, twin: unknown, depthLeft: number): (() => unknown) | undefined {
+  if (typeof value !== 'object' || value === null || value === twin) return () => value
+  const isArray = Array.isArray(value)
+  const isPlain =
+    Object.getPrototypeOf(value) === (isArray ? Array : Object).prototype && Object.isExtensible(value)
+  if (!isPlain || depthLeft === 0) return undefined
+  const nested = Object.entries(value).filter(([, item]) => typeof item === 'object' && item !== null)
+  const copiers = nested.map(([key, item]) =>
+    copierOf(item, (twin as Record<string, unknown>)[key], depthLeft - 1),
+  )
+  if (copiers.includes(undefined)) return undefined
+  return () => {
+    const copy = (isArray ? value.slice() : { ...value }) as Record<string, unknown>
+    for (let index = 0; index < nested.length; index++) copy[nested[index]![0]] = copiers[index]!()
+    return copy
   }
 }

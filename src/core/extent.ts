@@ -1,5 +1,5 @@
-import { varintBits } from '../bits/varint.js'
-import { isDependent, type ListNode, type Node, type StructNode, type UnionNode } from './node.js'
+import { engineOf } from './engines.js'
+import type { Node } from './node.js'
 import { planOf } from './plan.js'
 
 /** What is known about a node's bits without a value. */
@@ -63,55 +63,7 @@ export function countRange(prefix: Node): { readonly min: number; readonly max: 
 }
 
 export function extentOf(node: Node): Extent {
-  return (planOf(node).extent ??= measure(node))
-}
-
-function measure(node: Node): Extent {
-  switch (node.kind) {
-    case 'int':
-      if (node.bits !== 'varint') return fixedExtent(node.bits)
-      return { ...fixedExtent(8), maxBits: varintBits(node.max, node.signed) }
-    case 'float':
-      return fixedExtent(node.bits, node.bits === 64)
-    case 'grid':
-      return fixedExtent(node.bits, false)
-    case 'packed':
-      return node.widths.map((bits) => fixedExtent(bits, false)).reduce(sequence)
-    case 'table':
-      return { ...extentOf(node.tag), exact: true }
-    case 'struct':
-      return measureStruct(node)
-    case 'list':
-      return measureList(node)
-    case 'union':
-      return measureUnion(node)
-    case 'map':
-      return { ...extentOf(node.child), exact: false }
-    case 'frame':
-      return node.extent(extentOf(node.child))
-    case 'select':
-      return { ...node.branches.map(extentOf).reduce(choice), exact: false }
-    // Only a definition's references to itself are lazy, so following one would never end.
-    case 'lazy':
-      return UNKNOWN_EXTENT
-    case 'custom':
-      return node.extent
-  }
-}
-
-function measureStruct({ fields, maskBits }: StructNode): Extent {
-  const parts = fields.map((field) => {
-    if (isDependent(field)) return UNKNOWN_EXTENT
-    return field.byDefault ? choice(fixedExtent(0), extentOf(field.node)) : extentOf(field.node)
-  })
-  return parts.reduce(sequence, fixedExtent(maskBits))
-}
-
-function measureList({ item, length, maxLength }: ListNode): Extent {
-  const each = extentOf(item)
-  if (length.rule === 'fixed') return repetition(each, length.count, length.count)
-  if (length.rule === 'open') return sequence(repetition(each, 0, maxLength), length.extent)
-  return countedExtent(length.node, each, maxLength)
+  return (planOf(node).extent ??= engineOf(node).measure(node))
 }
 
 /** A count, then that many items. A count that only the call's limits bound is unbounded. */
@@ -124,12 +76,5 @@ export function countedExtent(prefix: Node, item: Extent, maxLength: number): Ex
 /** A length prefix that holds no more than `most`. */
 export function prefixExtent(prefix: Node, most: number): Extent {
   const isVarint = prefix.kind === 'int' && prefix.bits === 'varint' && most !== Infinity
-  return { ...(isVarint ? measure({ ...prefix, max: most }) : extentOf(prefix)), exact: true }
-}
-
-function measureUnion({ tag, cases }: UnionNode): Extent {
-  const withTag = cases.map(({ code, node }) =>
-    code === undefined ? extentOf(node) : sequence(extentOf(tag), extentOf(node)),
-  )
-  return withTag.reduce(choice)
+  return { ...(isVarint ? extentOf({ ...prefix, max: most }) : extentOf(prefix)), exact: true }
 }

@@ -3,6 +3,7 @@ import type { Path } from '../bits/issue.js'
 import type { Endian } from '../bits/options.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
+import type { Engine } from './engines.js'
 import type { Extent } from './extent.js'
 import type { Plan } from './plan.js'
 
@@ -10,7 +11,7 @@ import type { Plan } from './plan.js'
  * The schema that a codec holds. Every codec is built from these kinds, and every capability (both back
  * ends, size bounds, generators, deltas, descriptions) is one walk over them.
  *
- * Functions held by a node fail by throwing; see `bits/fault.ts`.
+ * The larger kinds carry their engine; see `engines.ts`. Functions held by a node fail by throwing; see `bits/fault.ts`.
  */
 export type Node = { plan?: Plan } & (
   | IntNode
@@ -45,15 +46,25 @@ export interface Description {
 export type ByteOrder = Endian | 'inherit'
 
 /** A safe integer. */
-export interface IntNode {
+export type IntNode = FixedIntNode | VarintNode
+
+interface Integer {
   readonly kind: 'int'
   readonly min: number
   readonly max: number
-  /** 0 to 53, or LEB128. */
-  readonly bits: number | 'varint'
   /** Two's complement or zigzag. Otherwise the code is the distance from `min`. */
   readonly signed: boolean
   readonly order: ByteOrder
+}
+
+export interface FixedIntNode extends Integer {
+  /** 0 to 53. */
+  readonly bits: number
+}
+
+export interface VarintNode extends Integer {
+  readonly engine: Engine<VarintNode>
+  readonly bits: 'varint'
 }
 
 /** An IEEE 754 number. */
@@ -66,6 +77,7 @@ export interface FloatNode {
 /** A number rounded to one of the codes 0 to `steps`. */
 export interface GridNode {
   readonly kind: 'grid'
+  readonly engine: Engine<GridNode>
   /** At most 32. */
   readonly bits: number
   readonly steps: number
@@ -80,6 +92,7 @@ export interface GridNode {
 /** A value held in a few unsigned lanes of at most 32 bits each. */
 export interface PackedNode {
   readonly kind: 'packed'
+  readonly engine: Engine<PackedNode>
   readonly description: Description
   readonly widths: readonly number[]
   /** Reads all of `value` before it writes a lane, since a getter could encode something else. */
@@ -98,6 +111,8 @@ export interface TableNode {
 
 export interface StructNode {
   readonly kind: 'struct'
+  /** Needed with a mask or a dependent field. */
+  readonly engine?: Engine<StructNode>
   /** The value is an array, and the keys are its indexes. */
   readonly tuple: boolean
   readonly fields: readonly Field[]
@@ -127,6 +142,7 @@ export interface DependentField {
 
 export interface ListNode {
   readonly kind: 'list'
+  readonly engine: Engine<ListNode>
   readonly item: Node
   readonly length: ListLength
   readonly maxLength: number
@@ -155,6 +171,7 @@ export interface OpenLength {
 
 export interface UnionNode {
   readonly kind: 'union'
+  readonly engine: Engine<UnionNode>
   readonly tag: Node
   readonly cases: readonly UnionCase[]
   /** How a value shows its case: a property that holds the name, being the first case's one value, or a function. */
@@ -201,6 +218,7 @@ export interface FrameNode {
 /** Branch i serves the versions from `since[i - 1]` up to just before `since[i]`. */
 export interface SelectNode {
   readonly kind: 'select'
+  readonly engine: Engine<SelectNode>
   readonly since: readonly number[]
   readonly branches: readonly Node[]
 }
@@ -224,4 +242,8 @@ export interface CustomNode {
 
 export function isDependent(field: Field): field is DependentField {
   return 'choose' in field
+}
+
+export function hasChildren({ kind }: Node): boolean {
+  return !['int', 'float', 'grid', 'packed', 'table', 'custom'].includes(kind)
 }

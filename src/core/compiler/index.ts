@@ -1,23 +1,41 @@
 import type { BitCursor } from '../../bits/cursor.js'
 import type { Backend } from '../backend.js'
+import { engineOf } from '../engines.js'
 import { buildReader, buildWriter } from '../interpreter/index.js'
-import type { Node } from '../node.js'
+import { hasChildren, type Node, type ReadStep, type WriteStep } from '../node.js'
 import { planOf } from '../plan.js'
-import { emitReader } from './read.js'
-import { hasChildren, isDelegated } from './shared.js'
+import { Input } from './input.js'
+import { Output } from './output.js'
 import type { Variant } from './stream.js'
-import { emitWriter } from './write.js'
 
-/** Generated functions, each compiled when it is first called. */
+/**
+ * Generated functions, each compiled when it is first called. A node that has nothing to gain from inlining
+ * gets the interpreter's own step, around compiled children.
+ */
 export const compiler: Backend = {
   writerOf: (node) =>
-    (planOf(node).compiledWrite ??= isDelegated(node)
-      ? buildWriter(node, compiler)
-      : byVariant((variant) => emitWriter(node, variant, compiler).source.build('cursor, value'))),
+    (planOf(node).compiledWrite ??= engineOf(node).emitters
+      ? byVariant((variant) => compileWriter(node, variant))
+      : buildWriter(node, compiler)),
   readerOf: (node) =>
-    (planOf(node).compiledRead ??= isDelegated(node)
-      ? buildReader(node, compiler)
-      : byVariant((variant) => emitReader(node, variant, compiler).source.build('cursor'))),
+    (planOf(node).compiledRead ??= engineOf(node).emitters
+      ? byVariant((variant) => compileReader(node, variant))
+      : buildReader(node, compiler)),
+}
+
+function compileWriter(node: Node, variant: Variant): WriteStep {
+  const out = new Output(variant, compiler)
+  out.emit(node, 'value')
+  out.save()
+  return out.source.build('cursor, value')
+}
+
+function compileReader(node: Node, variant: Variant): ReadStep {
+  const input = new Input(variant, compiler)
+  const value = input.emit(node)
+  input.save()
+  input.source.add(`return ${value}`)
+  return input.source.build('cursor')
 }
 
 /** About as many interpreted uses as one compilation costs. */

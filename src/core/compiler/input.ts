@@ -1,4 +1,5 @@
 import { float32, words } from '../../bits/ieee.js'
+import type { Node } from '../node.js'
 import { maskOf } from './source.js'
 import { Stream, type Piece } from './stream.js'
 
@@ -9,6 +10,12 @@ export class Input extends Stream {
   private runLine = 0
   /** Bytes loaded since `at` last moved. */
   private loaded = 0
+
+  /** Emits the reading of a node, and gives the name of its value. */
+  emit(node: Node): string {
+    const inlined = this.emittersOf(node)?.read(this, node)
+    return inlined ?? this.call(node, `${this.source.constant(this.backend.readerOf(node))}(cursor)`)
+  }
 
   /** Names the next 0 to 32 bits. All 32 come as a signed word. */
   take(bits: number): string {

@@ -1,4 +1,5 @@
 import { NAN_32 } from '../../bits/ieee.js'
+import type { Node } from '../node.js'
 import { maskOf } from './source.js'
 import { Stream, type Piece } from './stream.js'
 
@@ -7,6 +8,13 @@ export class Output extends Stream {
   readonly position = '(at * 8 + held)'
   /** Bytes stored since `at` last moved. */
   private stored = 0
+
+  /** Emits the writing of the value named `value`. */
+  emit(node: Node, value: string): void {
+    const emitters = this.emittersOf(node)
+    if (emitters) emitters.write(this, node, value)
+    else this.call(node, `${this.source.constant(this.backend.writerOf(node))}(cursor, ${value})`)
+  }
 
   /** `code` must have no bits set above its width. */
   put(code: string, bits: number, float?: string): void {
@@ -26,7 +34,9 @@ export class Output extends Stream {
   save(): void {
     this.flush()
     if (this.phase !== 0) this.source.add('if (held !== 0) bytes[at] = carry')
-    this.source.add(this.variant.standalone ? 'at += held + 7 >> 3' : `cursor.position = ${this.position}`)
+    this.source.add(
+      this.variant.standalone ? 'return at + (held + 7 >> 3)' : `cursor.position = ${this.position}`,
+    )
   }
 
   protected load(): void {

@@ -4,9 +4,9 @@ import { BitWriter, copyOf } from '../../bits/writer.js'
 import { extentOf } from '../extent.js'
 import type { Node } from '../node.js'
 import { compiler, warming } from './index.js'
-import { emitReader } from './read.js'
+import { Input } from './input.js'
+import { Output } from './output.js'
 import type { Stream, Variant } from './stream.js'
-import { emitWriter } from './write.js'
 
 // Setting up a cursor takes several times as long as coding a small message. So a small codec that needs none
 // also gets functions that work straight on the bytes, for calls without options. When one throws, the caller
@@ -21,8 +21,9 @@ const STANDALONE: Variant = { aligned: true, hasView: false, bigEndian: false, s
 
 export function directEncodeInto(node: Node): DirectEncodeInto | false {
   if (!isSmall(node)) return false
-  const out = emitWriter(node, STANDALONE, compiler)
-  out.source.add('return at')
+  const out = new Output(STANDALONE, compiler)
+  out.emit(node, 'value')
+  out.save()
   return build(out, new BitWriter({ target: NO_BYTES }), 'value, bytes, at')
 }
 
@@ -54,7 +55,13 @@ export function directEncode(node: Node): DirectEncode | false {
 }
 
 export function directDecode(node: Node): DirectDecode | false {
-  return isSmall(node) && build(emitReader(node, STANDALONE, compiler), new BitReader(NO_BYTES), 'bytes, at')
+  if (!isSmall(node)) return false
+  const input = new Input(STANDALONE, compiler)
+  const value = input.emit(node)
+  input.flush()
+  input.source.failIf('at !== bytes.length')
+  input.source.add(`return ${value}`)
+  return build(input, new BitReader(NO_BYTES), 'bytes, at')
 }
 
 function isSmall(node: Node): boolean {

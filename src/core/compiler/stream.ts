@@ -1,6 +1,8 @@
+import type { Backend } from '../backend.js'
+import { engineOf, type Emitters } from '../engines.js'
 import { extentOf } from '../extent.js'
-import type { Node } from '../node.js'
-import type { Source } from './source.js'
+import { hasChildren, type Node } from '../node.js'
+import { Source } from './source.js'
 
 /** What a generated function may assume about the cursor. Each combination is compiled when first met. */
 export interface Variant {
@@ -22,6 +24,9 @@ export interface Piece {
 /** A longer run would hold more values than there are registers. */
 const MAX_RUN_BITS = 512
 
+/** JIT compilers stop optimizing very long functions, so past this many lines the rest is called, not inlined. */
+const MAX_INLINED_LINES = 900
+
 /**
  * The generated code's place in the bytes: the byte `at`, and `held` bits of a partial byte in `carry`.
  * Neighbouring fixed fields gather into a run, which is moved as whole words behind one bounds check.
@@ -33,12 +38,15 @@ export abstract class Stream {
   checked = false
   /** The code moves or counts on the cursor, so it cannot stand alone. */
   changesCursor = false
-  protected run: Piece[] = []
+  run: Piece[] = []
+
+  readonly source = new Source()
 
   constructor(
-    readonly source: Source,
     readonly variant: Variant,
+    protected readonly backend: Backend,
   ) {
+    const { source } = this
     this.phase = variant.aligned ? 0 : undefined
     if (variant.standalone) source.add('let end = bytes.length * 8, held = 0, carry = 0')
     else {
@@ -70,42 +78,15 @@ export abstract class Stream {
     this.advance(bitsOf(run))
   }
 
-  /** Emits alternatives, each a block behind its head, such as `if (x)` or `case 1:`. */
-  branches(arms: readonly (readonly [head: string, emit: () => void])[], tail = ''): void {
-    const { phase, run } = this
-    const phases = new Set<number | undefined>()
-    arms.forEach(([head, emit], index) => {
-      this.phase = phase
-      this.run = [...run]
-      // The closing brace shares a line with the next head, or a semicolon would come before `else`.
-      this.source.add(`${index === 0 ? '' : '} '}${head} {`)
-      emit()
-      this.flush()
-      this.source.add(tail)
-      phases.add(this.phase)
-    })
-    this.source.add('}')
-    this.phase = phases.size === 1 ? this.phase : undefined
-  }
-
-  /** Emits a loop. It keeps a known phase only if the body ends as it began. */
-  loop(head: string, emitBody: () => void): void {
-    this.flush()
-    const { source, phase } = this
-    const mark = source.lines.length
-    source.add(`${head} {`)
-    emitBody()
-    this.flush()
-    source.add('}')
-    if (this.phase === phase) return
-    this.phase = undefined
-    if (phase === undefined) return
-    source.lines.length = mark
-    this.loop(head, emitBody)
+  /** What inlines a node here, or `undefined` if it is to be called. */
+  protected emittersOf(node: Node): Emitters<Node> | undefined {
+    return this.source.lines.length > MAX_INLINED_LINES && hasChildren(node)
+      ? undefined
+      : engineOf(node).emitters
   }
 
   /** Emits a call that works on the cursor and covers `node`. Gives the name of its result. */
-  call(node: Node, expression: string): string {
+  protected call(node: Node, expression: string): string {
     this.changesCursor = true
     this.save()
     const result = this.source.define('result', expression)

@@ -1,4 +1,3 @@
-import type { BitCursor } from '../../bits/cursor.js'
 import {
   float32,
   float64,
@@ -12,14 +11,13 @@ import {
 import type { BitReader } from '../../bits/reader.js'
 import { readVarint, writeVarint } from '../../bits/varint.js'
 import type { BitWriter } from '../../bits/writer.js'
-import { checkInt, checkNumber } from '../codes.js'
-import type { ByteOrder, FloatNode, IntNode, ReadStep, WriteStep } from '../node.js'
+import { checkInt, checkNumber, isBigEndian } from '../codes.js'
+import type { ByteOrder, FixedIntNode, FloatNode, ReadStep, VarintNode, WriteStep } from '../node.js'
 
 const WORD = 2 ** 32
 
-export function intWriter(node: IntNode): WriteStep {
+export function intWriter(node: FixedIntNode): WriteStep {
   const { bits, signed, order } = node
-  if (bits === 'varint') return (writer, value) => writeVarint(writer, checkInt(node, value), signed)
   const base = signed ? 0 : node.min
   if (bits <= 32) return (writer, value) => putWord(writer, checkInt(node, value) - base, bits, order)
   return (writer, value) => {
@@ -28,9 +26,8 @@ export function intWriter(node: IntNode): WriteStep {
   }
 }
 
-export function intReader(node: IntNode): ReadStep {
+export function intReader(node: FixedIntNode): ReadStep {
   const { bits, signed, order, min } = node
-  if (bits === 'varint') return (reader) => checkInt(node, readVarint(reader, signed))
   const spare = 32 - (bits > 32 ? bits - 32 : bits)
   if (bits <= 32) {
     if (signed) return (reader) => (takeWord(reader, bits, order) << spare) >> spare
@@ -41,6 +38,14 @@ export function intReader(node: IntNode): ReadStep {
     const high = signed ? (words[1]! << spare) >> spare : words[1]!
     return checkInt(node, high * WORD + (words[0]! >>> 0) + (signed ? 0 : min))
   }
+}
+
+export function varintWriter(node: VarintNode): WriteStep {
+  return (writer, value) => writeVarint(writer, checkInt(node, value), node.signed)
+}
+
+export function varintReader(node: VarintNode): ReadStep {
+  return (reader) => checkInt(node, readVarint(reader, node.signed))
 }
 
 export function floatWriter({ bits, order }: FloatNode): WriteStep {
@@ -75,10 +80,6 @@ export function floatReader({ bits, order }: FloatNode): ReadStep {
     takeWords(reader, 64, order)
     return float64[0]
   }
-}
-
-export function isBigEndian(order: ByteOrder, cursor: Pick<BitCursor, 'bigEndian'>): boolean {
-  return order === 'inherit' ? cursor.bigEndian : order === 'big'
 }
 
 function putWord(writer: BitWriter, code: number, bits: number, order: ByteOrder): void {

@@ -1,41 +1,24 @@
 import { fail, within } from '../../bits/fault.js'
-import type { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
-import { backendOf, type Backend } from '../backend.js'
+import type { Backend } from '../backend.js'
 import { checkArray, checkObject } from '../codes.js'
-import { extentOf } from '../extent.js'
-import {
-  isDependent,
-  type Field,
-  type PlainField,
-  type ReadStep,
-  type StructNode,
-  type WriteStep,
-} from '../node.js'
-import { received } from '../aside.js'
+import type { PlainField, ReadStep, StructNode, WriteStep } from '../node.js'
 
-type Fields = Record<string | number, unknown>
+export type Fields = Record<string | number, unknown>
 
 export function structWriter(node: StructNode, backend: Backend): WriteStep {
-  const { fields, tuple, maskBits } = node
-  const steps = fields.map((field) =>
-    isDependent(field) ? undefined : backend.writerOf(field.node, field.key),
-  )
-  const dependent = fields.some(isDependent)
+  const fields = node.fields as readonly PlainField[]
+  const keys = fields.map(({ key, presence }) => (presence === 'filler' ? undefined : key))
+  const steps = fields.map((field) => backend.writerOf(field.node, field.key))
+  const { tuple } = node
   return (writer, value) => {
-    const source = tuple ? checkTuple(value, fields.length) : checkObject(value)
-    const present = maskBits > 0 ? writeMask(writer, node, source) : undefined
-    const previous: Fields | undefined = dependent ? {} : undefined
+    const source = tuple ? checkTuple(value, keys.length) : checkObject(value)
     let index = 0
     let start = 0
     try {
-      for (; index < fields.length; index++) {
+      for (; index < keys.length; index++) {
+        const key = keys[index]
         start = writer.position
-        const field = resolve(fields[index]!, previous)
-        const item = field.presence === 'filler' ? undefined : source[field.key]
-        if (present?.[index] !== false)
-          (steps[index] ?? backendOf(writer).writerOf(field.node, field.key))(writer, item)
-        if (previous) remember(previous, field, item, writer)
+        steps[index]!(writer, key === undefined ? undefined : propertyOf(source, key))
       }
     } catch (thrown) {
       throw within(thrown, fields[index]!.key, start)
@@ -44,30 +27,49 @@ export function structWriter(node: StructNode, backend: Backend): WriteStep {
 }
 
 export function structReader(node: StructNode, backend: Backend): ReadStep {
-  const { fields, tuple, maskBits } = node
-  const steps = fields.map((field) =>
-    isDependent(field) ? undefined : backend.readerOf(field.node, field.key),
-  )
+  const fields = node.fields as readonly PlainField[]
+  const keys = fields.map(({ key }) => key)
+  const required = fields.map(({ presence }) => presence === 'required')
+  const steps = fields.map((field) => backend.readerOf(field.node, field.key))
+  const { tuple } = node
   return (reader) => {
-    const present = maskBits > 0 ? readMask(reader, node) : undefined
     const result = (tuple ? [] : {}) as Fields
     let index = 0
     let start = 0
     try {
-      for (; index < fields.length; index++) {
+      for (; index < keys.length; index++) {
         start = reader.position
-        const field = resolve(fields[index]!, result)
-        const item =
-          present?.[index] === false
-            ? field.byDefault!.create(reader)
-            : (steps[index] ?? backendOf(reader).readerOf(field.node, field.key))(reader)
-        if (hasKey(field, item)) result[field.key] = item
+        const item = steps[index]!(reader)
+        if (required[index] || hasKey(fields[index]!, item)) setProperty(result, keys[index]!, item)
       }
     } catch (thrown) {
-      throw within(thrown, fields[index]!.key, start)
+      throw within(thrown, keys[index]!, start)
     }
     return result
   }
+}
+
+// One place that looks up every key of every struct is slow. The axes of vectors are most of a game's fields,
+// so each gets a place of its own.
+
+function propertyOf(source: Readonly<Fields>, key: string | number): unknown {
+  return key === 'x'
+    ? source.x
+    : key === 'y'
+      ? source.y
+      : key === 'z'
+        ? source.z
+        : key === 'w'
+          ? source.w
+          : source[key]
+}
+
+function setProperty(target: Fields, key: string | number, item: unknown): void {
+  if (key === 'x') target.x = item
+  else if (key === 'y') target.y = item
+  else if (key === 'z') target.z = item
+  else if (key === 'w') target.w = item
+  else target[key] = item
 }
 
 /** Whether a field that holds `item` shows in the decoded value. */
@@ -75,48 +77,8 @@ export function hasKey({ presence }: PlainField, item: unknown): boolean {
   return presence === 'required' || (presence === 'optional' && item !== undefined)
 }
 
-function resolve(field: Field, previous: Fields | undefined): PlainField {
-  return isDependent(field) ? field.choose(previous!) : field
-}
-
 function checkTuple(value: unknown, length: number): Readonly<Fields> {
   const items = checkArray(value)
   if (items.length !== length) fail('wrong_length', `expected ${length} items, got ${items.length}`)
   return checkObject(items)
-}
-
-/**
- * Offers a written field to the dependent fields after it. They must choose as the reader will, so a field
- * that may change on the way is offered as it will arrive, worked out only if it is looked at.
- */
-export function remember(previous: Fields, field: PlainField, item: unknown, writer: BitWriter): void {
-  if (field.presence === 'filler') return
-  if (!extentOf(field.node).exact) {
-    const get = (): unknown => received(field.node, item, writer)
-    Object.defineProperty(previous, field.key, { enumerable: true, get })
-  } else if (hasKey(field, item)) previous[field.key] = item
-}
-
-/** Gives, for each field, whether it is on the wire. */
-function writeMask(writer: BitWriter, { fields, maskBits }: StructNode, source: Readonly<Fields>): boolean[] {
-  const end = writer.position + maskBits
-  writer.need(maskBits)
-  const present = fields.map((field) => {
-    if (isDependent(field) || !field.byDefault) return true
-    const differs = !field.byDefault.matches(source[field.key], writer)
-    writer.put(differs ? 1 : 0, 1)
-    return differs
-  })
-  writer.putZeros(end - writer.position)
-  return present
-}
-
-function readMask(reader: BitReader, { fields, maskBits }: StructNode): boolean[] {
-  const start = reader.position
-  reader.need(maskBits)
-  const present = fields.map((field) => isDependent(field) || !field.byDefault || reader.take(1) === 1)
-  for (let bit = reader.position - start; bit < maskBits; bit++) {
-    if (reader.take(1) === 1) fail('invalid_value', `mask bit ${bit} is set, but has no field`, start)
-  }
-  return present
 }

@@ -1,6 +1,6 @@
-import { fail, show } from '../../bits/fault.js'
+import { fail, listed, show } from '../../bits/fault.js'
 import { TAG, type Backend } from '../backend.js'
-import { branchAt, casePicker, listed } from '../codes.js'
+import { branchAt, casePicker } from '../codes.js'
 import type { ReadStep, SelectNode, UnionNode, WriteStep } from '../node.js'
 
 export function unionWriter(node: UnionNode, backend: Backend): WriteStep {

@@ -6,6 +6,7 @@ import { literalNode } from '../../codecs/tables.js'
 import type { AnyCodec, FillerCodec, Infer, Wrapped } from '../../core/codec.js'
 import { branchAt } from '../../core/codes.js'
 import { defaultOf } from '../../core/definition.js'
+import { SELECT } from '../../core/engines.js'
 import { makeCodec, nodeOf, presenceOf, wrapCodec } from '../../core/make.js'
 import type { MapNode, Node, PlainField } from '../../core/node.js'
 import { checkVersion, pinnedNode } from './scope.js'
@@ -43,7 +44,7 @@ export function since<C extends AnyCodec>(
   const node = nodeOf(codec, 'since')
   const byDefault = defaultAt(existsAt(node, Infinity) ? Infinity : version, codec, options, 'since')
   const gap = absentNode(byDefault, options?.onLoss ?? 'fail', `was added in version ${version}`, 'since')
-  return wrapCodec(codec, { kind: 'select', since: [version], branches: [gap, node] })
+  return wrapCodec(codec, { kind: 'select', engine: SELECT, since: [version], branches: [gap, node] })
 }
 
 /**
@@ -61,7 +62,7 @@ export function until<C extends AnyCodec>(
   const node = nodeOf(codec, 'until')
   const byDefault = defaultAt(version - 1, codec, options, 'until')
   const gap = absentNode(byDefault, options?.onLoss ?? 'drop', `is gone from version ${version} on`, 'until')
-  return wrapCodec(codec, { kind: 'select', since: [version], branches: [node, gap] })
+  return wrapCodec(codec, { kind: 'select', engine: SELECT, since: [version], branches: [node, gap] })
 }
 
 /**
@@ -86,7 +87,7 @@ export function removed<C extends AnyCodec>(
     encode: (_, cursor) => create(cursor as BitReader),
   }
   return makeCodec(
-    { kind: 'select', since: [version], branches: [passedOver, gapNode(nothing, nothing)] },
+    { kind: 'select', engine: SELECT, since: [version], branches: [passedOver, gapNode(nothing, nothing)] },
     { presence: 'filler' as const },
   )
 }
@@ -114,6 +115,7 @@ export function byVersion<C extends AnyCodec>(
   later.sort((a, b) => a.version - b.version)
   return wrapCodec(oldest, {
     kind: 'select',
+    engine: SELECT,
     since: later.map(({ version }) => version),
     branches: [first, ...later.map(({ node }) => node)],
   })

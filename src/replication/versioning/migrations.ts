@@ -1,5 +1,6 @@
 import { fail, Fault, toFault } from '../../bits/fault.js'
 import type { Path } from '../../bits/issue.js'
+import { SELECT } from '../../core/engines.js'
 import type { MapNode, Node } from '../../core/node.js'
 
 /** Stops a migration with `invalid_value`. The path leads to the part that is at fault. */
@@ -40,7 +41,7 @@ export function stagesNode(stages: readonly Stage[]): Node {
   )
   return steps.length === 0
     ? branches[0]!
-    : { kind: 'select', since: steps.map(({ newer }) => newer), branches }
+    : { kind: 'select', engine: SELECT, since: steps.map(({ newer }) => newer), branches }
 }
 
 /** One node runs all the steps from `first` on, so a long chain does not nest. */

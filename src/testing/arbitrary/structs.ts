@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { fail } from '../../bits/fault.js'
-import { hasKey, remember } from '../../core/interpreter/struct.js'
+import { remember } from '../../core/interpreter/conditional.js'
+import { hasKey } from '../../core/interpreter/struct.js'
 import { isDependent, type DependentField, type PlainField, type StructNode } from '../../core/node.js'
 import { fitting, orRefusal, Refusal } from './accepted.js'
 import { crossingsOf, leastParts } from './least.js'
