@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { formatPath, toIssue } from '../../bits/fault.js'
 import { received } from '../../core/aside.js'
-import { interpreter } from '../../core/interpreter/index.js'
 import type { Node } from '../../core/node.js'
 import type { Scope, Values } from './scope.js'
 
@@ -102,7 +101,7 @@ export function fitting(
 
 export function checkWrites(node: Node, value: unknown, { probe }: Scope): unknown {
   if (value instanceof Refusal) throw value.reason
-  probe.writing((writer) => interpreter.writerOf(node)(writer, value))
+  probe.writing((writer) => probe.backend.writerOf(node)(writer, value))
   return value
 }
 

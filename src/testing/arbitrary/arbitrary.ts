@@ -1,5 +1,5 @@
 import type fc from 'fast-check'
-import { demand } from '../../bits/fault.js'
+import { demand, demandOptions } from '../../bits/fault.js'
 import type { CodecOptions } from '../../bits/options.js'
 import type { AnyCodec, Codec } from '../../core/codec.js'
 import { nodeOf } from '../../core/make.js'
@@ -27,7 +27,7 @@ export interface ArbitraryOptions extends CodecOptions {
  */
 export function arbitrary<T>(codec: Codec<T>, options: ArbitraryOptions = {}): fc.Arbitrary<T> {
   const node = nodeOf(codec, 'arbitrary')
-  const { overrides = [], ...codecOptions } = options
+  const { overrides = [], ...codecOptions } = demandOptions(options, 'arbitrary')
   demand(Array.isArray(overrides), 'arbitrary', 'overrides must be an array')
   const byNode = new Map(
     overrides.map((each) => [nodeOf(each?.codec, 'arbitrary', "an override's codec"), each.values]),

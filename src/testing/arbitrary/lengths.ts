@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { countRange } from '../../core/extent.js'
 import type { Node } from '../../core/node.js'
 import { noValues, orRefusal, receivedIn } from './accepted.js'
+import { isDetachedLength } from '../probe/detached.js'
 import { among } from './favouring.js'
 import type { Scope } from './scope.js'
 
@@ -20,6 +21,11 @@ const LONGEST_EDGE = 300
 const LONGEST_PROBED = 1024
 
 export function prefixLengths(prefix: Node, maxLength: number, scope: Scope): Lengths {
+  if (isDetachedLength(prefix)) {
+    const { sharedLength = 0, size } = scope.place
+    const min = Math.min(sharedLength, maxLength)
+    return { min, max: sharedLength > 0 || size === 'least' ? min : maxLength }
+  }
   const { min, max } = countRange(prefix)
   if (prefix.kind === 'int') return { min, max: Math.min(max, maxLength) }
   const all = Array.from({ length: Math.min(maxLength, LONGEST_PROBED) + 1 }, (_, count) => count)

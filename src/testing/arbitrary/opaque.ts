@@ -1,6 +1,5 @@
 import fc from 'fast-check'
 import { extentOf } from '../../core/extent.js'
-import { interpreter } from '../../core/interpreter/index.js'
 import type { CustomNode, Node, PackedNode } from '../../core/node.js'
 import { fitting, orRefusal } from './accepted.js'
 import { bigints, unitVectors } from './numbers.js'
@@ -24,6 +23,7 @@ export function opaqueValues(node: CustomNode | PackedNode, scope: Scope): Value
     case 'magic':
     case 'padding':
     case 'align':
+    case 'lengthSlot':
       return fc.constant(undefined)
   }
   const examples = (node.kind === 'custom' && node.examples) || []
@@ -43,5 +43,5 @@ export function readValues(node: Node, { probe }: Scope): Values {
   const kinds = [byteValues(), fc.oneof(small, byteValues()), small, fc.integer({ min: 0x61, max: 0x7a })]
   return fc
     .oneof(...kinds.map((byte) => fc.array(byte, { minLength, maxLength, size: 'max' })))
-    .map((bytes) => orRefusal(() => probe.reading(interpreter.readerOf(node), Uint8Array.from(bytes))))
+    .map((bytes) => orRefusal(() => probe.reading(probe.backend.readerOf(node), Uint8Array.from(bytes))))
 }

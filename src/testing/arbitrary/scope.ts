@@ -2,7 +2,7 @@ import type fc from 'fast-check'
 import type { Path } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
 import type { Node } from '../../core/node.js'
-import { Probe } from './probe.js'
+import { Probe } from '../probe/probe.js'
 
 export type Values = fc.Arbitrary<unknown>
 
@@ -26,6 +26,8 @@ interface Place {
   /** How many recursive references and dependent fields lead to it. */
   readonly depth: number
   readonly path: Path
+  /** What the contents in a `withLengths` count, so that those that share a length agree. */
+  readonly sharedLength?: number
 }
 
 /** Where in a codec the walk is. */
@@ -70,8 +72,8 @@ export class Scope {
   /** Built once for places that are alike, or recursion would multiply the work at each level. */
   valuesOf(node: Node): Values {
     const { built, walk } = this.shared
-    const { size, nesting, depth, probe } = this.place
-    const key = `${size} ${nesting} ${depth} ${probe.version}`
+    const { size, nesting, depth, sharedLength, probe } = this.place
+    const key = `${size} ${nesting} ${depth} ${sharedLength} ${probe.key}`
     const known = built.get(node) ?? new Map<string, Values>()
     built.set(node, known)
     if (!known.has(key)) known.set(key, walk(node, this))

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { branchAt } from '../../core/codes.js'
-import type { MapNode, Node, UnionNode } from '../../core/node.js'
+import type { FrameNode, MapNode, Node, UnionNode } from '../../core/node.js'
 import { accepted, checkWrites, fitting, noValues } from './accepted.js'
 import { crossingsOf } from './least.js'
 import { listValues } from './lists.js'
@@ -32,11 +32,8 @@ export function valuesOf(node: Node, scope: Scope): Values {
       return unionValues(node, scope)
     case 'map':
       return mapValues(node, scope)
-    case 'frame': {
-      const probe = scope.probe.inside(node)
-      const contents = (each: Scope): Values => each.with({ probe }).valuesOf(node.child)
-      return fitting(node, scope, contents, () => readValues(node, scope))
-    }
+    case 'frame':
+      return frameValues(node, scope)
     case 'select':
       return scope.valuesOf(node.branches[branchAt(node, scope.probe.version)]!)
     case 'lazy':
@@ -52,6 +49,18 @@ function unionValues({ cases }: UnionNode, scope: Scope): Values {
     .sort((a, b) => a.crossings - b.crossings)
   const open = ranked.filter(({ crossings }) => !scope.isEnding || crossings === ranked[0]!.crossings)
   return fc.oneof({ withCrossShrink: true }, ...open.map(({ node }) => scope.valuesOf(node)))
+}
+
+function frameValues(node: FrameNode, scope: Scope): Values {
+  const probe = scope.probe.inside(node)
+  const contents = (each: Scope): Values => {
+    const inner = each.with({ probe })
+    if (node.description.type !== 'withLengths') return inner.valuesOf(node.child)
+    // With 0, each content has a length of its own.
+    const shared = inner.isEnding ? [0] : [0, 0, 1, 2, 5]
+    return fc.oneof(...shared.map((sharedLength) => inner.with({ sharedLength }).valuesOf(node.child)))
+  }
+  return fitting(node, scope, contents, () => readValues(node, scope))
 }
 
 function mapValues(node: MapNode, scope: Scope): Values {

@@ -14,7 +14,7 @@ import {
   type StructNode,
 } from '../../core/node.js'
 import { FLOAT_FORMATS } from '../arbitrary/numbers.js'
-import type { Probe } from '../arbitrary/probe.js'
+import type { Probe } from '../probe/probe.js'
 import { alike } from './alike.js'
 import { printed } from './violation.js'
 
@@ -52,7 +52,7 @@ export function checkArrival(node: Node, sent: unknown, got: unknown, probe: Pro
     case 'map':
       return checkConverted(node, sent, got, probe)
     case 'frame':
-      return checkArrival(node.child, sent, got, probe.inside(node, sent))
+      return checkArrival(node.child, sent, got, probe.inside(node))
     case 'select':
       return checkArrival(node.branches[branchAt(node, probe.version)]!, sent, got, probe)
     case 'lazy':

@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { demandInteger } from '../../bits/fault.js'
+import { demandInteger, demandOptions } from '../../bits/fault.js'
 import type { Codec } from '../../core/codec.js'
 import { nodeOf } from '../../core/make.js'
 import { arbitrary, type ArbitraryOptions } from '../arbitrary/arbitrary.js'
@@ -30,7 +30,15 @@ export interface LawOptions<T> extends ArbitraryOptions {
  */
 export function checkLaws<T>(codec: Codec<T>, options: LawOptions<NoInfer<T>> = {}): void {
   nodeOf(codec, 'checkLaws')
-  const { runs, seed, values, stable = true, same, overrides, ...codecOptions } = options
+  const {
+    runs,
+    seed,
+    values,
+    stable = true,
+    same,
+    overrides,
+    ...codecOptions
+  } = demandOptions(options, 'checkLaws')
   if (runs !== undefined) demandInteger('checkLaws', 'runs', runs, 1)
   const subject = { codec, options: codecOptions, stable, same }
   const result = fc.check(

@@ -1,0 +1,86 @@
+import { toFault, within, type Fault } from '../bits/fault.js'
+import { branchAt, casePicker, checkArray, checkObject } from '../core/codes.js'
+import { remember } from '../core/interpreter/conditional.js'
+import { isDependent, type MapNode, type Node, type StructNode } from '../core/node.js'
+import type { Probe } from '../testing/probe/probe.js'
+
+/** Every reason why a value cannot be written, where writing it stops at the first. */
+export function faultsIn(node: Node, value: unknown, probe: Probe): Fault[] {
+  const own = faultOf(() => probe.writing((writer) => probe.backend.writerOf(node)(writer, value)))
+  if (!own) return []
+  // Input past a limit is refused at once, and a cyclic value has no end to search.
+  const isWhole = node.kind === 'lazy' || (node.kind === 'list' && own.path.length === 0)
+  if (isWhole && own.code === 'limit_exceeded') return [own]
+  let inner: Fault[] = []
+  // A value of the wrong shape has no parts to look at.
+  faultOf(() => (inner = faultsInParts(node, value, probe)))
+  const isMiscounted = own.code === 'wrong_length' && own.path.length === 0 && holdsItems(node)
+  return inner.length === 0 || isMiscounted ? [own, ...inner] : inner
+}
+
+function holdsItems(node: Node): boolean {
+  return node.kind === 'list' || (node.kind === 'struct' && node.tuple)
+}
+
+function faultsInParts(node: Node, value: unknown, probe: Probe): Fault[] {
+  switch (node.kind) {
+    case 'struct':
+      return faultsInFields(node, value, probe)
+    case 'list':
+      return Array.from(checkArray(value), (item, index) => faultsAt(index, node.item, item, probe)).flat()
+    case 'union':
+      return faultsIn(node.cases[casePicker(node)(value)]!.node, value, probe)
+    case 'map':
+      return faultsInConverted(node, value, probe)
+    case 'frame':
+      return faultsIn(node.child, value, probe.inside(node))
+    case 'select':
+      return faultsIn(node.branches[branchAt(node, probe.version)]!, value, probe)
+    case 'lazy':
+      return faultsIn(node.target(), value, probe)
+    default:
+      return []
+  }
+}
+
+function faultsInFields({ fields, tuple }: StructNode, value: unknown, probe: Probe): Fault[] {
+  const source = checkObject(tuple ? checkArray(value) : value)
+  const previous = {}
+  const faults: Fault[][] = []
+  probe.writing((writer) => {
+    for (const each of fields) {
+      // A dependent field's codec cannot be chosen from fields that are wrong.
+      if (isDependent(each) && faults.some((found) => found.length > 0)) continue
+      const field = isDependent(each) ? each.choose(previous) : each
+      const item = field.presence === 'filler' ? undefined : source[field.key]
+      faults.push(faultsAt(field.key, field.node, item, probe))
+      remember(previous, field, item, writer)
+    }
+  })
+  return faults.flat()
+}
+
+function faultsInConverted(
+  { role, child, encode, outerPath }: MapNode,
+  value: unknown,
+  probe: Probe,
+): Fault[] {
+  // A refinement's test means something only for a value that its child accepts.
+  const inner = role === 'refinement' ? value : probe.writing((writer) => encode(value, writer))
+  const faults = faultsIn(child, inner, probe)
+  if (outerPath) for (const fault of faults) fault.path = [...outerPath(fault.path, value)]
+  return faults
+}
+
+function faultsAt(key: string | number, node: Node, value: unknown, probe: Probe): Fault[] {
+  return faultsIn(node, value, probe).map((fault) => within(fault, key))
+}
+
+function faultOf(run: () => unknown): Fault | undefined {
+  try {
+    run()
+    return undefined
+  } catch (thrown) {
+    return toFault(thrown)
+  }
+}

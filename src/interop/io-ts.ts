@@ -1,0 +1,98 @@
+import { isLeft, left, right } from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import { demand, demandOptions, Fault, reasonOf, show } from '../bits/fault.js'
+import type { BytesLike } from '../bits/input.js'
+import type { CodecOptions } from '../bits/options.js'
+import { received } from '../core/aside.js'
+import type { Codec } from '../core/codec.js'
+import { extentOf } from '../core/extent.js'
+import { makeCodec, nodeOf } from '../core/make.js'
+import { Probe } from '../testing/probe/probe.js'
+import { toCodecFault, toValidationError } from './errors.js'
+import { faultsIn } from './faults.js'
+
+/** Settings for {@link toType} and {@link toBytesType}, besides those for each call of the codec. */
+export interface TypeOptions extends CodecOptions {
+  /** The io-ts type's name. Default: `'Codec'`. */
+  readonly name?: string | undefined
+}
+
+/**
+ * An io-ts type of the values that a codec can encode. It gives its input back unchanged, or an error with a
+ * path for every part that does not fit.
+ *
+ * @example PathReporter.report(toType(Player).decode(JSON.parse(text)))
+ */
+export function toType<T>(codec: Codec<T>, options: TypeOptions = {}): t.Type<T> {
+  const node = nodeOf(codec, 'toType')
+  const { name = 'Codec', ...codecOptions } = demandOptions(options, 'toType')
+  const is = (input: unknown): input is T => !isLeft(codec.tryEncode(input as T, codecOptions))
+  const validate: t.Validate<unknown, T> = (input, context) => {
+    const encoded = codec.tryEncode(input as T, codecOptions)
+    if (!isLeft(encoded)) return right(input as T)
+    const faults = faultsIn(node, input, new Probe(codecOptions))
+    // Only a function that is not pure can fail in the call and pass the second look.
+    if (faults.length === 0) return t.failure(input, context, encoded.left.message)
+    return left(faults.map((fault) => toValidationError(fault, input, context)))
+  }
+  return new t.Type(name, is, validate, t.identity)
+}
+
+/**
+ * An io-ts type that decodes bytes to a value and encodes a value to bytes. Its `encode` throws `CodecError`
+ * for a value that does not fit.
+ *
+ * @example const Upload = t.type({ user: t.string, save: toBytesType(Save) })
+ */
+export function toBytesType<T>(codec: Codec<T>, options: TypeOptions = {}): t.Type<T, Uint8Array> {
+  nodeOf(codec, 'toBytesType')
+  const { name = 'Codec', ...codecOptions } = demandOptions(options, 'toBytesType')
+  const validate: t.Validate<unknown, T> = (input, context) => {
+    const decoded = codec.decode(input as BytesLike, codecOptions)
+    if (!isLeft(decoded)) return decoded
+    const { path } = decoded.left
+    const error = toValidationError({ path, reason: reasonOf(decoded.left) }, undefined, context)
+    return left([{ ...error, value: input }])
+  }
+  return new t.Type(name, toType(codec, options).is, validate, (value) => codec.encode(value, codecOptions))
+}
+
+/** The codec must be able to write whatever the type gives out. */
+type Holding<Output, Inner> = [Output] extends [Inner] ? unknown : { readonly cannotWrite: Output }
+
+/**
+ * Runs an io-ts type, such as a brand or a transformation, on a codec's values. It adds no bits. What the type
+ * refuses is `invalid_value`, in both directions, with the path of its first error.
+ *
+ * @example const whole = f64.pipe(validated(t.Int)) // Codec<t.Int>
+ */
+export function validated<A, O, I>(
+  type: t.Type<A, O, I>,
+): <Inner extends I>(codec: Codec<Inner> & Holding<O, Inner>) => Codec<A> {
+  const isType = typeof type?.decode === 'function' && typeof type.is === 'function'
+  demand(isType, 'validated', `expected an io-ts type, got ${show(type)}`)
+  const decode = (inner: unknown): A => {
+    const result = type.decode(inner as I)
+    if (isLeft(result)) throw toCodecFault(result.left, type.name)
+    return result.right
+  }
+  return (codec) => {
+    const child = nodeOf(codec, 'validated')
+    return makeCodec({
+      kind: 'map',
+      child,
+      decode,
+      encode(outer, cursor) {
+        if (!type.is(outer)) {
+          // A guard does not say where the fault is. A type that transforms nothing can, by decoding.
+          if (type.encode === t.identity) decode(outer)
+          throw new Fault('invalid_value', `expected ${type.name}, got ${show(outer)}`)
+        }
+        const inner = type.encode(outer)
+        // As with `refine`, a number must also pass once it is rounded.
+        if (typeof inner === 'number' && !extentOf(child).exact) decode(received(child, inner, cursor))
+        return inner
+      },
+    })
+  }
+}
