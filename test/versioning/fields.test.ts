@@ -72,6 +72,14 @@ describe('since', () => {
     expect(issueOf(Pet.tryEncode({ pet: 3 }, { version: 1 })).path).toEqual(['pet'])
   })
 
+  it('adds a field that holds its own struct', () => {
+    const Tree = recursive<{ children: unknown[] }>(
+      (self) => struct({ children: since(2, array(self), { default: [] }) }) as never,
+    )
+    expectBytes(Tree, { children: [] }, '', { version: 1 })
+    expectBytes(Tree, { children: [{ children: [] }] }, '01 00', { version: 2 })
+  })
+
   it('takes a default that has later fields of its own', () => {
     const Pet = since(2, struct({ age: since(5, u8, { default: 0 }) }), { default: { age: 7 } })
     expectBytes(Pet, { age: 7 }, '', { version: 1 })

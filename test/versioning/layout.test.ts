@@ -99,6 +99,24 @@ const pinned: [b.AnyCodec, unknown][] = [
     b.lengthPrefixed(u8),
     { type: 'lengthPrefixed', length: VARUINT, unit: 'bytes', skipsTrailing: false, layout: U8 },
   ],
+  [b.msbFirst(u16), { type: 'msbFirst', layout: U16 }],
+  [bigEndian(b.msbFirst(u16)), { type: 'msbFirst', endian: 'big', layout: U16 }],
+  [
+    b.checksummed(u8),
+    { type: 'checksummed', name: 'crc32', position: 'after', sum: { type: 'uint', bits: 32 }, layout: U8 },
+  ],
+  [b.arrayUntil(u8, 255), { type: 'array', length: { type: 'terminator', bits: 8, bytes: [255] }, item: U8 }],
+  [b.arrayThrough(u8, (n) => n === 0), { type: 'array', length: { type: 'lastItem' }, item: U8 }],
+  [
+    b.withLengths({ n: u8 }, ({ n }) => struct({ count: n.slot, items: array(u16, { length: n }) })),
+    {
+      type: 'withLengths',
+      layout: fields({
+        count: { type: 'lengthSlot', name: 'n', length: U8 },
+        items: { type: 'array', length: { type: 'detachedLength', name: 'n' }, item: U16 },
+      }),
+    },
+  ],
   [b.fixedSize(u8, 4), { type: 'fixedSize', byteLength: 4, skipsTrailing: false, layout: U8 }],
   [
     tree(),

@@ -13,7 +13,7 @@ it('gives fields their plain types', () => {
     lives: removed(3, u8, { default: 0 }),
     speed: byVersion(half, { 2: f32, 3: u16 }),
   })
-  expectTypeOf<Infer<typeof Hero>>().toEqualTypeOf<{
+  expectTypeOf(Hero.decodeOrThrow(Uint8Array.of(0, 0, 0, 0), { version: 1 })).toEqualTypeOf<{
     mode: 'a' | 'b'
     pet?: number
     luck: number

@@ -1,19 +1,21 @@
 /** Plain data that survives `JSON.stringify`. */
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json }
 
-const FNV_OFFSET = 0xcbf29ce484222325n
-const FNV_PRIME = 0x100000001b3n
-
 /**
  * @internal 16 hex digits: FNV-1a in 64 bits over the UTF-8 of the JSON, with sorted keys and no spaces.
  * Users store these, so none of that may change.
  */
 export function fingerprintOf(json: unknown): string {
-  let hash = FNV_OFFSET
+  // In two halves, since bigints are slow. The prime is 2^40 + 0x1b3.
+  let high = 0xcbf29ce4
+  let low = 0x84222325
   for (const byte of new TextEncoder().encode(canonical(json))) {
-    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * FNV_PRIME)
+    const mixed = (low ^ byte) >>> 0
+    const product = mixed * 0x1b3
+    high = (Math.imul(high, 0x1b3) + (mixed << 8) + Math.floor(product / 2 ** 32)) >>> 0
+    low = product >>> 0
   }
-  return hash.toString(16).padStart(16, '0')
+  return [high, low].map((half) => half.toString(16).padStart(8, '0')).join('')
 }
 
 function canonical(json: unknown): string {

@@ -210,7 +210,8 @@ function describeFrame({ description, child, setsVersion }: FrameNode, context: 
     return header ? { type: 'versioned', version, header: describePart(header, context), layout } : layout
   }
   const inner = setsVersion ? { ...context, version: undefined, isNested: true } : context
-  return { ...describeOpaque(description, context), layout: describe(child, inner) }
+  const endian = description.type === 'msbFirst' ? 'little' : context.endian
+  return { ...describeOpaque(description, context), layout: describe(child, { ...inner, endian }) }
 }
 
 function describeSelect(node: SelectNode, context: Context): Layout {
