@@ -67,7 +67,8 @@ describe('the save game', () => {
     expect(cut).toMatchObject({ code: 'truncated', path: ['items', 2], bitOffset: 104 })
   })
 
-  it.each(SaveGame.versions)('keeps the released layout of version %d', (version) => {
-    expect(describeLayout(SaveGame, { version })).toMatchSnapshot()
+  // vitest evaluates the file behind toMatchSnapshot, which the interpreter's process forbids.
+  it.each(SaveGame.versions)('keeps the released layout of version %d', async (version) => {
+    await expect(describeLayout(SaveGame, { version })).toMatchFileSnapshot(`layouts/save-${version}.txt`)
   })
 })
