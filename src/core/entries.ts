@@ -59,10 +59,9 @@ export function encoders<T>(node: Node): Pick<Codec<T>, 'encode' | 'tryEncode' |
       }
     },
     encodeInto(value, target, byteOffset = 0, options) {
-      const isPlain = options === undefined && target instanceof Uint8Array && byteOffset >>> 0 === byteOffset
-      const shortcut = isPlain && isCompiling() && (directInto ??= directEncodeInto(node))
+      const shortcut = options === undefined && isCompiling() && (directInto ??= directEncodeInto(node))
       try {
-        if (shortcut && byteOffset <= target.length) return shortcut(value, target, byteOffset) - byteOffset
+        if (shortcut && target instanceof Uint8Array) return shortcut(value, target, byteOffset) - byteOffset
       } catch {
         // The ordinary route says why.
       }
@@ -86,7 +85,7 @@ export function decoders<T>(node: Node): Pick<Codec<T>, 'decode' | 'decodeOrThro
   function toValue(bytes: BytesLike, options: CodecOptions | undefined): T {
     const shortcut = options === undefined && isCompiling() && (direct ??= directDecode(node))
     try {
-      if (shortcut && bytes instanceof Uint8Array) return shortcut(bytes, 0) as T
+      if (shortcut && bytes instanceof Uint8Array) return shortcut(bytes) as T
     } catch {
       // The ordinary route says why.
     }

@@ -64,10 +64,15 @@ export function writeTable(out: Output, node: TableNode, value: string): void {
   if (node.values.length > MAX_COMPARED_VALUES) {
     return out.emit(node.tag, source.define('code', `${source.constant(tableEncoder(node))}(${value})`))
   }
-  const tests = node.values.map((known) => `${value} === ${source.constant(known)}`)
-  source.failIf(`!(${tests.join(' || ')})`)
-  const choices = tests.slice(0, -1).map((test, index) => `${test} ? ${node.codes[index]} : `)
-  out.emit(node.tag, source.define('code', `${choices.join('')}${node.codes.at(-1)}`))
+  // Arithmetic instead of branches, which a processor cannot predict for flags.
+  const matches = node.values.map((known) =>
+    source.define('match', `${value} === ${source.constant(known)} | 0`),
+  )
+  source.failIf(`(${matches.join(' | ')}) === 0`)
+  out.emit(
+    node.tag,
+    source.define('code', matches.map((match, index) => `${match} * ${node.codes[index]}`).join(' + ')),
+  )
 }
 
 export function readTable(input: Input, node: TableNode): string {
@@ -75,7 +80,7 @@ export function readTable(input: Input, node: TableNode): string {
   const { values, codes } = node
   const code = input.emit(node.tag)
   if (values.length <= 2) {
-    source.failIf(codes.map((known) => `${code} !== ${known}`).join(' && '))
+    source.failIf(`(${codes.map((known) => `${code} === ${known}`).join(' | ')}) === 0`)
     const [first, last] = [values[0], values.at(-1)].map((value) => source.constant(value))
     return source.define('entry', `${code} === ${codes[0]} ? ${first} : ${last}`)
   }

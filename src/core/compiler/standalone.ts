@@ -1,6 +1,6 @@
 import { NO_BYTES, VIEW_THRESHOLD, type BitCursor } from '../../bits/cursor.js'
 import { BitReader } from '../../bits/reader.js'
-import { BitWriter, copyOf } from '../../bits/writer.js'
+import { BitWriter, viewOf } from '../../bits/writer.js'
 import { extentOf } from '../extent.js'
 import type { Node } from '../node.js'
 import { compiler, warming } from './index.js'
@@ -15,41 +15,36 @@ import type { Stream, Variant } from './stream.js'
 export type DirectEncode = (value: unknown) => Uint8Array<ArrayBuffer>
 /** Gives the index after the message's last byte. */
 export type DirectEncodeInto = (value: unknown, bytes: Uint8Array, at: number) => number
-export type DirectDecode = (bytes: Uint8Array, at: 0) => unknown
+export type DirectDecode = (bytes: Uint8Array) => unknown
 
 const STANDALONE: Variant = { aligned: true, hasView: false, bigEndian: false, standalone: true }
 
 export function directEncodeInto(node: Node): DirectEncodeInto | false {
-  if (!isSmall(node)) return false
-  const out = new Output(STANDALONE, compiler)
-  out.emit(node, 'value')
-  out.save()
-  return build(out, new BitWriter({ target: NO_BYTES }), 'value, bytes, at')
+  return isSmall(node) && build(emitWriter(node, false), new BitWriter(), 'value, bytes, at')
 }
 
 export function directEncode(node: Node): DirectEncode | false {
-  const encodeInto = directEncodeInto(node)
-  if (!encodeInto) return false
-  const { minBits, maxBits } = extentOf(node)
-  const size = Math.ceil(maxBits / 8)
-  if (Math.ceil(minBits / 8) === size) {
-    return (value) => {
-      const bytes = new Uint8Array(size)
-      encodeInto(value, bytes, 0)
-      return bytes
-    }
-  }
-  const scratch = new Uint8Array(size)
+  if (!isSmall(node)) return false
+  const scratch = new Uint8Array(Math.ceil(extentOf(node).maxBits / 8))
+  const out = emitWriter(node, true)
+  const { source } = out
+  source.lines.unshift(
+    `let bytes = ${source.constant(scratch)}, view = ${source.constant(viewOf(scratch))}, at = 0`,
+  )
+  const write = build<(value: unknown) => number>(out, new BitWriter(), 'value')
+  if (!write) return false
+  // Copying a view of the right length is far quicker than `slice` or a loop, so each length's view is kept.
+  const prefixes: Uint8Array[] = []
   let busy = false
   return (value) => {
     // A user's function may encode with this same codec.
-    const reentered = busy
-    const bytes = reentered ? new Uint8Array(size) : scratch
+    if (busy) throw 0
     busy = true
     try {
-      return copyOf(bytes, encodeInto(value, bytes, 0))
+      const length = write(value)
+      return new Uint8Array((prefixes[length] ??= scratch.subarray(0, length)))
     } finally {
-      busy = reentered
+      busy = false
     }
   }
 }
@@ -61,7 +56,15 @@ export function directDecode(node: Node): DirectDecode | false {
   input.flush()
   input.source.failIf('at !== bytes.length')
   input.source.add(`return ${value}`)
-  return build(input, new BitReader(NO_BYTES), 'bytes, at')
+  input.source.lines.unshift('let at = 0')
+  return build(input, new BitReader(NO_BYTES), 'bytes')
+}
+
+function emitWriter(node: Node, hasView: boolean): Output {
+  const out = new Output({ ...STANDALONE, hasView }, compiler)
+  out.emit(node, 'value')
+  out.save()
+  return out
 }
 
 function isSmall(node: Node): boolean {

@@ -48,8 +48,10 @@ export abstract class Stream {
   ) {
     const { source } = this
     this.phase = variant.aligned ? 0 : undefined
-    if (variant.standalone) source.add('let end = bytes.length * 8, held = 0, carry = 0')
-    else {
+    if (variant.standalone) {
+      source.add('let end = bytes.length * 8, held = 0, carry = 0')
+      source.failIf('at >>> 0 !== at || at * 8 > end')
+    } else {
       source.add('let bytes, view, end, at, held, carry')
       this.load()
     }
