@@ -15,9 +15,9 @@ export function programOf(files: Record<string, string>, options: ts.CompilerOpt
   return ts.createProgram(Object.keys(files), options, host)
 }
 
-/** The errors of one file, or of the whole program, as `file:line: message`. */
-export function errorsOf(program: ts.Program, path?: string) {
-  const file = path === undefined ? undefined : program.getSourceFile(path)!
+/** The errors of one file, as `file:line: message`. */
+export function errorsOf(program: ts.Program, path: string) {
+  const file = program.getSourceFile(path)!
   return ts.getPreEmitDiagnostics(program, file).map(({ file, start = 0, messageText }) => {
     const line = file && file.getLineAndCharacterOfPosition(start).line + 1
     const place = file ? `${relative(root, file.fileName)}:${line}: ` : ''

@@ -1,0 +1,32 @@
+import { execFile } from 'node:child_process'
+import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { promisify } from 'node:util'
+import { root } from '../docs/pages.js'
+
+/** Gives the command's output, which is also in the error if it fails. */
+export async function run(folder: string, command: string, ...parameters: string[]) {
+  const { stdout } = await promisify(execFile)(command, parameters, { cwd: folder }).catch((error) => {
+    throw new Error(`${error.message}\n${error.stdout}`)
+  })
+  return stdout.trim()
+}
+
+const link = (name: string, folder: string) => symlinkSync(join(root, name), join(folder, name), 'junction')
+
+/** Packs a copy of the checkout and unpacks it into `app`, beside links to its peers. Needs no network. */
+export async function installPacked(copy: string, app: string, peers: string[]) {
+  const generated = ['.git', 'node_modules', 'dist', '.build']
+  cpSync(root, copy, {
+    recursive: true,
+    filter: (path) => path === root || !generated.includes(basename(path)),
+  })
+  link('node_modules', copy)
+  await run(copy, 'npm', 'pack', '--offline', '--no-update-notifier')
+
+  const installed = join(app, 'node_modules/bitloom')
+  mkdirSync(installed, { recursive: true })
+  const tarball = readdirSync(copy).find((name) => name.endsWith('.tgz'))!
+  await run(installed, 'tar', '-xzf', join(copy, tarball), '--strip-components=1')
+  for (const peer of peers) link(`node_modules/${peer}`, app)
+}
