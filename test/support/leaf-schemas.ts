@@ -129,7 +129,6 @@ const refined = fc.oneof(
   fc.constant(piped(named('half'), 'refine', (n: number) => n > 0, 'must be positive')),
 )
 
-/** Codecs of a fixed size. */
 export const scalars = fc.oneof(
   { withCrossShrink: true },
   integers,

@@ -97,6 +97,9 @@ function lists(part: Schemas): Schemas {
       call('recordOf', value, { key, ...options }),
     ),
     defined([part], (item) => call('nonEmptyArray', item)),
+    defined([leaves, part, keyed], (id, rest, options) =>
+      call('keyedList', call('struct', { id, rest }), 'id', options),
+    ),
     defined([scalars, seeds], (item, seed) => call('arrayUntil', item, data(exampleOf(item, seed)))),
     defined([part], (item) => call('arrayUntil', call('tuple', [named('u8'), item]), call('magic', 'END'))),
     defined([part], (item) =>
@@ -188,6 +191,7 @@ function conversions(part: Schemas): Schemas {
   const unbox = ({ inner }: { inner: unknown }) => inner
   return fc.oneof(
     defined([part], (inner) => piped(inner, 'imap', box, unbox)),
+    defined([integers], (id) => call('reference', id)),
     defined([part], (inner) => piped(inner, 'refine', (value: unknown) => value !== 'refused', 'no')),
   )
 }

@@ -7,6 +7,8 @@ import type { Scope, Values } from './scope.js'
 /** Candidates from the first source alone, before the others take turns with it. */
 const PREFERRED_TRIES = 12
 const MAX_TRIES = 3000
+/** Candidates with a dependent field that has no value. Each has cost `MAX_TRIES` already. */
+const MAX_DEAD_ENDS = 20
 
 interface Origin {
   readonly source: Values
@@ -27,6 +29,7 @@ class Accepted extends fc.Arbitrary<unknown> {
 
   generate(random: fc.Random, bias: number | undefined): fc.Value<unknown> {
     let refusal: unknown
+    let deadEnds = 0
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const turn = tries < PREFERRED_TRIES ? 0 : turnAt(tries, this.sources.length)
       const source = (this.built[turn] ??= this.sources[turn]!())
@@ -35,6 +38,9 @@ class Accepted extends fc.Arbitrary<unknown> {
         return this.accept({ source, candidate })
       } catch (thrown) {
         if (turn === 0) refusal = thrown
+        // As a plain error, so that enclosing dependent fields do not multiply the tries.
+        if (thrown instanceof NoValues && ++deadEnds === MAX_DEAD_ENDS)
+          throw new Error(thrown.message, { cause: thrown })
       }
     }
     throw noValues(this.scope, `${MAX_TRIES} candidates were refused (${toIssue(refusal).message})`)
@@ -68,9 +74,11 @@ function turnAt(tries: number, sources: number): number {
   return Math.floor((tries - PREFERRED_TRIES) / 4 + 1) % sources
 }
 
+class NoValues extends Error {}
+
 export function noValues(scope: Scope, reason: string): Error {
   const where = formatPath(scope.place.path) || 'the codec'
-  return new Error(
+  return new NoValues(
     `arbitrary: found no value for ${where}: ${reason}. Give it a generator: { overrides: [override(codec, values)] }`,
   )
 }
@@ -120,4 +128,32 @@ export function orRefusal<T>(make: () => T): T | Refusal {
   } catch (thrown) {
     return new Refusal(thrown)
   }
+}
+
+class OrDeadEnd<T> extends fc.Arbitrary<T | Refusal> {
+  constructor(private readonly values: fc.Arbitrary<T>) {
+    super()
+  }
+
+  generate(random: fc.Random, bias: number | undefined): fc.Value<T | Refusal> {
+    try {
+      return this.values.generate(random, bias)
+    } catch (thrown) {
+      if (thrown instanceof NoValues) return new fc.Value(new Refusal(thrown), undefined)
+      throw thrown
+    }
+  }
+
+  canShrinkWithoutContext(_value: unknown): _value is T {
+    return false
+  }
+
+  shrink(value: T | Refusal, context: unknown): fc.Stream<fc.Value<T | Refusal>> {
+    return value instanceof Refusal ? fc.Stream.nil() : this.values.shrink(value, context)
+  }
+}
+
+/** For a part that may have no value after these earlier fields, though it has after others. */
+export function orDeadEnd<T>(values: fc.Arbitrary<T>): fc.Arbitrary<T | Refusal> {
+  return new OrDeadEnd(values)
 }

@@ -16,7 +16,7 @@ function candidates(node: ListNode, scope: Scope): Values {
   const { item, length, key } = node
   const inner = scope.at(0).with({ nesting: scope.place.nesting + 1 })
   const allowed = lengthsOf(node, scope)
-  const mustEnd = crossingsOf(item) > (scope.isEnding ? 0 : Number.MAX_VALUE)
+  const mustEnd = scope.isEnding && crossingsOf(item) > 0
   const lengths = mustEnd ? { ...allowed, max: allowed.min } : allowed
   const isLast = length.rule === 'open' ? length.isLast : undefined
   if (isLast) return endingWithLast(node, isLast, lengths, scope, inner)

@@ -3,7 +3,7 @@ import { fail } from '../../bits/fault.js'
 import { remember } from '../../core/interpreter/conditional.js'
 import { hasKey } from '../../core/interpreter/struct.js'
 import { isDependent, type DependentField, type PlainField, type StructNode } from '../../core/node.js'
-import { fitting, orRefusal, Refusal } from './accepted.js'
+import { fitting, orDeadEnd, orRefusal, Refusal } from './accepted.js'
 import { crossingsOf, leastParts } from './least.js'
 import type { Scope, Values } from './scope.js'
 
@@ -83,7 +83,7 @@ function withDependent(earlier: Entries, field: DependentField, scope: Scope, ma
       }
       return fieldEntries(chosen, scope, mayBeLength)
     })
-    return next instanceof Refusal ? fc.constant(next) : joined([fc.constant(entries), next])
+    return next instanceof Refusal ? fc.constant(next) : joined([fc.constant(entries), orDeadEnd(next)])
   })
 }
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { branchAt } from '../../core/codes.js'
+import { branchAt, checkObject } from '../../core/codes.js'
 import type { FrameNode, MapNode, Node, UnionNode } from '../../core/node.js'
 import { accepted, checkWrites, fitting, noValues } from './accepted.js'
 import { crossingsOf } from './least.js'
@@ -42,13 +42,26 @@ export function valuesOf(node: Node, scope: Scope): Values {
   }
 }
 
-function unionValues({ cases }: UnionNode, scope: Scope): Values {
+function unionValues({ cases, by }: UnionNode, scope: Scope): Values {
   // Shrinking moves toward the first case, so those that end soonest go first.
   const ranked = cases
-    .map(({ node }) => ({ node, crossings: crossingsOf(node) }))
+
+    .map(({ name, node }) => ({ name, node, crossings: crossingsOf(node) }))
     .sort((a, b) => a.crossings - b.crossings)
   const open = ranked.filter(({ crossings }) => !scope.isEnding || crossings === ranked[0]!.crossings)
-  return fc.oneof({ withCrossShrink: true }, ...open.map(({ node }) => scope.valuesOf(node)))
+  const values = open.map(({ name, node }) => {
+    const given =
+      by.rule === 'key' &&
+      overriddenFrame(node, scope)?.map((value) => ({ [by.key]: name, ...checkObject(value) }))
+    return given ? fitting(node, scope, () => given) : scope.valuesOf(node)
+  })
+  return fc.oneof({ withCrossShrink: true }, ...values)
+}
+
+/** `tagged` copies a case's frame to add the key, and the copy keeps the original's functions. */
+function overriddenFrame(node: Node, { overrides }: Scope): Values | undefined {
+  if (node.kind !== 'frame') return undefined
+  return [...overrides].find(([other]) => other.kind === 'frame' && other.write === node.write)?.[1]
 }
 
 function frameValues(node: FrameNode, scope: Scope): Values {

@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { demandInteger, demandOptions } from '../../bits/fault.js'
+import { demandInteger, demandOptions, toIssue } from '../../bits/fault.js'
 import type { Codec } from '../../core/codec.js'
 import { nodeOf } from '../../core/make.js'
 import { arbitrary, type ArbitraryOptions } from '../arbitrary/arbitrary.js'
@@ -49,10 +49,11 @@ export function checkLaws<T>(codec: Codec<T>, options: LawOptions<NoInfer<T>> = 
   )
   if (!result.failed) return
   const { errorInstance: failure, counterexample } = result
-  if (!(failure instanceof Violation) || !counterexample) {
-    throw new Error(`checkLaws: ${fc.defaultReportMessage(result)}`, { cause: failure })
-  }
-  const facts = { value: printed(counterexample[0]), ...failure.facts, seed: result.seed }
+  // fast-check's global settings can end a run without a failing value.
+  if (!counterexample) throw new Error(`checkLaws: ${fc.defaultReportMessage(result)}`)
+  const isLaw = failure instanceof Violation
+  const headline = isLaw ? `"${failure.law}" does not hold: ${failure.problem}` : toIssue(failure).message
+  const facts = { value: printed(counterexample[0]), ...(isLaw && failure.facts), seed: result.seed }
   const lines = Object.entries(facts).map(([name, fact]) => `  ${name}: ${fact}`)
-  throw new Error([`checkLaws: "${failure.law}" does not hold: ${failure.problem}`, ...lines].join('\n'))
+  throw new Error([`checkLaws: ${headline}`, ...lines].join('\n'), isLaw ? {} : { cause: failure })
 }
