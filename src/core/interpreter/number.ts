@@ -57,7 +57,13 @@ export function floatWriter({ bits, order }: FloatNode): WriteStep {
   }
   if (bits === 32) {
     return (writer, value) => {
-      float32[0] = checkNumber(value)
+      const number = checkNumber(value)
+      const { position, view } = writer
+      if (view && (position & 7) === 0 && position + 32 <= writer.end && number === number) {
+        writer.position = position + 32
+        return view.setFloat32(position / 8, number, !isBigEndian(order, writer))
+      }
+      float32[0] = number
       putWord(writer, value === value ? words[0]! : NAN_32, 32, order)
     }
   }
@@ -72,6 +78,11 @@ export function floatReader({ bits, order }: FloatNode): ReadStep {
   if (bits === 16) return (reader) => halfValue(takeWord(reader, 16, order))
   if (bits === 32) {
     return (reader) => {
+      const { position, view } = reader
+      if (view && (position & 7) === 0 && position + 32 <= reader.end) {
+        reader.position = position + 32
+        return view.getFloat32(position / 8, !isBigEndian(order, reader))
+      }
       words[0] = takeWord(reader, 32, order)
       return float32[0]
     }

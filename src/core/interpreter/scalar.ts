@@ -29,11 +29,20 @@ export function packedReader({ widths, unpack }: PackedNode): ReadStep {
 export function tableWriter(node: TableNode, backend: Backend): WriteStep {
   const codeOf = tableEncoder(node)
   const writeTag = backend.writerOf(node.tag, TAG)
-  return (writer, value) => writeTag(writer, codeOf(value))
+  // Most tables are booleans, literals or padding, which need no lookup.
+  const [first, second = first] = node.values
+  const [firstCode, secondCode] = node.codes
+  return (writer, value) =>
+    writeTag(writer, value === first ? firstCode : value === second ? secondCode : codeOf(value))
 }
 
 export function tableReader(node: TableNode, backend: Backend): ReadStep {
   const valueOf = tableDecoder(node)
   const readTag = backend.readerOf(node.tag, TAG)
-  return (reader) => valueOf(readTag(reader) as number)
+  const [first, second] = node.values
+  const [firstCode, secondCode] = node.codes
+  return (reader) => {
+    const code = readTag(reader) as number
+    return code === firstCode ? first : code === secondCode ? second : valueOf(code)
+  }
 }

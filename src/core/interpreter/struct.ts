@@ -1,75 +1,73 @@
 import { fail, within } from '../../bits/fault.js'
-import type { Backend } from '../backend.js'
+import type { Backend, Slot } from '../backend.js'
 import { checkArray, checkObject } from '../codes.js'
-import type { PlainField, ReadStep, StructNode, WriteStep } from '../node.js'
+import type { Node, PlainField, ReadStep, StructNode, WriteStep } from '../node.js'
 
 export type Fields = Record<string | number, unknown>
 
+// One place that looks up every key of every struct is slow. The axes of vectors are most of a game's fields,
+// so each has a place of its own, found by its index here.
+const AXES: readonly unknown[] = ['x', 'y', 'z', 'w']
+const FILLER = -2
+
 export function structWriter(node: StructNode, backend: Backend): WriteStep {
-  const fields = node.fields as readonly PlainField[]
-  const keys = fields.map(({ key, presence }) => (presence === 'filler' ? undefined : key))
-  const steps = fields.map((field) => backend.writerOf(field.node, field.key))
   const { tuple } = node
+  const parts = partsOf(node, backend.writerOf.bind(backend))
   return (writer, value) => {
-    const source = tuple ? checkTuple(value, keys.length) : checkObject(value)
+    const source = tuple ? checkTuple(value, parts.length) : checkObject(value)
     let index = 0
     let start = 0
     try {
-      for (; index < keys.length; index++) {
-        const key = keys[index]
+      for (; index < parts.length; index++) {
+        const { key, axis, step } = parts[index]!
         start = writer.position
-        steps[index]!(writer, key === undefined ? undefined : propertyOf(source, key))
+        if (axis < 0) step(writer, axis === FILLER ? undefined : source[key])
+        else step(writer, axis === 0 ? source.x : axis === 1 ? source.y : axis === 2 ? source.z : source.w)
       }
     } catch (thrown) {
-      throw within(thrown, fields[index]!.key, start)
+      throw within(thrown, parts[index]!.key, start)
     }
   }
 }
 
 export function structReader(node: StructNode, backend: Backend): ReadStep {
-  const fields = node.fields as readonly PlainField[]
-  const keys = fields.map(({ key }) => key)
-  const required = fields.map(({ presence }) => presence === 'required')
-  const steps = fields.map((field) => backend.readerOf(field.node, field.key))
   const { tuple } = node
+  const parts = partsOf(node, backend.readerOf.bind(backend))
   return (reader) => {
     const result = (tuple ? [] : {}) as Fields
     let index = 0
     let start = 0
     try {
-      for (; index < keys.length; index++) {
+      for (; index < parts.length; index++) {
+        const { key, axis, step, field } = parts[index]!
         start = reader.position
-        const item = steps[index]!(reader)
-        if (required[index] || hasKey(fields[index]!, item)) setProperty(result, keys[index]!, item)
+        const item = step(reader)
+        if (!hasKey(field, item)) continue
+        if (axis < 0) result[key] = item
+        else if (axis === 0) result.x = item
+        else if (axis === 1) result.y = item
+        else if (axis === 2) result.z = item
+        else result.w = item
       }
     } catch (thrown) {
-      throw within(thrown, keys[index]!, start)
+      throw within(thrown, parts[index]!.key, start)
     }
     return result
   }
 }
 
-// One place that looks up every key of every struct is slow. The axes of vectors are most of a game's fields,
-// so each gets a place of its own.
-
-function propertyOf(source: Readonly<Fields>, key: string | number): unknown {
-  return key === 'x'
-    ? source.x
-    : key === 'y'
-      ? source.y
-      : key === 'z'
-        ? source.z
-        : key === 'w'
-          ? source.w
-          : source[key]
+interface Part<Step> {
+  readonly field: PlainField
+  readonly key: string | number
+  readonly axis: number
+  readonly step: Step
 }
 
-function setProperty(target: Fields, key: string | number, item: unknown): void {
-  if (key === 'x') target.x = item
-  else if (key === 'y') target.y = item
-  else if (key === 'z') target.z = item
-  else if (key === 'w') target.w = item
-  else target[key] = item
+function partsOf<Step>({ fields }: StructNode, stepOf: (node: Node, slot: Slot) => Step): Part<Step>[] {
+  return (fields as readonly PlainField[]).map((field) => {
+    const { key, node, presence } = field
+    return { field, key, axis: presence === 'filler' ? FILLER : AXES.indexOf(key), step: stepOf(node, key) }
+  })
 }
 
 /** Whether a field that holds `item` shows in the decoded value. */
