@@ -1,4 +1,4 @@
-import { demand, show } from '../../bits/fault.js'
+import { demand, demandOneOf, demandOptions, show } from '../../bits/fault.js'
 import { entriesOf, fieldOf, structNode, type ShapeValue } from '../../combinators/shape.js'
 import type { AnyCodec, Codec, Infer } from '../../core/codec.js'
 import { makeCodec } from '../../core/make.js'
@@ -12,6 +12,9 @@ import {
   type Target,
   type TargetOf,
 } from './policy.js'
+
+/** Whose view an update holds: the owning client's, or that of all the others. */
+export type Recipient = 'owner' | 'others'
 
 /** Fields by name, in wire order. */
 export interface ComponentShape {
@@ -39,8 +42,8 @@ export interface AnyComponent {
   readonly codec: AnyCodec
   /** The names of the fields that some clients are never sent. */
   readonly restricted: readonly string[]
-  /** What an update starts with: the count of fields, a mask of 32-bit words, or a bit for each field. */
-  readonly header: 'count' | 'mask' | 'compact'
+  /** @internal */
+  readonly compact: boolean
   /** @internal In source order, fillers included. */
   readonly fields: readonly ComponentField[]
 }
@@ -70,7 +73,7 @@ type ValuesAt<T, Keys> = { [K in keyof Keys]: Required<T>[K & keyof T] } & {}
 type RestrictedKeys<S> = { [K in keyof S]: TargetOf<S[K]> extends 'all' ? never : K }[keyof S] & string
 
 const DEFAULT_PRIORITY = 128
-const MAX_COUNT = 255
+const RECIPIENTS = ['owner', 'others']
 
 /**
  * Declares what is replicated of an object, when, and to whom. A bare codec is sent always, to all clients.
@@ -87,13 +90,16 @@ export function component<S extends ComponentShape>(
   shape: S,
   options: ComponentOptions = {},
 ): Component<ShapeValue<{ [K in keyof S]: CodecOf<S[K]> }>, RestrictedKeys<S>> {
-  const { condition: byDefault = 'always', compact = false } = options
+  const { condition: byDefault = 'always', compact = false } = demandOptions(options, 'component')
   checkPolicy({ condition: byDefault }, 'component')
   demand(typeof compact === 'boolean', 'component', `compact must be a boolean, got ${show(compact)}`)
   const fields = entriesOf(shape, 'component').map(([key, definition]): ComponentField => {
     const { codec, condition, target, priority } = asField(definition, 'component', key)
+    const field = fieldOf(key, codec, 'component')
+    const aligns = field.node.kind === 'custom' && field.node.description.type === 'align'
+    demand(!aligns, 'component', `${key} would do nothing: alignment counts from the start of each field`)
     return {
-      ...fieldOf(key, codec, 'component'),
+      ...field,
       key,
       condition: condition ?? byDefault,
       target: target ?? 'all',
@@ -101,12 +107,10 @@ export function component<S extends ComponentShape>(
     }
   })
   demand(!Object.getPrototypeOf(shape)?.codec, 'component', '__proto__ cannot be a name')
-  const isPlain = fields.every(({ condition, target }) => condition === 'always' && target === 'all')
-  const plainHeader = isPlain && fields.length <= MAX_COUNT ? 'count' : 'mask'
   return Object.freeze({
     codec: makeCodec<never>(structNode(fields, 'component')) as never,
     restricted: fields.filter(({ target }) => target !== 'all').map(({ key }) => key as RestrictedKeys<S>),
-    header: compact ? 'compact' : plainHeader,
+    compact,
     fields,
   })
 }
@@ -123,6 +127,12 @@ export function fieldsOfComponent(
 }
 
 /** @internal Whether a client may be sent a field. */
-export function isVisible({ target }: ComponentField, isOwner: boolean): boolean {
-  return target === 'all' || (target === 'ownerOnly') === isOwner
+export function isVisible({ target }: ComponentField, owns: boolean): boolean {
+  return target === 'all' || (target === 'ownerOnly') === owns
+}
+
+/** @internal */
+export function isOwner(recipient: Recipient, caller: string): boolean {
+  demandOneOf(caller, 'the recipient', recipient, RECIPIENTS)
+  return recipient === 'owner'
 }

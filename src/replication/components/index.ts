@@ -7,6 +7,7 @@ export {
   type ComponentState,
   type ComponentUpdate,
   type ComponentValue,
+  type Recipient,
 } from './definition.js'
 export {
   always,
@@ -22,3 +23,5 @@ export {
   type ReplicatedField,
   type Target,
 } from './policy.js'
+export { createReceiver, type Applied, type Receiver, type ReceiverOptions } from './receiver.js'
+export { createSender, type Sender, type Updates } from './sender.js'

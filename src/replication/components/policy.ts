@@ -1,4 +1,4 @@
-import { demand, demandInteger, show } from '../../bits/fault.js'
+import { demand, demandInteger, demandOneOf, demandOptions, show } from '../../bits/fault.js'
 import type { AnyCodec } from '../../core/codec.js'
 import { nodeOf } from '../../core/make.js'
 
@@ -44,8 +44,7 @@ export function replicated<F extends FieldDefinition, T extends Target = TargetO
   field: F,
   policy: FieldPolicy<T>,
 ): ReplicatedField<CodecOf<F>, NoInfer<T>> {
-  demand(typeof policy === 'object' && policy !== null, 'replicated', 'give a policy')
-  return modify(field, policy, 'replicated')
+  return modify(field, demandOptions(policy, 'replicated'), 'replicated')
 }
 
 /** Sends a field in every update, in a component whose default is another condition. */
@@ -95,10 +94,9 @@ export function asField(field: FieldDefinition, caller: string, name = 'the fiel
 
 /** @internal */
 export function checkPolicy({ condition, target, priority }: FieldPolicy, caller: string): void {
-  const isCondition = [undefined, 'always', 'onChange', 'initialOnly'].includes(condition)
-  demand(isCondition, caller, `there is no condition ${show(condition)}`)
-  const isTarget = [undefined, 'all', 'ownerOnly', 'nonOwner'].includes(target)
-  demand(isTarget, caller, `there is no target ${show(target)}`)
+  if (condition !== undefined)
+    demandOneOf(caller, 'condition', condition, ['always', 'onChange', 'initialOnly'])
+  if (target !== undefined) demandOneOf(caller, 'target', target, ['all', 'ownerOnly', 'nonOwner'])
   if (priority !== undefined) demandInteger(caller, 'priority', priority, 0, 255)
 }
 

@@ -6,6 +6,9 @@ import { MIN_DIFFERENCE_BITS } from './difference.js'
 import type { DeltaSteps } from './walk.js'
 import { isTransparent } from './wrapper.js'
 
+/** Frames whose content means the same without them. Of others, such as `withLengths`, that is not known. */
+const BLOCKS = ['lengthPrefixed', 'fixedSize', 'checksummed']
+
 /** Whether a change is simply the new value. So it always is for the kinds that the type names. */
 export function isSentWhole(node: Node): node is FloatNode | TableNode | CustomNode {
   switch (node.kind) {
@@ -20,8 +23,9 @@ export function isSentWhole(node: Node): node is FloatNode | TableNode | CustomN
       // One id says nothing about the next, and this way a reader need not know its baseline's.
       return node.role === 'reference' || isSentWhole(node.child)
     case 'frame':
-      // A delta has no blocks, so such content would not find its end.
-      return isSentWhole(node.child) || (!isTransparent(node) && mayReadToEnd(node.child))
+      if (isTransparent(node)) return isSentWhole(node.child)
+      // A delta leaves a block out, so content that reads to its end would not find it.
+      return !BLOCKS.includes(node.description.type) || mayReadToEnd(node.child) || isSentWhole(node.child)
     default:
       return false
   }

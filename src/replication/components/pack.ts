@@ -1,0 +1,62 @@
+import type { SnapshotCache } from './cache.js'
+import { wordsFor, type UpdateLayout } from './layout.js'
+import { VARIABLE } from './snapshot.js'
+
+// An update is a header, and then the bits of the snapshot's fields that `mask` has.
+
+export function bitsOfUpdate(
+  { headerBits }: UpdateLayout,
+  snapshot: SnapshotCache,
+  mask: Int32Array,
+): number {
+  const { words } = snapshot
+  const { sizes, maskBits } = snapshot.format
+  let total = headerBits
+  for (let index = 0, from = 0; index < sizes.length; index++) {
+    const size = sizes[index] === VARIABLE ? words[from++]! >>> 0 : sizes[index]!
+    if ((mask[maskBits[index]! >>> 5]! >>> maskBits[index]!) & 1) total += size
+    from += wordsFor(size)
+  }
+  return total
+}
+
+/** The room for `bitsOfUpdate` must be there. A writer's own methods take several times as long as this loop. */
+export function packUpdate(
+  { isCounted, headerBits, fields }: UpdateLayout,
+  snapshot: SnapshotCache,
+  mask: Int32Array,
+  bytes: Uint8Array,
+  position: number,
+): void {
+  const { words } = snapshot
+  const { sizes, maskBits } = snapshot.format
+  let at = (position / 8) >>> 0
+  let held = position & 7
+  let carry = held === 0 ? 0 : bytes[at]! & ((1 << held) - 1)
+  // The header is the field at −1.
+  for (let index = -1, next = 0; index < sizes.length; index++) {
+    let left = headerBits
+    let from = 0
+    if (index >= 0) {
+      left = sizes[index] === VARIABLE ? words[next++]! >>> 0 : sizes[index]!
+      from = next
+      next += wordsFor(left)
+      if (((mask[maskBits[index]! >>> 5]! >>> maskBits[index]!) & 1) === 0) continue
+    }
+    for (; left > 0; left -= 32) {
+      const code = index >= 0 ? words[from++]! : isCounted ? fields.length : mask[from++]!
+      const bits = Math.min(left, 32)
+      carry |= code << held
+      held += bits
+      if (held < 32) continue
+      bytes[at] = carry
+      bytes[at + 1] = carry >> 8
+      bytes[at + 2] = carry >> 16
+      bytes[at + 3] = carry >> 24
+      at += 4
+      held -= 32
+      carry = held === 0 ? 0 : (code >> (bits - held)) & ((1 << held) - 1)
+    }
+  }
+  for (; held > 0; held -= 8, carry >>= 8) bytes[at++] = carry
+}

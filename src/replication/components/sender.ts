@@ -1,0 +1,227 @@
+import { demand, demandOptions, show, toIssue } from '../../bits/fault.js'
+import { CodecError } from '../../bits/issue.js'
+import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
+import type { BitWriter } from '../../bits/writer.js'
+import { SnapshotCache } from './cache.js'
+import {
+  fieldsOfComponent,
+  isOwner,
+  isVisible,
+  type AnyComponent,
+  type ComponentField,
+  type ComponentValue,
+  type Recipient,
+} from './definition.js'
+import { perLayout, wordsFor, type UpdateLayout } from './layout.js'
+import { bitsOfUpdate, packUpdate } from './pack.js'
+import { SnapshotFormat } from './snapshot.js'
+
+/** One tick's updates. Each is `undefined` if there is nothing to send, and they are one array if they are alike. */
+export interface Updates {
+  readonly owner: Uint8Array<ArrayBuffer> | undefined
+  readonly others: Uint8Array<ArrayBuffer> | undefined
+}
+
+/**
+ * Makes the updates of one object. It assumes that each of them arrives, in order. A value that does not fit
+ * throws `CodecError`, and no change is lost by it.
+ */
+export interface Sender<C extends AnyComponent> {
+  /** The `always` fields, and the `onChange` ones that differ from the last update's. Call it once a tick. */
+  update(value: ComponentValue<C>): Updates
+  /** Every field that a new recipient may see. The updates that follow are right for it too. */
+  initialSync(value: ComponentValue<C>, recipient: Recipient): Uint8Array<ArrayBuffer>
+  /** Like `update`, but holds the result for `writeUpdate`. Gives whether anyone has something to be sent. */
+  capture(value: ComponentValue<C>): boolean
+  /** Whether the last capture has something for this recipient. */
+  hasUpdate(recipient: Recipient): boolean
+  /** Writes the last capture's update, as often as is needed. Hand-written data may follow it. */
+  writeUpdate(writer: BitWriter, recipient: Recipient): void
+  /** Like `initialSync`, within a larger message. */
+  writeInitialSync(writer: BitWriter, value: ComponentValue<C>, recipient: Recipient): void
+}
+
+/**
+ * A sender for one object, with the cache of what was last sent of it.
+ *
+ * @example const { owner, others } = createSender(Player).update(player)
+ */
+export function createSender<C extends AnyComponent>(
+  component: C,
+  options: CodecOptions = NO_OPTIONS,
+): Sender<C> {
+  fieldsOfComponent(component, 'createSender')
+  demandOptions(options, 'createSender')
+  const { version = Infinity } = options
+  const isNumber = typeof version === 'number' && !Number.isNaN(version)
+  demand(isNumber, 'createSender', `version must be a number, got ${show(version)}`)
+  return new ComponentSender(planOf(component, version), options)
+}
+
+/** What one kind of recipient is sent. */
+interface Audience {
+  readonly visible: Int32Array
+  readonly initial: SnapshotFormat
+}
+
+interface SendPlan {
+  readonly layout: UpdateLayout
+  readonly updated: SnapshotFormat
+  readonly always: Int32Array
+  readonly owner: Audience
+  readonly others: Audience
+  /** Scratch for the mask of the update being written, during which no user's code runs. */
+  readonly mask: Int32Array
+}
+
+const planOf = /* @__PURE__ */ perLayout((layout): SendPlan => {
+  const maskOf = (test: (field: ComponentField) => boolean): Int32Array => {
+    const mask = new Int32Array(wordsFor(layout.fields.length))
+    layout.fields.forEach((field, bit) => (mask[bit >>> 5]! |= Number(test(field)) << bit))
+    return mask
+  }
+  const audience = (owns: boolean): Audience => {
+    const sees = (field: ComponentField): boolean => isVisible(field, owns)
+    return { visible: maskOf(sees), initial: new SnapshotFormat(layout, sees) }
+  }
+  return {
+    layout,
+    updated: new SnapshotFormat(layout, ({ condition }) => condition !== 'initialOnly'),
+    always: maskOf(({ condition }) => condition === 'always'),
+    owner: audience(true),
+    others: audience(false),
+    mask: maskOf(() => false),
+  }
+})
+
+const NOTHING: Updates = /* @__PURE__ */ Object.freeze({ owner: undefined, others: undefined })
+
+class ComponentSender {
+  private readonly cache: SnapshotCache
+  /** The fields of the last capture's updates. */
+  private readonly due: Int32Array
+  /** Fields for the next update, whatever their value, because some recipient may not hold the cached one. */
+  private readonly owed: Int32Array
+  /** A snapshot is larger than its update, so `maxBytes` does not apply to it. */
+  private readonly snapshotOptions: CodecOptions
+
+  constructor(
+    private readonly plan: SendPlan,
+    private readonly options: CodecOptions,
+  ) {
+    this.cache = new SnapshotCache(plan.updated)
+    this.due = new Int32Array(plan.mask.length)
+    this.owed = new Int32Array(plan.mask.length)
+    this.snapshotOptions = options.maxBytes === undefined ? options : { ...options, maxBytes: undefined }
+  }
+
+  update(value: unknown): Updates {
+    if (!this.capture(value)) return NOTHING
+    const { plan, cache, due } = this
+    try {
+      const owner = this.select(plan.owner) ? this.toBytes(cache, plan.mask) : undefined
+      if (this.areAlike()) return { owner, others: owner }
+      return { owner, others: this.select(plan.others) ? this.toBytes(cache, plan.mask) : undefined }
+    } catch (thrown) {
+      this.owed.set(due)
+      throw thrown
+    }
+  }
+
+  capture(value: unknown): boolean {
+    const { due, owed } = this
+    const { always } = this.plan
+    this.compare(this.cache, value, owed, true)
+    let any = 0
+    for (let word = 0; word < due.length; word++) {
+      any |= due[word] = owed[word]! | always[word]!
+      owed[word] = 0
+    }
+    return any !== 0
+  }
+
+  hasUpdate(recipient: Recipient): boolean {
+    return this.select(this.audienceOf(recipient, 'hasUpdate'))
+  }
+
+  writeUpdate(writer: BitWriter, recipient: Recipient): void {
+    demand(!this.cache.isEmpty, 'writeUpdate', 'capture a value first')
+    this.select(this.audienceOf(recipient, 'writeUpdate'))
+    this.write(writer, this.cache, this.plan.mask, 'writeUpdate')
+  }
+
+  initialSync(value: unknown, recipient: Recipient): Uint8Array<ArrayBuffer> {
+    const audience = this.audienceOf(recipient, 'initialSync')
+    return this.toBytes(this.takeInitial(value, audience), audience.visible)
+  }
+
+  writeInitialSync(writer: BitWriter, value: unknown, recipient: Recipient): void {
+    const audience = this.audienceOf(recipient, 'writeInitialSync')
+    this.write(writer, this.takeInitial(value, audience), audience.visible, 'writeInitialSync')
+  }
+
+  private takeInitial(value: unknown, { initial, visible }: Audience): SnapshotCache {
+    const { cache, owed } = this
+    const snapshot = new SnapshotCache(initial)
+    this.compare(snapshot, value, new Int32Array(owed.length), true)
+    // A field that is ahead of the cache could go back before the next update, and leave this recipient astray.
+    const ahead = new Int32Array(owed.length)
+    if (!cache.isEmpty) this.compare(cache, value, ahead, false)
+    ahead.forEach((bits, word) => (owed[word]! |= bits & visible[word]!))
+    return snapshot
+  }
+
+  private compare(cache: SnapshotCache, value: unknown, changed: Int32Array, keeps: boolean): void {
+    try {
+      cache.compare(value, this.snapshotOptions, changed, keeps)
+    } catch (thrown) {
+      throw new CodecError(toIssue(thrown))
+    }
+  }
+
+  private audienceOf(recipient: Recipient, caller: string): Audience {
+    return isOwner(recipient, caller) ? this.plan.owner : this.plan.others
+  }
+
+  /** Puts an audience's share of the due fields in the plan's mask, and gives whether there are any. */
+  private select({ visible }: Audience): boolean {
+    const { due } = this
+    const { mask } = this.plan
+    let any = 0
+    for (let word = 0; word < due.length; word++) any |= mask[word] = due[word]! & visible[word]!
+    return any !== 0
+  }
+
+  private areAlike(): boolean {
+    const { due } = this
+    const { owner, others } = this.plan
+    for (let word = 0; word < due.length; word++) {
+      if (due[word]! & (owner.visible[word]! ^ others.visible[word]!)) return false
+    }
+    return true
+  }
+
+  private toBytes(snapshot: SnapshotCache, mask: Int32Array): Uint8Array<ArrayBuffer> {
+    const { layout } = this.plan
+    const size = Math.ceil(bitsOfUpdate(layout, snapshot, mask) / 8)
+    const limit = this.options.maxBytes ?? MAX_BYTES
+    if (!(size <= limit)) {
+      const message = `the message takes more than ${limit} bytes (maxBytes)`
+      throw new CodecError({ code: 'limit_exceeded', path: [], bitOffset: 0, message })
+    }
+    const bytes = new Uint8Array(size)
+    packUpdate(layout, snapshot, mask, bytes, 0)
+    return bytes
+  }
+
+  private write(writer: BitWriter, snapshot: SnapshotCache, mask: Int32Array, caller: string): void {
+    const { layout } = this.plan
+    const { activeVersion } = writer
+    if (activeVersion !== Infinity && activeVersion !== this.options.version)
+      demand(false, caller, `the writer has the version ${activeVersion}: give createSender the same`)
+    const bits = bitsOfUpdate(layout, snapshot, mask)
+    writer.need(bits)
+    packUpdate(layout, snapshot, mask, writer.bytes, writer.position)
+    writer.position += bits
+  }
+}

@@ -1,0 +1,83 @@
+import { toFault } from '../../bits/fault.js'
+import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
+import type { BitWriter } from '../../bits/writer.js'
+import { padding } from '../../codecs/fillers.js'
+import { writeBlock } from '../../combinators/block.js'
+import { isCompiling } from '../../core/choice.js'
+import { directEncodeInto, type DirectEncodeInto } from '../../core/compiler/standalone.js'
+import { fixedBitsOf, UNKNOWN_EXTENT } from '../../core/extent.js'
+import { Job } from '../../core/job.js'
+import type { WriteJob } from '../../core/message.js'
+import type { FrameNode, Node, PlainField, StructNode } from '../../core/node.js'
+import type { ComponentField } from './definition.js'
+import { wordsFor, type UpdateLayout } from './layout.js'
+
+/** In place of a size: the snapshot has a word that holds it, in front of the field's own. */
+export const VARIABLE = -1
+
+/**
+ * Turns some of a value's fields into a snapshot: their wire bits, each field starting on a 32-bit word. So the
+ * codecs run once, and comparing and sending are both loops over words.
+ */
+export class SnapshotFormat {
+  /** For each field of the snapshot, its place in the mask. */
+  readonly maskBits: Int32Array
+  /** For each field of the snapshot, its size in bits. */
+  readonly sizes: Int32Array
+  private readonly node: StructNode
+  private readonly job: WriteJob<unknown>
+  private direct: DirectEncodeInto | false | undefined = undefined
+
+  constructor({ fields, absent }: UpdateLayout, includes: (field: ComponentField) => boolean) {
+    const included = fields.filter(includes)
+    this.maskBits = Int32Array.from(included, (field) => fields.indexOf(field))
+    this.sizes = Int32Array.from(included, ({ node }) => fixedBitsOf(node) ?? VARIABLE)
+    // An absent field takes no bits, but may refuse to lose its value.
+    const parts = [...included.flatMap(inWords), ...absent.filter(includes)]
+    this.node = { kind: 'struct', tuple: false, maskBits: 0, fields: parts }
+    this.job = new Job((backend) => backend.writerOf(this.node))
+  }
+
+  /** Writes at the start of a pooled writer, and gives the count of words. Throws a `Fault`. */
+  take(value: unknown, scratch: BitWriter, options: CodecOptions): number {
+    const direct = options === NO_OPTIONS && isCompiling() && (this.direct ??= directEncodeInto(this.node))
+    if (direct) {
+      try {
+        return direct(value, scratch.bytes, 0) >>> 2
+      } catch {
+        // The ordinary route says why.
+      }
+    }
+    scratch.open(0, options)
+    try {
+      this.job.run(scratch, value)
+    } catch (thrown) {
+      // A place in a snapshot is none in any message.
+      throw Object.assign(toFault(thrown), { bitOffset: 0 })
+    }
+    return scratch.position >>> 5
+  }
+}
+
+function inWords(field: ComponentField): PlainField[] {
+  const bits = fixedBitsOf(field.node)
+  if (bits === undefined) return [{ ...field, node: sized(field.node) }]
+  return [field, { key: field.key, node: padding(wordsFor(bits) * 32 - bits).node, presence: 'filler' }]
+}
+
+function sized(child: Node): FrameNode {
+  return {
+    kind: 'frame',
+    description: { type: 'snapshotField' },
+    child,
+    extent: () => ({ ...UNKNOWN_EXTENT, wholeBytes: true }),
+    write(writer, value, writeChild) {
+      const start = writer.position
+      writer.put(0, 32)
+      const bits = writeBlock(writer, value, writeChild, 1)
+      writer.putZeros(writer.gapTo(32))
+      writer.view!.setUint32(start / 8, bits, true)
+    },
+    read: (reader) => reader.fail('invalid_value', 'a snapshot is copied, never decoded'),
+  }
+}
