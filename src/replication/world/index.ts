@@ -20,3 +20,5 @@ export type {
   ServerOptions,
   SpawnOptions,
 } from './api/server.js'
+export { createClient } from './client/client.js'
+export { createServer } from './server/server.js'

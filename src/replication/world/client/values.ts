@@ -1,0 +1,20 @@
+import { VIEW_THRESHOLD } from '../../../bits/cursor.js'
+import { BitReader } from '../../../bits/reader.js'
+import { READING } from '../wire/blocks.js'
+import { joinLanes, type Lanes } from '../wire/lanes.js'
+import type { FieldLayout } from '../wire/layout.js'
+
+/** Turns a field's lanes back into its value, through its own codec, which refuses codes that it never writes. */
+export class LaneReader {
+  private readonly words = new Int32Array(VIEW_THRESHOLD / 4)
+  private readonly reader = new BitReader(this.words, READING)
+
+  /** Throws a `Fault`. */
+  valueOf(field: FieldLayout, widths: Uint8Array, lanes: Lanes): unknown {
+    const { reader } = this
+    joinLanes(lanes, widths, field.firstLane, field.endLane, this.words)
+    reader.position = reader.emptyItems = 0
+    reader.end = field.bits
+    return field.codec.reading.run(reader, undefined)
+  }
+}

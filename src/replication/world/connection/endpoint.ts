@@ -1,0 +1,126 @@
+import type { Either } from 'fp-ts/lib/Either.js'
+import { demand, fail, toIssue } from '../../../bits/fault.js'
+import { asBytes, type BytesLike } from '../../../bits/input.js'
+import type { CodecIssue } from '../../../bits/issue.js'
+import { BitReader } from '../../../bits/reader.js'
+import { left, right } from '../../../core/either.js'
+import type { LinkStats, Transport } from '../api/endpoint.js'
+import { READING } from '../wire/blocks.js'
+import { MAX_PACKET_BYTES } from '../wire/limits.js'
+import { Failures } from './listeners.js'
+import { Outbox } from './outbox.js'
+import type { Session } from './session.js'
+import type { Settings } from './settings.js'
+
+/** Applies a packet that has been read in full, and then calls listeners. */
+export type Commit = (failures: Failures) => void
+
+/** What a link and a client have in common: the budget, refused packets, the figures, and reading safely. */
+export abstract class BaseEndpoint {
+  readonly transport: Transport
+  protected outbox: Outbox
+  protected abstract session: Session | undefined
+  private budget: number
+  private latest: Uint8Array<ArrayBuffer> | undefined = undefined
+  private latestAt = 0
+  private isRefused = false
+  private heardAt: number
+  private readonly counts = {
+    bytesSent: 0,
+    bytesReceived: 0,
+    packetsSent: 0,
+    packetsReceived: 0,
+    packetsDiscarded: 0,
+  }
+
+  constructor(
+    protected readonly settings: Settings,
+    protected now: number,
+  ) {
+    this.transport = settings.transport
+    this.outbox = new Outbox(settings.shareBytes, settings.maxQueuedBytes)
+    this.budget = settings.bytesPerTick
+    this.heardAt = now
+  }
+
+  get stats(): LinkStats {
+    const { roundTripTicks, loss = 0, packetsLost = 0 } = this.session?.sequencer ?? {}
+    const queuedBytes = this.outbox.messageBytes + this.outbox.recordBytes
+    return {
+      roundTripTicks,
+      loss,
+      silentTicks: this.now - this.heardAt,
+      ...this.counts,
+      packetsLost,
+      queuedBytes,
+    }
+  }
+
+  nextPacket(): Uint8Array<ArrayBuffer> | undefined {
+    const packet = this.isRefused ? this.latest : this.build(Math.min(this.settings.packetBytes, this.budget))
+    if (!packet || packet.length > this.budget) return undefined
+    this.latest = packet
+    this.latestAt = this.now
+    this.isRefused = false
+    this.budget -= packet.length
+    this.counts.bytesSent += packet.length
+    this.counts.packetsSent++
+    return packet
+  }
+
+  handBack(packet: Uint8Array): void {
+    if (this.isClosed()) return
+    const isLatest = packet !== undefined && packet === this.latest && !this.isRefused
+    demand(isLatest, 'handBack', 'only the latest packet can be handed back, and only once')
+    this.isRefused = true
+    if (this.latestAt === this.now) this.budget += packet.length
+    this.counts.bytesSent -= packet.length
+    this.counts.packetsSent--
+  }
+
+  receive(input: BytesLike): Either<CodecIssue, 'accepted' | 'ignored'> {
+    let commit: Commit | undefined
+    try {
+      const bytes = asBytes(input)
+      this.counts.bytesReceived += bytes.length
+      if (bytes.length > MAX_PACKET_BYTES) {
+        fail('limit_exceeded', `a packet of ${bytes.length} bytes is larger than ${MAX_PACKET_BYTES}`)
+      }
+      commit = this.read(new BitReader(bytes, READING))
+    } catch (thrown) {
+      this.counts.packetsDiscarded++
+      return left(toIssue(thrown))
+    }
+    if (!commit) {
+      this.counts.packetsDiscarded++
+      return right('ignored')
+    }
+    this.counts.packetsReceived++
+    this.heardAt = this.now
+    const failures = new Failures()
+    commit(failures)
+    failures.rethrowFirst()
+    return right('accepted')
+  }
+
+  protected advance(now: number): void {
+    this.now = now
+    this.budget = this.settings.bytesPerTick
+    this.session?.sequencer.advance(now)
+  }
+
+  /** Drops all that was on its way out. */
+  protected forgetOutgoing(): void {
+    this.outbox = new Outbox(this.settings.shareBytes, this.settings.maxQueuedBytes)
+    this.isRefused = false
+  }
+
+  protected isClosed(): boolean {
+    return false
+  }
+
+  protected abstract build(size: number): Uint8Array<ArrayBuffer> | undefined
+
+  /** Changes nothing. Gives `undefined` for a packet to ignore, or throws a `Fault`. */
+  protected abstract read(reader: BitReader): Commit | undefined
+}

@@ -1,0 +1,43 @@
+import { demand, show } from '../../../bits/fault.js'
+
+/** Keeps one listener's exception from costing the others their calls. */
+export class Failures {
+  private readonly thrown: unknown[] = []
+
+  add(thrown: unknown): void {
+    this.thrown.push(thrown)
+  }
+
+  rethrowFirst(): void {
+    if (this.thrown.length > 0) throw this.thrown[0]
+  }
+}
+
+export class Listeners<A, B = undefined> {
+  /** Replaced rather than changed, so that a listener may add or remove one. */
+  private entries: readonly { readonly listener: (a: A, b: B) => void }[] = []
+
+  get isEmpty(): boolean {
+    return this.entries.length === 0
+  }
+
+  add(listener: (a: never, b: never) => void, caller: string): () => void {
+    demand(typeof listener === 'function', caller, `the listener must be a function, got ${show(listener)}`)
+    const entry = { listener: listener as (a: A, b: B) => void }
+    this.entries = [...this.entries, entry]
+    return () => {
+      this.entries = this.entries.filter((each) => each !== entry)
+    }
+  }
+
+  /** Passes exactly the arguments given, so that `console.log` or `push` can be a listener. */
+  call(failures: Failures, ...given: [A] | [A, B]): void {
+    for (const { listener } of this.entries) {
+      try {
+        listener(...(given as [A, B]))
+      } catch (thrown) {
+        failures.add(thrown)
+      }
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { demand, demandInteger, show } from '../../../bits/fault.js'
+import type { EndpointOptions } from '../api/endpoint.js'
+import type { Terms } from '../wire/greeting.js'
+import { MAX_PACKET_BYTES, MAX_VALUE_BYTES, MIN_PACKET_BYTES } from '../wire/limits.js'
+
+/** Passes through nearly every path on the internet unfragmented. */
+const DATAGRAM_BYTES = 1200
+/** The most that a packet takes besides a greeting, records and items, while each counter fits in five bytes. */
+const PACKET_OVERHEAD_BYTES = 30
+
+export interface Settings extends Terms {
+  readonly isReliable: boolean
+  readonly packetBytes: number
+  readonly bytesPerTick: number
+  /** Half of a packet's room. Records and items can each count on it, so neither starves the other. */
+  readonly shareBytes: number
+  readonly maxQueuedBytes: number
+}
+
+export function settingsOf(
+  options: EndpointOptions,
+  fingerprint: string,
+  caller: string,
+  bytesPerTick = Infinity,
+): Settings {
+  const transport = (options as EndpointOptions | undefined)?.transport
+  const isReliable = transport === 'reliable'
+  demand(
+    isReliable || transport === 'unreliable',
+    caller,
+    `transport must be 'reliable' or 'unreliable', got ${show(transport)}`,
+  )
+  const {
+    maxPacketBytes = isReliable ? MAX_PACKET_BYTES : DATAGRAM_BYTES,
+    maxQueuedBytes = MAX_VALUE_BYTES,
+  } = options
+  demandInteger(caller, 'maxPacketBytes', maxPacketBytes, MIN_PACKET_BYTES, MAX_PACKET_BYTES)
+  demandInteger(caller, 'maxQueuedBytes', maxQueuedBytes, 0)
+  if (bytesPerTick !== Infinity) demandInteger(caller, 'bytesPerTick', bytesPerTick, MIN_PACKET_BYTES)
+  const packetBytes = Math.min(maxPacketBytes, bytesPerTick)
+  const shareBytes = (packetBytes - PACKET_OVERHEAD_BYTES) >> 1
+  return { transport, fingerprint, isReliable, packetBytes, bytesPerTick, shareBytes, maxQueuedBytes }
+}
