@@ -117,7 +117,7 @@ describe("a user's TypeScript project", () => {
     export const { pipe, decode, decodePrefix } = Unit
     export const withId = b.extend({ id: b.u16 })
     export const orcClass = orc.class
-    export const timed = <T>(value: b.Codec<T>) => b.struct({ tick: b.u32, value })
+    export const timed = <T,>(value: b.Codec<T>) => b.struct({ tick: b.u32, value })
     export const sized = <C extends b.AnyCodec>(codec: C) => b.lengthPrefixed(codec)
     export const named = <S extends b.Shape>(fields: S) => b.struct(fields).pipe(b.extend({ name: b.string() }))
     export const events = <S extends b.Shape>(cases: S) => b.tagged('type', cases)`
@@ -134,7 +134,7 @@ describe("a user's TypeScript project", () => {
     const program = programOf(files, {
       ...resolution,
       target: ts.ScriptTarget.ES2022,
-      lib: ['lib.es2022.d.ts'],
+      lib: ['lib.es2022.d.ts', 'lib.dom.d.ts'],
       types: [],
       strict: true,
       declaration: true,
