@@ -115,7 +115,9 @@ function lists(part: Schemas): Schemas {
 class Sword {
   sharp = true
 }
-class Shield {}
+class Shield {
+  raised = false
+}
 const [sword, shield] = [new Term('Sword', Sword), new Term('Shield', Shield)]
 
 function unions(part: Schemas): Schemas {

@@ -93,6 +93,18 @@ describe('round trip', () => {
     checkLaws(percent, { values, same: within(0.00501) })
   })
 
+  test('holds a custom codec to the error that it declares', () => {
+    const tenths = (maxError: number) =>
+      custom<{ share: number }>({
+        maxError,
+        write: (writer, { share }) => writer.writeBits(Math.round(share * 10), 4),
+        read: (reader) => ({ share: reader.readBits(4) / 10 }),
+        examples: [{ share: 0.25 }, { share: -0 }],
+      })
+    checkLaws(tenths(0.05))
+    expect(failureOf(tenths(0.049))).toContain('sent {"share":0.25}, received {"share":0.3}')
+  })
+
   test('leaves alone what an instance does not send', () => {
     let made = 0
     class Orc {
@@ -111,6 +123,19 @@ test('stable re-encoding fails for a format that drifts, and can be waived', () 
     /"stable re-encoding" .* other bytes\n.*\n.*\n.*\n {2}its bytes: <..>/,
   )
   checkLaws(drifting, { same, stable: false })
+  checkLaws(
+    struct({
+      drifting,
+      halved: u8.pipe(
+        imap(
+          (n) => n,
+          (n) => n >> 1,
+        ),
+      ),
+    }),
+    { stable: false },
+  )
+  expect(failureOf(drifting, { same: Object.is, stable: false })).toContain('"round trip"')
 })
 
 describe('size bounds', () => {

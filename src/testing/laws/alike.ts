@@ -1,10 +1,15 @@
 /**
- * Deep equality that tells −0 from 0 and minds classes and order. Numbers may differ by the relative
- * `tolerance`. A missing key counts as `undefined`.
+ * Deep equality that tells −0 from 0 and minds classes and order. Numbers that differ pass if
+ * `isNear` says so. A missing key counts as `undefined`.
  */
-export function alike(a: unknown, b: unknown, tolerance = 0, open = new Map<object, unknown>()): boolean {
+export function alike(
+  a: unknown,
+  b: unknown,
+  isNear?: (a: number, b: number) => boolean,
+  open = new Map<object, unknown>(),
+): boolean {
   if (Object.is(a, b)) return true
-  if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) / Math.abs(a) < tolerance
+  if (typeof a === 'number' && typeof b === 'number') return isNear?.(a, b) ?? false
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false
   if (classOf(a) !== classOf(b)) return false
   // Conversions may build cycles, such as links to a parent.
@@ -12,12 +17,10 @@ export function alike(a: unknown, b: unknown, tolerance = 0, open = new Map<obje
   open.set(a, b)
   const [first, second] = [contentOf(a), contentOf(b)]
   if (first && second) {
-    return (
-      first.length === second.length && first.every((item, at) => alike(item, second[at], tolerance, open))
-    )
+    return first.length === second.length && first.every((item, at) => alike(item, second[at], isNear, open))
   }
   const keys = new Set([...Object.keys(a), ...Object.keys(b)])
-  return [...keys].every((key) => alike(Reflect.get(a, key), Reflect.get(b, key), tolerance, open))
+  return [...keys].every((key) => alike(Reflect.get(a, key), Reflect.get(b, key), isNear, open))
 }
 
 function classOf(value: object): unknown {

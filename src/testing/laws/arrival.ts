@@ -21,8 +21,14 @@ import { printed } from './violation.js'
 /** The relative error that arithmetic on doubles may add. */
 const NOISE = 2 ** -48
 
+interface Trip {
+  readonly probe: Probe
+  /** The user's functions may change even a value that they decoded. They state no error to hold them to. */
+  readonly drifts: boolean
+}
+
 /** Throws a `Fault` at the first part that arrived further from what was sent than its codec states. */
-export function checkArrival(node: Node, sent: unknown, got: unknown, probe: Probe): void {
+export function checkArrival(node: Node, sent: unknown, got: unknown, trip: Trip): void {
   if (alike(sent, got)) return
   switch (node.kind) {
     // An integer has only one zero.
@@ -36,62 +42,69 @@ export function checkArrival(node: Node, sent: unknown, got: unknown, probe: Pro
     case 'packed':
       return isWithinAngle(node, sent, got) ? undefined : differ(sent, got)
     case 'custom':
-      return alike(sent, got, NOISE) ? undefined : differ(sent, got)
+      if (trip.drifts && node.description.type === 'custom' && !node.maxError) return
+      return alike(sent, got, near(node.maxError ?? 0)) ? undefined : differ(sent, got)
     case 'struct':
-      return checkFields(node, sent, got, probe)
+      return checkFields(node, sent, got, trip)
     case 'list': {
       const [items, arrived] = [checkArray(sent), checkArray(got)]
       if (items.length !== arrived.length) differ(sent, got)
-      return items.forEach((item, index) => checkPart(index, node.item, item, arrived[index], probe))
+      return items.forEach((item, index) => checkPart(index, node.item, item, arrived[index], trip))
     }
     case 'union': {
       const pick = casePicker(node)
       if (pick(sent) !== pick(got)) differ(sent, got)
-      return checkArrival(node.cases[pick(sent)]!.node, sent, got, probe)
+      return checkArrival(node.cases[pick(sent)]!.node, sent, got, trip)
     }
     case 'map':
-      return checkConverted(node, sent, got, probe)
+      return checkConverted(node, sent, got, trip)
     case 'frame':
-      return checkArrival(node.child, sent, got, probe.inside(node))
+      return checkArrival(node.child, sent, got, { ...trip, probe: trip.probe.inside(node) })
     case 'select':
-      return checkArrival(node.branches[branchAt(node, probe.version)]!, sent, got, probe)
+      return checkArrival(node.branches[branchAt(node, trip.probe.version)]!, sent, got, trip)
     case 'lazy':
-      return checkArrival(node.target(), sent, got, probe)
+      return checkArrival(node.target(), sent, got, trip)
   }
+}
+
+function near(maxError: number): (sent: number, got: number) => boolean {
+  return (sent, got) => Math.abs(sent - got) < maxError + (Math.abs(sent) + maxError) * NOISE
 }
 
 function differ(sent: unknown, got: unknown): never {
   fail('invalid_value', `sent ${printed(sent)}, received ${printed(got)}`)
 }
 
-function checkPart(key: string | number, node: Node, sent: unknown, got: unknown, probe: Probe): void {
+function checkPart(key: string | number, node: Node, sent: unknown, got: unknown, trip: Trip): void {
   try {
-    checkArrival(node, sent, got, probe)
+    checkArrival(node, sent, got, trip)
   } catch (thrown) {
     throw within(thrown, key)
   }
 }
 
-function checkFields({ fields }: StructNode, sent: unknown, got: unknown, probe: Probe): void {
+function checkFields({ fields }: StructNode, sent: unknown, got: unknown, trip: Trip): void {
   const previous: Record<string, unknown> = {}
   for (const each of fields) {
     const field = isDependent(each) ? each.choose(previous) : each
     const { key, node, presence } = field
     if (presence === 'filler') continue
     const arrived = checkObject(got)[key]
-    checkPart(key, node, checkObject(sent)[key], arrived, probe)
+    checkPart(key, node, checkObject(sent)[key], arrived, trip)
     if (hasKey(field, arrived)) previous[key] = arrived
   }
 }
 
-function checkConverted(node: MapNode, sent: unknown, got: unknown, probe: Probe): void {
+function checkConverted(node: MapNode, sent: unknown, got: unknown, trip: Trip): void {
   const isUsers = node.role === undefined
-  if (isUsers && alike(sent, got, NOISE)) return
-  const [before, after] = [sent, got].map((value) => probe.writing((writer) => node.encode(value, writer)))
+  if (isUsers && (trip.drifts || alike(sent, got, near(0)))) return
+  const [before, after] = [sent, got].map((value) =>
+    trip.probe.writing((writer) => node.encode(value, writer)),
+  )
   // If the child changed nothing, the conversion itself lost something.
   if (isUsers && alike(before, after)) differ(sent, got)
   try {
-    checkArrival(node.child, before, after, probe)
+    checkArrival(node.child, before, after, trip)
   } catch (thrown) {
     // The child's values and paths mean little to someone who sees only the converted ones.
     if (isUsers) differ(sent, got)

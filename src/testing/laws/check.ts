@@ -15,7 +15,10 @@ export interface LawOptions<T> extends ArbitraryOptions {
   readonly seed?: number | undefined
   /** The values to try, all of which must encode. Default: `arbitrary(codec)`. */
   readonly values?: fc.Arbitrary<T> | undefined
-  /** `false` waives stable re-encoding, for a format whose values drift each time. Default: `true`. */
+  /**
+   * `false` is for a format whose values drift each time they are saved. It waives stable re-encoding, and leaves
+   * the round trip of `custom` and `imap` parts to `same`. Default: `true`.
+   */
   readonly stable?: boolean | undefined
   /** Judges the round trip, where your own functions round. Default: each part is within its stated error. */
   readonly same?: ((sent: T, received: T) => boolean) | undefined

@@ -35,7 +35,7 @@ export function checkValue<T>(given: Subject<T>, value: T, damages: readonly Dam
 }
 
 function checkRoundTrip<T>(
-  { codec, options, same }: Subject<T>,
+  { codec, options, stable, same }: Subject<T>,
   value: T,
 ): { bytes: Uint8Array; received: T } {
   const encoded = codec.tryEncode(value, options)
@@ -48,7 +48,7 @@ function checkRoundTrip<T>(
   const received = decoded.right
   if (same && !same(value, received)) throw broken(`received ${printed(received)}`)
   try {
-    if (!same) checkArrival(codec.node, value, received, new Probe(options))
+    if (!same) checkArrival(codec.node, value, received, { probe: new Probe(options), drifts: !stable })
   } catch (thrown) {
     throw broken(toIssue(thrown).message)
   }
