@@ -137,7 +137,7 @@ describe('class instances', () => {
     damage = 10
   }
   class Shield extends Item {
-    owner: number | undefined = 5
+    owner?: number = 5
   }
   class Sabre extends Sword {}
   const make = <T extends object>(type: new () => T, fields: Partial<T>) => Object.assign(new type(), fields)
@@ -168,7 +168,7 @@ describe('class instances', () => {
     [
       "an absent field does not take the class's default",
       Whole,
-      make(Shield, { owner: undefined }),
+      Object.assign(new Shield(), { owner: undefined }),
       '02 01 00',
     ],
     ['a narrow tag', classUnion({ sword }, { codes: { sword: 3 }, tag: bits(4) }), new Sword(), '13 a0 00'],

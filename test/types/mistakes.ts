@@ -34,26 +34,17 @@ b.tagged('type', { a: Unit, b: struct({ mp: u8 }) }).encode({ type: 'b', hp: 1 }
 b.sparse({ hp: u8 }, { defaults: { hp: 'full' } })
 // @ts-expect-error the default has no field
 b.sparse({ hp: u8 }, { defaults: { mp: 0 } })
+const toText = (n: number) => n.toFixed()
 // @ts-expect-error the way back does not give a number
-u8.pipe(
-  b.imap(
-    (n) => n.toFixed(),
-    (text) => text,
-  ),
-)
+u8.pipe(b.imap(toText, (text) => text))
 // @ts-expect-error only objects can be extended
 u8.pipe(b.extend({ hp: u8 }))
 // @ts-expect-error the class has no such field
 b.instance(Date, Unit)
+class Rock {
+  weight = 1
+}
 // @ts-expect-error the class lacks the shared property
-b.interfaceUnion(
-  Unit,
-  {
-    error: class {
-      message = ''
-    },
-  },
-  { codes: { error: 1 } },
-)
+b.interfaceUnion(Unit, { rock: Rock }, { codes: { rock: 1 } })
 // @ts-expect-error a plain struct has no class
 b.classUnion({ unit: Unit }, { codes: { unit: 1 } })
