@@ -1,4 +1,4 @@
-import { demand, show } from '../../bits/fault.js'
+import { demand, demandOptions, show } from '../../bits/fault.js'
 import type { AnyCodec, Codec } from '../../core/codec.js'
 import { nodeOf } from '../../core/make.js'
 import { isDependent, type Node } from '../../core/node.js'
@@ -31,14 +31,13 @@ export function interpolator<C extends AnyComponent>(
   component: C,
   options?: InterpolationOptions<NoInfer<ComponentState<C>>>,
 ): Blend<ComponentState<C>>
-export function interpolator(
-  source: AnyCodec | AnyComponent,
-  { fields, teleports }: InterpolationOptions<unknown> = {},
-): AnyBlend {
+export function interpolator(source: AnyCodec | AnyComponent, options: object = {}): unknown {
+  demandOptions(options, 'interpolator')
+  const { fields, teleports } = options as InterpolationOptions<unknown>
   const node = nodeOf((source as AnyComponent | undefined)?.codec ?? (source as AnyCodec), 'interpolator')
   demand(!teleports || typeof teleports === 'function', 'interpolator', 'teleports must be a function')
   const blend = fields ? withRules(node, fields) : new Blends(false).of(node)
-  return (from, to, share) => {
+  return (from: unknown, to: unknown, share: number) => {
     if (share >= 1) return to
     return share > 0 && !teleports?.(from, to) ? blend(from, to, share) : from
   }
