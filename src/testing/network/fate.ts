@@ -2,7 +2,7 @@ import type { Conditions } from './conditions.js'
 
 const LONGEST_HOLD = 4
 
-/** The seeded dice of one channel. */
+/** Seeded dice. Each `stream` of a seed is independent of the others. */
 export class Fate {
   private state: number
   private lostLast = false
@@ -28,11 +28,11 @@ export class Fate {
     return this.next() < chance
   }
 
-  private below(limit: number): number {
+  below(limit: number): number {
     return Math.floor(this.next() * limit)
   }
 
-  private next(): number {
+  next(): number {
     this.state = (this.state + 0x9e3779b9) | 0
     return (scramble(this.state) >>> 0) / 2 ** 32
   }

@@ -1,4 +1,5 @@
-import { demand, demandInteger, show } from '../../bits/fault.js'
+import { demandInteger, demandOneOf, demandOptions } from '../../bits/fault.js'
+import type { Transport } from '../../replication/world/api/endpoint.js'
 import { createChannel, type Medium, type NetworkChannel } from './channel.js'
 import { PERFECT, withChanges, type NetworkConditions } from './conditions.js'
 import { Fate } from './fate.js'
@@ -15,7 +16,7 @@ export interface SimulatedNetwork {
    * Opens one direction of a connection. An `'unreliable'` channel, the default, behaves like UDP. A
    * `'reliable'` one delivers every packet once and in order, and turns a loss into a round trip of delay.
    */
-  readonly channel: (transport?: 'reliable' | 'unreliable') => NetworkChannel
+  readonly channel: (transport?: Transport) => NetworkChannel
   /** Changes the given conditions and keeps the others. Packets on their way keep their arrival times. */
   readonly configure: (changes: NetworkConditions) => void
   /** Moves time on by one tick. */
@@ -35,14 +36,14 @@ export interface SimulatedNetwork {
  * network.tick()
  * for (const arrived of toClient.receive()) client.receive(arrived)
  */
-export function simulatedNetwork({ seed = 1, ...conditions }: NetworkOptions = {}): SimulatedNetwork {
+export function simulatedNetwork(options: NetworkOptions = {}): SimulatedNetwork {
+  const { seed = 1, ...conditions } = demandOptions(options, 'simulatedNetwork')
   demandInteger('simulatedNetwork', 'seed', seed, -(2 ** 31), 2 ** 32 - 1)
   const medium: Medium = { now: 0, conditions: withChanges(PERFECT, conditions, 'simulatedNetwork') }
   let channels = 0
   return {
     channel(transport = 'unreliable') {
-      const isKnown = transport === 'reliable' || transport === 'unreliable'
-      demand(isKnown, 'channel', `the transport is 'reliable' or 'unreliable', not ${show(transport)}`)
+      demandOneOf('channel', 'the transport', transport, ['reliable', 'unreliable'])
       return createChannel(medium, new Fate(seed, channels++), transport === 'reliable')
     },
     configure(changes) {

@@ -1,0 +1,36 @@
+import type { Codec } from '../../core/codec.js'
+import { asReceived } from '../../core/queries.js'
+import { isVisible } from '../../replication/components/definition.js'
+import type { Client } from '../../replication/world/api/client.js'
+import type { Link, Server } from '../../replication/world/api/server.js'
+import { alike } from '../laws/alike.js'
+import { printed } from '../laws/violation.js'
+
+type State = Readonly<Record<string, unknown>>
+
+/** The first way in which a client departs from its permitted, rounded view of the server, if it does. */
+export function differenceOf(server: Server, link: Link, client: Client): string | undefined {
+  for (const { id, type } of client.entities.values()) {
+    if (!link.sees(id)) return `it still holds ${type} ${id}`
+  }
+  for (const { id, type, state, owner } of server.entities.values()) {
+    if (!link.sees(id)) continue
+    const copy = client.entities.get(id)
+    if (copy?.type !== type) return `it lacks ${type} ${id}`
+    const isOwner = owner === link.name
+    if (copy.owned !== isOwner) return `it has ${type} ${id} as ${copy.owned ? '' : 'not '}its own`
+
+    const { codec, fields } = server.protocol.components[type]!
+    const rounded = asReceived(codec as Codec<State>)(state as State)
+    for (const field of fields) {
+      const maySee = isVisible(field, isOwner)
+      // Such a field keeps whatever value it had when this client first saw it.
+      if (maySee && field.condition === 'initialOnly') continue
+      const [expected, actual] = [maySee ? rounded[field.key] : undefined, (copy.state as State)[field.key]]
+      if (!alike(expected, actual)) {
+        return `${field.key} of ${type} ${id} is ${printed(actual)}, but should be ${printed(expected)}`
+      }
+    }
+  }
+  return undefined
+}
