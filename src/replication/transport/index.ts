@@ -1,1 +1,7 @@
-export {}
+export {
+  attachWebSocket,
+  type SocketClosure,
+  type SocketConnection,
+  type WebSocketLike,
+  type WebSocketOptions,
+} from './websocket.js'
