@@ -1,3 +1,4 @@
+import { deepStrictEqual } from 'node:assert'
 import { randomFillSync } from 'node:crypto'
 import { once } from 'node:events'
 import type { AddressInfo } from 'node:net'
@@ -70,7 +71,7 @@ describe('over ws', () => {
     await tickUntil(() => bob.client.entities.size > 0, play)
     await tickUntil(() => alice.isInStep() && bob.isInStep(), tick)
 
-    expect([statesOf(alice.client), statesOf(bob.client)]).toEqual([viewOf('alice'), viewOf('bob')])
+    deepStrictEqual([statesOf(alice.client), statesOf(bob.client)], [viewOf('alice'), viewOf('bob')])
     expect([counts, notes]).toEqual([
       [7, 8, 9],
       ['alice 1', 'alice 2', 'alice 3'],
@@ -101,7 +102,7 @@ describe('over ws', () => {
 
     alice.socket.resume()
     await tickUntil(alice.isInStep, tick)
-    expect(statesOf(alice.client)).toEqual(viewOf('alice'))
+    deepStrictEqual(statesOf(alice.client), viewOf('alice'))
   })
 
   it('frees the link when the client leaves', async () => {

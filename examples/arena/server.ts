@@ -1,0 +1,35 @@
+import { randomUUID } from 'node:crypto'
+import { attachWebSocket, createServer, type SocketConnection } from 'bitloom/replication'
+import type { WebSocketServer } from 'ws'
+import { createGame } from './game.js'
+import { Arena, TICKS_A_SECOND, transport } from './protocol.js'
+
+/** Runs the arena for whoever connects. Gives the function that stops it. */
+export function runArena(sockets: WebSocketServer): () => void {
+  const server = createServer(Arena)
+  const game = createGame(server)
+  const connections = new Set<SocketConnection>()
+
+  sockets.on('connection', (socket) => {
+    const link = server.connect(randomUUID(), { transport })
+    const leave = game.join(link.name)
+    const connection = attachWebSocket(link, socket, {
+      onClose() {
+        connections.delete(connection)
+        leave()
+      },
+    })
+    connections.add(connection)
+  })
+
+  const timer = setInterval(() => {
+    game.step()
+    for (const issue of server.tick()) console.warn(`${issue.type} ${issue.entity}: ${issue.message}`)
+    for (const connection of connections) connection.flush()
+  }, 1000 / TICKS_A_SECOND)
+
+  return () => {
+    clearInterval(timer)
+    for (const connection of connections) connection.close('the arena has closed')
+  }
+}
