@@ -12,6 +12,7 @@ export type {
   Infer,
   LossyCodec,
   OptionalCodec,
+  Pipe,
   Prefix,
   Wrapped,
 } from './core/codec.js'
@@ -57,6 +58,7 @@ export {
   classUnion,
   instance,
   interfaceUnion,
+  type Class,
   type ClassUnionOptions,
   type InstanceCodec,
 } from './combinators/classes.js'
@@ -74,5 +76,5 @@ export type { Shape, ShapeValue } from './combinators/shape.js'
 export { sparse, type SparseOptions } from './combinators/sparse.js'
 export { decodeStream } from './combinators/stream/decode-stream.js'
 export { bind, extend, struct, tuple } from './combinators/struct.js'
-export { tagged, type TaggedOptions } from './combinators/tagged.js'
+export { tagged, type TaggedOptions, type TaggedValue } from './combinators/tagged.js'
 export { quat, vec2, vec3, vec4 } from './combinators/vectors.js'

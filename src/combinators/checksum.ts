@@ -1,4 +1,4 @@
-import { demand, fail, show } from '../bits/fault.js'
+import { demand, demandOneOf, demandOptions, fail, show } from '../bits/fault.js'
 import { isUint8Array } from '../bits/input.js'
 import type { BitReader } from '../bits/reader.js'
 import { skipPadding } from '../codecs/fillers.js'
@@ -36,18 +36,15 @@ export function checksummed<C extends AnyCodec, Sum = number>(
   codec: C,
   options: ChecksumOptions<Sum> = {},
 ): Wrapped<C> {
+  demandOptions(options, 'checksummed')
   const { compute = crc32, position = 'after', name = compute === crc32 ? 'crc32' : 'custom' } = options
   const child = nodeOf(codec, 'checksummed')
   const sum = nodeOf(options.sum ?? u32, 'checksummed', 'sum')
   const sumBits = fixedBitsOf(sum)
   demand(sumBits, 'checksummed', 'sum must have a fixed size')
   demand(typeof compute === 'function', 'checksummed', 'compute must be a function')
+  demandOneOf('checksummed', 'position', position, ['before', 'after'])
   const leads = position === 'before'
-  demand(
-    leads || position === 'after',
-    'checksummed',
-    `position is 'before' or 'after', not ${show(position)}`,
-  )
   const same = sameBits(sum)
   const { greedy } = extentOf(child)
   const readSum = (reader: BitReader): unknown => backendOf(reader).readerOf(sum, 'checksum')(reader)

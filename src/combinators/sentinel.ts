@@ -1,5 +1,5 @@
 import type { BitCursor } from '../bits/cursor.js'
-import { demand, fail, Fault } from '../bits/fault.js'
+import { demand, demandOptions, fail, Fault } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import { BitWriter } from '../bits/writer.js'
 import type { LengthOptions } from '../codecs/sizing.js'
@@ -56,7 +56,8 @@ export function arrayThrough<T>(
 }
 
 function openList<T>(item: Node, length: OpenLength, options: SentinelOptions, caller: string): Codec<T[]> {
-  return makeCodec({ ...listNode(item, { maxLength: options.maxLength }, caller), engine: OPEN_LIST, length })
+  const { maxLength } = demandOptions(options, caller)
+  return makeCodec({ ...listNode(item, { maxLength }, caller), engine: OPEN_LIST, length })
 }
 
 /** Bits in the order of the wire. */
@@ -68,6 +69,7 @@ interface Pattern {
 function atTerminator(marker: Node, value: unknown): OpenLength {
   const patternFor = patternsOf(marker, value)
   const { bytes, bits } = patternFor(definitionCursor())
+  demand(bits > 0, 'arrayUntil', 'the terminator takes no bits')
   return {
     rule: 'open',
     description: { type: 'terminator', bits, bytes: Array.from(bytes) },

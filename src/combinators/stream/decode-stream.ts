@@ -1,4 +1,4 @@
-import { demand, toIssue } from '../../bits/fault.js'
+import { demand, demandOptions, toIssue } from '../../bits/fault.js'
 import { asBytes, type BytesLike } from '../../bits/input.js'
 import { CodecError } from '../../bits/issue.js'
 import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
@@ -24,7 +24,7 @@ export function decodeStream<T>(
   const { greedy, maxBits } = extentOf(node)
   demand(!greedy, 'decodeStream', 'a message cannot take the rest of the input: wrap it in lengthPrefixed')
   demand(maxBits > 0, 'decodeStream', 'a message must take at least one bit')
-  const splitter = new Splitter<T>(node, options)
+  const splitter = new Splitter<T>(node, demandOptions(options, 'decodeStream'))
   const stream = new TransformStream<BytesLike, undefined>({
     transform(chunk, controller) {
       splitter.backlog.append(bytesOf(chunk))

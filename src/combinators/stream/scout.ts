@@ -88,20 +88,28 @@ export class Scout implements Backend {
   private listReader({ item, length, maxLength }: ListNode): ReadStep {
     const readItem = this.readerOf(item)
     const readCount = length.rule === 'prefix' && this.readerOf(length.node)
+    const { minBits } = extentOf(item)
     return (reader) => {
       const progress = this.current
       const items = (progress.items ??= [])
-      const count = readCount ? readCount(reader) : length.rule === 'fixed' ? length.count : 0
-      reader.checkItems(checkLength(count, 'item', maxLength))
+      const given = readCount ? readCount(reader) : length.rule === 'fixed' ? length.count : 0
+      const count = checkLength(given, 'item', maxLength)
+      reader.checkItems(count)
       const beforeItems = progress.asked
       reader.position = progress.resumeAt ?? reader.position
-      while (length.rule === 'open' ? length.hasMore(reader, items) : items.length < (count as number)) {
-        const start = reader.position
-        reader.checkItems(checkLength(items.length + 1, 'item', maxLength))
-        items.push(readItem(reader))
-        if (reader.position === start) reader.countEmptyItem()
-        progress.done.length = progress.asked = beforeItems
-        progress.resumeAt = reader.position
+      try {
+        while (length.rule === 'open' ? length.hasMore(reader, items) : items.length < count) {
+          const start = reader.position
+          reader.checkItems(checkLength(items.length + 1, 'item', maxLength))
+          items.push(readItem(reader))
+          if (reader.position === start) reader.countEmptyItem()
+          // The items are kept in the list, so they need no places among the children.
+          progress.done.length = progress.asked = beforeItems
+          progress.resumeAt = reader.position
+        }
+      } catch (thrown) {
+        reader.wanted += Math.max(count - items.length - 1, 0) * minBits
+        throw thrown
       }
       return items
     }

@@ -8,7 +8,7 @@ import { scalars, type Scalars } from './scalars.js'
 
 /** Settings for {@link marshalers}. */
 export interface MarshalersOptions {
-  /** The byte order of the buffer. GridMate's network buffers are big-endian. */
+  /** The byte order of the buffer. */
   readonly endian: Endian
 }
 

@@ -40,6 +40,7 @@ const MAX_BITS_BY_SCALE = { 1: 24, 10: 27, 100: 30 }
  * @example const pawn = repMovement({ locationScale: 100 })
  */
 export function repMovement(options: RepMovementOptions = {}): Codec<RepMovement> {
+  demand(typeof options === 'object' && options !== null, 'repMovement', 'expected an object of options')
   const { locationScale = 1, velocityScale = 1, rotationBits = 8 } = options
   demand(
     rotationBits === 8 || rotationBits === 16,

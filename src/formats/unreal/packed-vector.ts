@@ -60,6 +60,7 @@ function biasedVector(scale: number, maxBits: number): Codec<Vector> {
     name: `unreal.biasedVector(${scale}, ${maxBits})`,
     minBits: 31 - Math.clz32(maxBits) + 3 * 2,
     maxBits: 32 - Math.clz32(maxBits - 1) + 3 * (maxBits + 1),
+    maxError: 0.5 / scale,
     write(writer, vector) {
       const codes = AXES.map((axis) => {
         const code = Math.round(componentOf(vector, axis) * scale)
@@ -91,6 +92,7 @@ function signedVector(scale: number): Codec<Vector> {
     name: `unreal.signedVector(${scale})`,
     minBits: 7 + 3,
     maxBits: 7 + 3 * 64,
+    maxError: 0.5 / scale,
     write(writer, vector) {
       const codes = AXES.map((axis) => Math.round(componentOf(vector, axis) * scale))
       const fits = codes.every((code) => Math.abs(code) <= MAX_SCALED)
