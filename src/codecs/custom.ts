@@ -14,6 +14,8 @@ export interface CustomDefinition<T> {
   readonly minBits?: number | undefined
   /** Default: `Infinity`. A value that takes more bits is `invalid_value`. */
   readonly maxBits?: number | undefined
+  /** If it rounds: how far each number in a value may arrive from what was sent. `checkLaws` allows that much. */
+  readonly maxError?: number | undefined
   /** Values for property tests to use, besides those that they get by decoding random bytes. */
   readonly examples?: readonly NoInfer<T>[] | undefined
 }
@@ -31,12 +33,21 @@ export interface CustomDefinition<T> {
  * })
  */
 export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
-  const { read, write, name = 'custom', minBits = 0, maxBits = Infinity, examples = [] } = definition
+  const {
+    read,
+    write,
+    name = 'custom',
+    minBits = 0,
+    maxBits = Infinity,
+    maxError = 0,
+    examples = [],
+  } = definition
   demand(
     typeof read === 'function' && typeof write === 'function',
     'custom',
     'give a read and a write function',
   )
+  demand(maxError >= 0, 'custom', 'maxError must be at least 0')
   demandInteger('custom', 'minBits', minBits, 0)
   if (maxBits !== Infinity) demandInteger('custom', 'maxBits', maxBits, minBits)
   // Compiled code and markers rely on the bounds, so a wrong claim must not get through.
@@ -54,6 +65,7 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
       greedy: false,
       exact: false,
     },
+    maxError,
     examples,
     write(writer, value) {
       const start = writer.position

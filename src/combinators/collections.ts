@@ -4,7 +4,7 @@ import type { LengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
 import type { AnyCodec, Codec } from '../core/codec.js'
 import { makeCodec, nodeOf } from '../core/make.js'
-import type { ListNode, MapNode, PlainField } from '../core/node.js'
+import type { ListNode, MapNode, Node, PlainField } from '../core/node.js'
 import { listNode } from './array.js'
 import { checkDistinct } from './keyed.js'
 import { structNode } from './shape.js'
@@ -58,7 +58,7 @@ export function recordOf<V>(value: Codec<V>, options: RecordOptions = {}): Codec
  * @example const visited = setOf(u16)
  */
 export function setOf<T>(item: Codec<T>, options: LengthOptions = {}): Codec<Set<T>> {
-  const node = nodeOf(item, 'setOf', 'the item')
+  const node = withOneZero(nodeOf(item, 'setOf', 'the item'))
   const list: ListNode = { ...listNode(node, options, 'setOf'), key: { node, of: (value) => value } }
   return makeCodec(
     collection(
@@ -70,8 +70,17 @@ export function setOf<T>(item: Codec<T>, options: LengthOptions = {}): Codec<Set
   )
 }
 
+/** A `Map` or a `Set` turns −0 into 0, so a key that would round to −0 is written as the 0 that it becomes. */
+function withOneZero(key: Node): Node {
+  if (key.kind !== 'float' || key.bits === 64) return key
+  const roundsToZero = key.bits === 16 ? 2 ** -25 : 2 ** -150
+  const encode = (value: unknown): unknown =>
+    typeof value === 'number' && Math.abs(value) <= roundsToZero ? 0 : value
+  return { kind: 'map', child: key, encode, decode: (value) => value }
+}
+
 function entryList(key: AnyCodec, value: AnyCodec, options: LengthOptions, caller: string): ListNode {
-  const keyNode = nodeOf(key, caller, 'the key')
+  const keyNode = withOneZero(nodeOf(key, caller, 'the key'))
   const fields: PlainField[] = [
     { key: 'key', node: keyNode, presence: 'required' },
     { key: 'value', node: nodeOf(value, caller, 'the value'), presence: 'required' },
@@ -91,7 +100,7 @@ function entryCollection(list: ListNode, { role, entriesOf, build }: EntryConver
   const fromItems = (items: unknown[]): unknown =>
     build((items as Entry[]).map(({ key, value }) => [key, value]))
   const outerPath = (path: Path, outer: unknown): Path => {
-    const key = path[1] === 'value' ? entriesOf(outer)[path[0] as number]![0] : undefined
+    const key = outer && path[1] === 'value' ? entriesOf(outer)[path[0] as number]![0] : undefined
     return typeof key === 'string' || typeof key === 'number' ? [key, ...path.slice(2)] : path
   }
   return { ...collection(list, role, toItems, fromItems), outerPath }

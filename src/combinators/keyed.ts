@@ -4,8 +4,21 @@ import { received, signatureOf } from '../core/aside.js'
 import { extentOf } from '../core/extent.js'
 import type { ListNode } from '../core/node.js'
 
+let checking = false
+
 /** Refuses items whose keys would arrive as one. The path is the index of the second. */
-export function checkDistinct({ key }: ListNode, items: readonly unknown[], cursor: BitCursor): void {
+export function checkDistinct(list: ListNode, items: readonly unknown[], cursor: BitCursor): void {
+  // Comparing a key encodes it. Checking the collections inside it then too would double the work at each level.
+  if (checking || items.length < 2) return
+  checking = true
+  try {
+    compareKeys(list, items, cursor)
+  } finally {
+    checking = false
+  }
+}
+
+function compareKeys({ key }: ListNode, items: readonly unknown[], cursor: BitCursor): void {
   const { node, of } = key!
   const { exact } = extentOf(node)
   const seen = new Set<unknown>()

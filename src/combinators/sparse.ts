@@ -2,7 +2,7 @@ import { demand, demandInteger } from '../bits/fault.js'
 import type { Codec } from '../core/codec.js'
 import { defaultOf } from '../core/definition.js'
 import { SPARSE_STRUCT } from '../core/engines.js'
-import { makeCodec } from '../core/make.js'
+import { makeCodec, presenceOf } from '../core/make.js'
 import { fieldsOf, structNode, type Shape, type ShapeValue } from './shape.js'
 
 /** Settings for {@link sparse}. */
@@ -27,7 +27,11 @@ export function sparse<S extends Shape>(
   demand(typeof defaults === 'object' && defaults !== null, 'sparse', 'give the defaults')
   const names = Object.keys(defaults)
   for (const name of names)
-    demand(Object.hasOwn(fields, name), 'sparse', `${name} has a default but is no field`)
+    demand(
+      Object.hasOwn(fields, name) && presenceOf(fields[name]!) !== 'filler',
+      'sparse',
+      `${name} has a default but is no field`,
+    )
   const { maskBits = names.length } = options
   demandInteger('sparse', 'maskBits', maskBits, names.length)
   const withDefaults = fieldsOf(fields, 'sparse').map((field) =>

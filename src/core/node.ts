@@ -199,7 +199,7 @@ export interface MapNode {
   readonly encode: (outer: unknown, cursor: BitCursor) => unknown
   /** For walks that treat some conversions specially. A conversion does not change the layout. */
   readonly role?: string
-  /** Rewrites a path into the child's value as a path into `outer`. */
+  /** Rewrites a path into the child's value as a path into `outer`, which is `undefined` when reading. */
   readonly outerPath?: (path: Path, outer: unknown) => Path
 }
 
@@ -236,6 +236,8 @@ export interface CustomNode {
   readonly read: ReadStep
   /** Ends on a whole byte of its block, wherever it starts. */
   readonly aligns?: boolean
+  /** How far each number in a value may arrive from what was sent. */
+  readonly maxError?: number
   /** Values for generators to start from. */
   readonly examples?: readonly unknown[]
 }

@@ -80,7 +80,7 @@ export function readTable(input: Input, node: TableNode): string {
   const { values, codes } = node
   const code = input.emit(node.tag)
   if (values.length <= 2) {
-    source.failIf(`(${codes.map((known) => `${code} === ${known}`).join(' | ')}) === 0`)
+    source.failIf(`!(${codes.map((known) => `${code} === ${known}`).join(' | ')})`)
     const [first, last] = [values[0], values.at(-1)].map((value) => source.constant(value))
     return source.define('entry', `${code} === ${codes[0]} ? ${first} : ${last}`)
   }

@@ -1,4 +1,4 @@
-import { toFault } from '../../bits/fault.js'
+import { toFault, type Fault } from '../../bits/fault.js'
 import type { Backend } from '../backend.js'
 import type { FrameNode, LazyNode, MapNode, ReadStep, WriteStep } from '../node.js'
 
@@ -10,16 +10,27 @@ export function mapWriter({ child, encode, outerPath }: MapNode, backend: Backen
     try {
       writeChild(writer, inner)
     } catch (thrown) {
-      const fault = toFault(thrown)
-      fault.path = [...outerPath(fault.path, value)]
-      throw fault
+      throw withOuterPath(thrown, outerPath, value)
     }
   }
 }
 
-export function mapReader({ child, decode }: MapNode, backend: Backend): ReadStep {
+export function mapReader({ child, decode, outerPath }: MapNode, backend: Backend): ReadStep {
   const readChild = backend.readerOf(child)
-  return (reader) => decode(readChild(reader), reader)
+  if (!outerPath) return (reader) => decode(readChild(reader), reader)
+  return (reader) => {
+    try {
+      return decode(readChild(reader), reader)
+    } catch (thrown) {
+      throw withOuterPath(thrown, outerPath, undefined)
+    }
+  }
+}
+
+export function withOuterPath(thrown: unknown, outerPath: MapNode['outerPath'], outer: unknown): Fault {
+  const fault = toFault(thrown)
+  if (outerPath) fault.path = [...outerPath(fault.path, outer)]
+  return fault
 }
 
 export function frameWriter({ child, write }: FrameNode, backend: Backend): WriteStep {
