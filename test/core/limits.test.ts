@@ -3,9 +3,11 @@ import {
   bool,
   bytes,
   custom,
+  imap,
   literal,
   optional,
   recursive,
+  setOf,
   string,
   struct,
   u8,
@@ -47,6 +49,15 @@ describe('depth', () => {
 
   test('siblings do not add up', () => {
     expect(array(Chain).encode(Array(8).fill(chain(2)), { maxDepth: 2 })).toEqual(fromHex('08 db b6 6d'))
+  })
+
+  test('sets of sets cost no more than the square of their depth', () => {
+    let visits = 0
+    const visit = (set: Set<unknown>) => (visits++, set)
+    const Sets = recursive<Set<unknown>>((self) => setOf(self as Codec<unknown>).pipe(imap(visit, visit)))
+    const wire = fromHex(`${'01'.repeat(16)} 00`)
+    expect(Sets.encode(Sets.decodeOrThrow(wire))).toEqual(wire)
+    expect(visits).toBeLessThan(2 * 17 ** 2)
   })
 
   test('running out of stack is an issue too', () => {
