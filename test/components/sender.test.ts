@@ -1,4 +1,18 @@
-import { array, BitWriter, custom, f32, f64, half, imap, quatSmallest3, string, u8, vec2 } from 'bitloom'
+import {
+  array,
+  bits,
+  BitWriter,
+  custom,
+  f32,
+  f64,
+  half,
+  imap,
+  quatSmallest3,
+  string,
+  u32,
+  u8,
+  vec2,
+} from 'bitloom'
 import {
   component,
   createReceiver,
@@ -60,6 +74,22 @@ test.each([half, f32, f64])('a constant NaN is sent once, and −0 is not 0', (f
     return others && valueOf(receiver.apply(others)).state.at.x
   })
   expect(arrived).toEqual([NaN, undefined, 0, -0, undefined])
+})
+
+test('fields of fixed size are copied to any bit offset, touching nothing else', () => {
+  const Fixed = component({ a: bits(3), b: f64, c: u32, d: bits(31), e: bits(1) }, { compact: true })
+  const value = { a: 5, b: -Math.PI, c: 0xdeadbeef, d: 2 ** 31 - 1, e: 1 }
+  const sender = createSender(Fixed)
+  sender.capture(value)
+  for (let offset = 0; offset < 8; offset++) {
+    const [actual, expected] = [0, 1].map(() => new Uint8Array(20).fill(0xff))
+    const [writer, plain] = [actual, expected].map((target) => new BitWriter({ target }))
+    writer!.writeBits(0, offset)
+    sender.writeUpdate(writer!, 'others')
+    plain!.writeBits(0b11111 << offset, 5 + offset)
+    plain!.write(Fixed.codec, value)
+    expect([actual, writer!.bitOffset]).toEqual([expected, plain!.bitOffset])
+  }
 })
 
 test('a quaternion and its negation are the same', () => {

@@ -7,6 +7,7 @@ import {
   replicated,
   type Component,
   type Condition,
+  type Receiver,
   type Recipient,
   type Target,
 } from 'bitloom/replication'
@@ -73,7 +74,7 @@ test('each recipient equals its permitted view, whenever it joined', () => {
   const property = fc.property(scenarios, (scenario) => {
     const { fields, definition, valueAt } = setUp(scenario)
     const sender = createSender(definition)
-    const clients = []
+    const clients: { recipient: Recipient; receiver: Receiver<typeof definition>; atJoin: Value }[] = []
     for (let tick = 0; tick < TICKS; tick++) {
       // Joiners see a value from between two ticks, which no update need ever hold.
       const atJoin = valueAt((tick + 2) % TICKS)

@@ -2,7 +2,7 @@ import { array, asReceived, BitWriter } from 'bitloom'
 import { component, createReceiver, createSender } from 'bitloom/replication'
 import assert from 'node:assert/strict'
 import { heapBytesPerCall } from '../../harness/allocation.js'
-import type { Case, Effort, Suite } from '../../harness/suite.js'
+import type { Case, Suite } from '../../harness/suite.js'
 import { keptAlive, nanosecondsPerCall } from '../../harness/timing.js'
 import { warmBitloom } from '../../harness/warm-bitloom.js'
 import { COUNT, fields, twoTicks, Unit } from './units.js'
@@ -76,7 +76,7 @@ function asOneList(): Tick {
 function timed(name: string, period: number, create: () => Tick): Case {
   return {
     name,
-    measure(effort: Effort) {
+    measure(effort) {
       warmBitloom()
       const ticks = twoTicks(period)
       checkArrival(ticks)

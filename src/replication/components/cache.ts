@@ -23,6 +23,8 @@ export class SnapshotCache {
     try {
       const count = this.format.take(value, scratch, options)
       const view = scratch.view!
+      const unrolled = keeps && !this.isEmpty && this.format.unrolled
+      if (unrolled) return unrolled.refresh(view, this.words, changed)
       if (this.matches(view, count)) return
       this.markChanges(view, changed)
       if (keeps) this.keep(view, count)

@@ -73,7 +73,6 @@ type ValuesAt<T, Keys> = { [K in keyof Keys]: Required<T>[K & keyof T] } & {}
 type RestrictedKeys<S> = { [K in keyof S]: TargetOf<S[K]> extends 'all' ? never : K }[keyof S] & string
 
 const DEFAULT_PRIORITY = 128
-const RECIPIENTS = ['owner', 'others']
 
 /**
  * Declares what is replicated of an object, when, and to whom. A bare codec is sent always, to all clients.
@@ -133,6 +132,7 @@ export function isVisible({ target }: ComponentField, owns: boolean): boolean {
 
 /** @internal */
 export function isOwner(recipient: Recipient, caller: string): boolean {
-  demandOneOf(caller, 'the recipient', recipient, RECIPIENTS)
-  return recipient === 'owner'
+  if (recipient === 'owner') return true
+  if (recipient !== 'others') demandOneOf(caller, 'the recipient', recipient, ['owner', 'others'])
+  return false
 }

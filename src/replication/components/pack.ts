@@ -1,17 +1,13 @@
 import type { SnapshotCache } from './cache.js'
-import { wordsFor, type UpdateLayout } from './layout.js'
+import { wordsFor } from './layout.js'
 import { VARIABLE } from './snapshot.js'
 
 // An update is a header, and then the bits of the snapshot's fields that `mask` has.
 
-export function bitsOfUpdate(
-  { headerBits }: UpdateLayout,
-  snapshot: SnapshotCache,
-  mask: Int32Array,
-): number {
-  const { words } = snapshot
-  const { sizes, maskBits } = snapshot.format
-  let total = headerBits
+export function bitsOfUpdate({ words, format }: SnapshotCache, mask: Int32Array): number {
+  const { unrolled, sizes, maskBits } = format
+  if (unrolled) return unrolled.measure(mask)
+  let total = format.layout.headerBits
   for (let index = 0, from = 0; index < sizes.length; index++) {
     const size = sizes[index] === VARIABLE ? words[from++]! >>> 0 : sizes[index]!
     if ((mask[maskBits[index]! >>> 5]! >>> maskBits[index]!) & 1) total += size
@@ -22,14 +18,14 @@ export function bitsOfUpdate(
 
 /** The room for `bitsOfUpdate` must be there. A writer's own methods take several times as long as this loop. */
 export function packUpdate(
-  { isCounted, headerBits, fields }: UpdateLayout,
-  snapshot: SnapshotCache,
+  { words, format }: SnapshotCache,
   mask: Int32Array,
   bytes: Uint8Array,
   position: number,
 ): void {
-  const { words } = snapshot
-  const { sizes, maskBits } = snapshot.format
+  const { unrolled, sizes, maskBits } = format
+  if (unrolled) return unrolled.pack(words, mask, bytes, position)
+  const { isCounted, headerBits, fields } = format.layout
   let at = (position / 8) >>> 0
   let held = position & 7
   let carry = held === 0 ? 0 : bytes[at]! & ((1 << held) - 1)
@@ -55,7 +51,8 @@ export function packUpdate(
       bytes[at + 3] = carry >> 24
       at += 4
       held -= 32
-      carry = held === 0 ? 0 : (code >> (bits - held)) & ((1 << held) - 1)
+      // Two shifts, because shifting by 32 would shift by nothing.
+      carry = (code >>> 1) >>> (bits - 1 - held)
     }
   }
   for (; held > 0; held -= 8, carry >>= 8) bytes[at++] = carry

@@ -2,7 +2,7 @@ import type { Either } from 'fp-ts/lib/Either.js'
 import { demand, demandOptions, Fault, show, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
-import type { CodecOptions } from '../../bits/options.js'
+import type { CodecOptions, ReferenceResolver } from '../../bits/options.js'
 import type { BitReader } from '../../bits/reader.js'
 import { left, right } from '../../core/either.js'
 import { hasKey } from '../../core/interpreter/struct.js'
@@ -93,6 +93,7 @@ class ComponentReceiver {
   private readonly held = new Map<string, Omit<CarriedField, 'value'>>()
   private readonly unknownIds: number[] = []
   private readonly options: CodecOptions
+  private readonly resolver: ReferenceResolver | undefined
   private isFirst = true
 
   constructor(
@@ -101,6 +102,7 @@ class ComponentReceiver {
     options: CodecOptions,
   ) {
     this.state = into
+    this.resolver = options.references
     this.options = { ...options, references: watching(options.references, (id) => this.unknownIds.push(id)) }
   }
 
@@ -133,21 +135,18 @@ class ComponentReceiver {
   }
 
   resolve(): Either<CodecIssue, Outcome | undefined> {
-    const { options } = this
-    const waiting = [...this.held.values()].filter(({ missing }) =>
-      missing.some((id) => options.references!.resolve!(id)),
-    )
-    if (waiting.length === 0) return right(undefined)
     let carried: CarriedField[]
     try {
-      carried = waiting.map(({ field, bits }) => {
-        const job = new Job((backend) => fieldReader(field, backend))
-        return decodeMessage(job, this.reading(), bits, options, (result) => result)
-      })
+      carried = [...this.held.values()]
+        .filter(({ missing }) => missing.some((id) => this.resolver?.resolve?.(id)))
+        .map(({ field, bits }) => {
+          const job = new Job((backend) => fieldReader(field, backend))
+          return decodeMessage(job, this.reading(), bits, this.options, (result) => result)
+        })
     } catch (thrown) {
       return left(toIssue(thrown))
     }
-    return right(this.commit(carried))
+    return right(carried.length > 0 ? this.commit(carried) : undefined)
   }
 
   setRecipient(recipient: Recipient): string[] {
@@ -202,7 +201,11 @@ class ComponentReceiver {
     for (const { field, value, bits, missing } of carried) {
       const { key } = field
       const before = this.held.get(key)
-      if (before?.bits !== bits || String(before.missing) !== String(missing)) {
+      if (
+        before?.bits !== bits ||
+        before.missing.length !== missing.length ||
+        before.missing.some((id, at) => id !== missing[at])
+      ) {
         changed.push(key)
         this.held.set(key, { field, bits, missing })
       }
@@ -211,9 +214,13 @@ class ComponentReceiver {
       else remove(state, key)
     }
     this.isFirst = false
-    const missing = new Set<number>()
-    for (const each of this.held.values()) for (const id of each.missing) missing.add(id)
-    return { state, update, changed, missing: [...missing] }
+    return { state, update, changed, missing: this.missingIds() }
+  }
+
+  private missingIds(): number[] {
+    let ids: Set<number> | undefined
+    this.held.forEach(({ missing }) => missing.forEach((id) => (ids ??= new Set()).add(id)))
+    return ids ? [...ids] : []
   }
 }
 

@@ -12,7 +12,7 @@ import {
   type ComponentValue,
   type Recipient,
 } from './definition.js'
-import { perLayout, wordsFor, type UpdateLayout } from './layout.js'
+import { perLayout, wordsFor } from './layout.js'
 import { bitsOfUpdate, packUpdate } from './pack.js'
 import { SnapshotFormat } from './snapshot.js'
 
@@ -65,9 +65,9 @@ interface Audience {
 }
 
 interface SendPlan {
-  readonly layout: UpdateLayout
   readonly updated: SnapshotFormat
   readonly always: Int32Array
+  readonly restricted: Int32Array
   readonly owner: Audience
   readonly others: Audience
   /** Scratch for the mask of the update being written, during which no user's code runs. */
@@ -85,9 +85,9 @@ const planOf = /* @__PURE__ */ perLayout((layout): SendPlan => {
     return { visible: maskOf(sees), initial: new SnapshotFormat(layout, sees) }
   }
   return {
-    layout,
     updated: new SnapshotFormat(layout, ({ condition }) => condition !== 'initialOnly'),
     always: maskOf(({ condition }) => condition === 'always'),
+    restricted: maskOf(({ target }) => target !== 'all'),
     owner: audience(true),
     others: audience(false),
     mask: maskOf(() => false),
@@ -119,9 +119,14 @@ class ComponentSender {
     if (!this.capture(value)) return NOTHING
     const { plan, cache, due } = this
     try {
-      const owner = this.select(plan.owner) ? this.toBytes(cache, plan.mask) : undefined
-      if (this.areAlike()) return { owner, others: owner }
-      return { owner, others: this.select(plan.others) ? this.toBytes(cache, plan.mask) : undefined }
+      if (this.areAlike()) {
+        const bytes = this.toBytes(cache, due)
+        return { owner: bytes, others: bytes }
+      }
+      return {
+        owner: this.select(plan.owner) ? this.toBytes(cache, plan.mask) : undefined,
+        others: this.select(plan.others) ? this.toBytes(cache, plan.mask) : undefined,
+      }
     } catch (thrown) {
       this.owed.set(due)
       throw thrown
@@ -194,34 +199,30 @@ class ComponentSender {
 
   private areAlike(): boolean {
     const { due } = this
-    const { owner, others } = this.plan
-    for (let word = 0; word < due.length; word++) {
-      if (due[word]! & (owner.visible[word]! ^ others.visible[word]!)) return false
-    }
+    const { restricted } = this.plan
+    for (let word = 0; word < due.length; word++) if (due[word]! & restricted[word]!) return false
     return true
   }
 
   private toBytes(snapshot: SnapshotCache, mask: Int32Array): Uint8Array<ArrayBuffer> {
-    const { layout } = this.plan
-    const size = Math.ceil(bitsOfUpdate(layout, snapshot, mask) / 8)
+    const size = Math.ceil(bitsOfUpdate(snapshot, mask) / 8)
     const limit = this.options.maxBytes ?? MAX_BYTES
     if (!(size <= limit)) {
       const message = `the message takes more than ${limit} bytes (maxBytes)`
       throw new CodecError({ code: 'limit_exceeded', path: [], bitOffset: 0, message })
     }
     const bytes = new Uint8Array(size)
-    packUpdate(layout, snapshot, mask, bytes, 0)
+    packUpdate(snapshot, mask, bytes, 0)
     return bytes
   }
 
   private write(writer: BitWriter, snapshot: SnapshotCache, mask: Int32Array, caller: string): void {
-    const { layout } = this.plan
     const { activeVersion } = writer
     if (activeVersion !== Infinity && activeVersion !== this.options.version)
       demand(false, caller, `the writer has the version ${activeVersion}: give createSender the same`)
-    const bits = bitsOfUpdate(layout, snapshot, mask)
+    const bits = bitsOfUpdate(snapshot, mask)
     writer.need(bits)
-    packUpdate(layout, snapshot, mask, writer.bytes, writer.position)
+    packUpdate(snapshot, mask, writer.bytes, writer.position)
     writer.position += bits
   }
 }

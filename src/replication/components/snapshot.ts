@@ -1,19 +1,23 @@
 import { toFault } from '../../bits/fault.js'
-import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
+import type { CodecOptions } from '../../bits/options.js'
 import type { BitWriter } from '../../bits/writer.js'
 import { padding } from '../../codecs/fillers.js'
 import { writeBlock } from '../../combinators/block.js'
 import { isCompiling } from '../../core/choice.js'
-import { directEncodeInto, type DirectEncodeInto } from '../../core/compiler/standalone.js'
+import { compiler, warming } from '../../core/compiler/index.js'
 import { fixedBitsOf, UNKNOWN_EXTENT } from '../../core/extent.js'
 import { Job } from '../../core/job.js'
 import type { WriteJob } from '../../core/message.js'
-import type { FrameNode, Node, PlainField, StructNode } from '../../core/node.js'
+import type { FrameNode, Node, PlainField, StructNode, WriteStep } from '../../core/node.js'
 import type { ComponentField } from './definition.js'
 import { wordsFor, type UpdateLayout } from './layout.js'
+import { unroll, type Unrolled } from './unrolled.js'
 
 /** In place of a size: the snapshot has a word that holds it, in front of the field's own. */
 export const VARIABLE = -1
+
+/** Engines stop optimizing very long functions. */
+const MAX_UNROLLED_BITS = 160 * 32
 
 /**
  * Turns some of a value's fields into a snapshot: their wire bits, each field starting on a 32-bit word. So the
@@ -26,9 +30,14 @@ export class SnapshotFormat {
   readonly sizes: Int32Array
   private readonly node: StructNode
   private readonly job: WriteJob<unknown>
-  private direct: DirectEncodeInto | false | undefined = undefined
+  private compiled: WriteStep | undefined = undefined
+  private generated: Unrolled | false | undefined = undefined
 
-  constructor({ fields, absent }: UpdateLayout, includes: (field: ComponentField) => boolean) {
+  constructor(
+    readonly layout: UpdateLayout,
+    includes: (field: ComponentField) => boolean,
+  ) {
+    const { fields, absent } = layout
     const included = fields.filter(includes)
     this.maskBits = Int32Array.from(included, (field) => fields.indexOf(field))
     this.sizes = Int32Array.from(included, ({ node }) => fixedBitsOf(node) ?? VARIABLE)
@@ -38,14 +47,22 @@ export class SnapshotFormat {
     this.job = new Job((backend) => backend.writerOf(this.node))
   }
 
+  /** Generated code for the work on this format's snapshots, where there can be some. */
+  get unrolled(): Unrolled | false {
+    return isCompiling() && (this.generated ??= this.generate())
+  }
+
   /** Writes at the start of a pooled writer, and gives the count of words. Throws a `Fault`. */
   take(value: unknown, scratch: BitWriter, options: CodecOptions): number {
-    const direct = options === NO_OPTIONS && isCompiling() && (this.direct ??= directEncodeInto(this.node))
-    if (direct) {
+    if (isCompiling()) {
+      // A scratch writer needs no putting back after a failure, which is most of what a job costs.
+      scratch.open(0, options)
+      scratch.backend = warming
       try {
-        return direct(value, scratch.bytes, 0) >>> 2
+        ;(this.compiled ??= compiler.writerOf(this.node))(scratch, value)
+        return scratch.position >>> 5
       } catch {
-        // The ordinary route says why.
+        // The job says why.
       }
     }
     scratch.open(0, options)
@@ -56,6 +73,11 @@ export class SnapshotFormat {
       throw Object.assign(toFault(thrown), { bitOffset: 0 })
     }
     return scratch.position >>> 5
+  }
+
+  private generate(): Unrolled | false {
+    const fields = Array.from(this.sizes, (size, index) => [this.maskBits[index]!, size] as const)
+    return (fixedBitsOf(this.node) ?? Infinity) <= MAX_UNROLLED_BITS && unroll(this.layout, fields)
   }
 }
 

@@ -6,6 +6,7 @@ import { checkLength } from '../../core/length.js'
 import type { ListNode } from '../../core/node.js'
 import { CHANGE, END, INSERT, JUMP, readCount, readDistance, writeDistance, writeEdit } from './edits.js'
 import { matcherOf } from './matching.js'
+import { knownUnchanged } from './unchanged.js'
 import type { DeltaRead, DeltaSteps, DeltaWrite, Walk } from './walk.js'
 
 export function listSteps(node: ListNode, walk: Walk): DeltaSteps {
@@ -14,6 +15,7 @@ export function listSteps(node: ListNode, walk: Walk): DeltaSteps {
 
 function editWriter(node: ListNode, walk: Walk): DeltaWrite {
   const match = matcherOf(node)
+  const isUnchanged = knownUnchanged(node.item, walk.backend)
   const writeChange = walk.change(node.item).write
   const writeItem = walk.backend.writerOf(node.item)
   return (writer, baseline, target) => {
@@ -43,7 +45,7 @@ function editWriter(node: ListNode, walk: Walk): DeltaWrite {
           writeEdit(writer, INSERT, kept)
           writeItem(writer, item)
           kept = 0
-        } else if (Object.is(before[next++], item)) kept++
+        } else if (isUnchanged(before[next++], item, writer)) kept++
         else {
           writeEdit(writer, CHANGE, kept)
           if (writeChange(writer, before[source], item)) kept = 0
