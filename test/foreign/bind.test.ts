@@ -67,14 +67,14 @@ describe('bind', () => {
     }>()
     expectTypeOf<Infer<typeof Move>>().toEqualTypeOf<{ flying: boolean; height?: number }>()
     const base = struct({ kind: u8, note: optional(u8), gap: padding(7) })
-    const _Either = base.pipe(
+    const Either = base.pipe(
       bind('body', (previous) => {
         expectTypeOf(previous).toEqualTypeOf<Readonly<{ kind: number; note?: number }>>()
         return previous.kind ? string() : half
       }),
       bind('fill', ({ kind }) => padding(kind)),
     )
-    expectTypeOf<Infer<typeof _Either>>().toEqualTypeOf<{
+    expectTypeOf(Either.decodeOrThrow).returns.toEqualTypeOf<{
       kind: number
       note?: number
       body: string | number
