@@ -26,6 +26,20 @@ export function isCompiling(): boolean {
   return wantsCompiler && (canEvaluate ??= tryEvaluating())
 }
 
+/**
+ * @internal Repeats failed work to find out why. Calls that a user's functions make meanwhile are interpreted
+ * too: if each tried the compiler first, nested calls would double the work at every level.
+ */
+export function explaining<R>(work: () => R): R {
+  const wanted = wantsCompiler
+  wantsCompiler = false
+  try {
+    return work()
+  } finally {
+    wantsCompiler = wanted
+  }
+}
+
 function tryEvaluating(): boolean {
   try {
     return new Function('return true')() === true

@@ -3,7 +3,7 @@ import type { BytesLike } from '../bits/input.js'
 import { CodecError } from '../bits/issue.js'
 import { NO_OPTIONS, type CodecOptions } from '../bits/options.js'
 import type { BitReader } from '../bits/reader.js'
-import { isCompiling } from './choice.js'
+import { explaining, isCompiling } from './choice.js'
 import type { Codec, Prefix } from './codec.js'
 import {
   directDecode,
@@ -38,7 +38,7 @@ export function encoders<T>(node: Node): Pick<Codec<T>, 'encode' | 'tryEncode' |
     try {
       if (shortcut) return shortcut(value)
     } catch {
-      // The ordinary route says why.
+      return explain(toBytes, value)
     }
     return encodeMessage(job, value, options)
   }
@@ -87,7 +87,7 @@ export function decoders<T>(node: Node): Pick<Codec<T>, 'decode' | 'decodeOrThro
     try {
       if (shortcut && bytes instanceof Uint8Array) return shortcut(bytes) as T
     } catch {
-      // The ordinary route says why.
+      return explain(toValue, bytes)
     }
     return decodeMessage(job, undefined, bytes, options, expectEnd)
   }
@@ -115,6 +115,11 @@ export function decoders<T>(node: Node): Pick<Codec<T>, 'decode' | 'decodeOrThro
       }
     },
   }
+}
+
+/** Apart from its callers, so that they allocate no closure. */
+function explain<A, R>(route: (input: A, options: undefined) => R, input: A): R {
+  return explaining(() => route(input, undefined))
 }
 
 function toPrefix<T>(value: T, reader: BitReader): Prefix<T> {

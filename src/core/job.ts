@@ -1,7 +1,7 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { Fault, toFault } from '../bits/fault.js'
 import type { Backend } from './backend.js'
-import { isCompiling } from './choice.js'
+import { explaining, isCompiling } from './choice.js'
 import { compiler, warming } from './compiler/index.js'
 import { interpreter } from './interpreter/index.js'
 
@@ -26,11 +26,15 @@ export class Job<C extends BitCursor, A, R> {
       return attempt((this.fast ??= this.build(compiler)), cursor, argument, warming)
     } catch (thrown) {
       const { position } = cursor
-      attempt((this.exact ??= this.build(interpreter)), cursor, argument, interpreter)
+      this.explain(cursor, argument)
       cursor.rewind(position)
       const reason = `failed once and then succeeded, so a function in it is not pure (${toFault(thrown).reason})`
       throw new Fault('invalid_value', reason, position)
     }
+  }
+
+  private explain(cursor: C, argument: A): void {
+    explaining(() => this.run(cursor, argument))
   }
 }
 
