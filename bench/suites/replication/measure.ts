@@ -4,6 +4,7 @@ import { keptAlive } from '../../harness/timing.js'
 import { CUBE_TICKS, UNCOUNTED_TICKS } from './cubes.js'
 import type { Scene } from './scene.js'
 import type { Session } from './session.js'
+import { millisecondsOf } from './stopwatch.js'
 
 /** Enough ticks to include their share of garbage collection. */
 const BATCH = 5
@@ -18,13 +19,9 @@ function play(scene: Scene, session: Session, ticks: number): Times {
   let [serverMs, clientMs] = [0, 0]
   for (let tick = 0; tick < ticks; tick++) {
     const changes = scene.step()
-    const start = performance.now()
-    session.serve(changes)
-    serverMs += performance.now() - start
+    serverMs += millisecondsOf(() => session.serve(changes))
     session.carry()
-    const arrival = performance.now()
-    session.receive()
-    clientMs += performance.now() - arrival
+    clientMs += millisecondsOf(session.receive)
     session.finish()
   }
   return { serverMs: serverMs / ticks, clientMs: clientMs / ticks }
