@@ -78,6 +78,8 @@ export function createReceiver<C extends AnyComponent>(
 
 type Fields = Record<string, unknown>
 
+type HeldField = Omit<CarriedField, 'value'>
+
 interface Outcome {
   readonly state: Fields
   readonly update: Fields
@@ -90,7 +92,7 @@ const jobOf = /* @__PURE__ */ perLayout((layout) => new Job((backend) => updateR
 class ComponentReceiver {
   state: Fields | undefined
   /** Each field as it was last carried. Its bits tell a change, and can be read again for their references. */
-  private readonly held = new Map<string, Omit<CarriedField, 'value'>>()
+  private readonly held = new Map<string, HeldField>()
   private readonly unknownIds: number[] = []
   private readonly options: CodecOptions
   private readonly resolver: ReferenceResolver | undefined
@@ -200,12 +202,7 @@ class ComponentReceiver {
     const changed: string[] = []
     for (const { field, value, bits, missing } of carried) {
       const { key } = field
-      const before = this.held.get(key)
-      if (
-        before?.bits !== bits ||
-        before.missing.length !== missing.length ||
-        before.missing.some((id, at) => id !== missing[at])
-      ) {
+      if (!isAsBefore(this.held.get(key), bits, missing)) {
         changed.push(key)
         this.held.set(key, { field, bits, missing })
       }
@@ -222,6 +219,10 @@ class ComponentReceiver {
     this.held.forEach(({ missing }) => missing.forEach((id) => (ids ??= new Set()).add(id)))
     return ids ? [...ids] : []
   }
+}
+
+function isAsBefore(before: HeldField | undefined, bits: Uint8Array, missing: readonly number[]): boolean {
+  return before?.bits === bits && (before.missing === missing || before.missing.join() === missing.join())
 }
 
 function remove(state: Fields, key: string): void {

@@ -1,5 +1,6 @@
 import { counted, fail, within } from '../../bits/fault.js'
 import type { BitReader } from '../../bits/reader.js'
+import { copyOf } from '../../bits/writer.js'
 import type { Backend } from '../../core/backend.js'
 import type { ComponentField } from './definition.js'
 import { COUNT_BITS, type UpdateLayout } from './layout.js'
@@ -91,7 +92,7 @@ function bitsSince(reader: BitReader, start: number, known: Uint8Array | undefin
   for (let at = 0; at < size; at++) {
     const byte = reader.take(Math.min(end - reader.position, 8))
     if (byte === bits[at]) continue
-    if (bits === known) bits = known.slice()
+    if (bits === known) bits = copyOf(known, size)
     bits[at] = byte
   }
   return bits
