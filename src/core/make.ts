@@ -1,14 +1,14 @@
+import type { BitCursor } from '../bits/cursor.js'
 import { demand, show, toIssue } from '../bits/fault.js'
 import { CodecError } from '../bits/issue.js'
 import type { BitReader } from '../bits/reader.js'
-import type { BitWriter } from '../bits/writer.js'
 import { backendOf, type Backend } from './backend.js'
 import type { AnyCodec, Codec, Wrapped } from './codec.js'
 import { compiler, warming } from './compiler/index.js'
 import { decoders, encoders } from './entries.js'
 import { fixedBitsOf } from './extent.js'
 import { attempt, Job } from './job.js'
-import type { Node, PlainField } from './node.js'
+import type { Node, PlainField, Step } from './node.js'
 
 /** Wraps a node as a codec. `extras` become properties of it. The type is the caller's word. */
 export function makeCodec<T, Extras extends object = object>(node: Node, extras?: Extras): Codec<T> & Extras {
@@ -24,8 +24,8 @@ export function makeCodec<T, Extras extends object = object>(node: Node, extras?
     pipe: (...operators: ((input: never) => unknown)[]) =>
       operators.reduce<unknown>((input, operator) => operator(input as never), codec),
     node,
-    writeTo: (writer, value) => void inSequence(writer, (backend) => backend.writerOf(node), value),
-    readFrom: (reader) => inSequence(reader, (backend) => backend.readerOf(node), undefined) as T,
+    writeTo: inSequence((backend) => backend.writerOf(node)),
+    readFrom: inSequence((backend) => backend.readerOf(node)) as (reader: BitReader) => T,
     fixedBits: () => fixedBitsOf(node),
     ...extras,
   }
@@ -33,18 +33,19 @@ export function makeCodec<T, Extras extends object = object>(node: Node, extras?
 }
 
 /** Runs a codec on a public reader or writer, from the outside or from within a custom codec. */
-function inSequence<C extends BitReader | BitWriter>(
-  cursor: C,
-  stepOf: (backend: Backend) => (cursor: C, value: unknown) => unknown,
-  value: unknown,
-): unknown {
-  if (cursor.backend) return attempt(stepOf(backendOf(cursor)), cursor, value, backendOf(cursor))
-  cursor.emptyItems = 0
-  try {
-    // The codec may have been built for this one call, so it has to earn its compilation.
-    return new Job((backend) => stepOf(backend === compiler ? warming : backend)).run(cursor, value)
-  } catch (thrown) {
-    throw new CodecError(toIssue(thrown, cursor.start))
+function inSequence<C extends BitCursor>(stepOf: (backend: Backend) => Step<C>): Step<C> {
+  // The codec may have been built for one call, so it has to earn its compilation.
+  const job = new Job<C, unknown, unknown>((backend) =>
+    backend === compiler ? (cursor, value) => stepOf(warming)(cursor, value) : stepOf(backend),
+  )
+  return (cursor, value) => {
+    if (cursor.backend) return attempt(stepOf(backendOf(cursor)), cursor, value, backendOf(cursor))
+    cursor.emptyItems = 0
+    try {
+      return job.run(cursor, value)
+    } catch (thrown) {
+      throw new CodecError(toIssue(thrown, cursor.start))
+    }
   }
 }
 

@@ -31,6 +31,8 @@ export type Node = { plan?: Plan } & (
 
 export type WriteStep = (writer: BitWriter, value: unknown) => void
 export type ReadStep = (reader: BitReader) => unknown
+/** Either of the two. */
+export type Step<C extends BitCursor> = (cursor: C, value?: unknown) => unknown
 
 /**
  * What a node's functions do to the wire, as data. Fingerprints are made of it, so it is stable.

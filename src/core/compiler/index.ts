@@ -2,7 +2,7 @@ import type { BitCursor } from '../../bits/cursor.js'
 import type { Backend } from '../backend.js'
 import { engineOf } from '../engines.js'
 import { buildReader, buildWriter } from '../interpreter/index.js'
-import { hasChildren, type Node, type ReadStep, type WriteStep } from '../node.js'
+import { hasChildren, type Node, type ReadStep, type Step, type WriteStep } from '../node.js'
 import { planOf } from '../plan.js'
 import { Input } from './input.js'
 import { Output } from './output.js'
@@ -58,8 +58,6 @@ function isWarm(node: Node): boolean {
   else plan.worthCompiling ??= hasChildren(node)
   return plan.worthCompiling === true
 }
-
-type Step<C> = (cursor: C, value?: unknown) => unknown
 
 function byVariant<C extends BitCursor>(compile: (variant: Variant) => Step<C>): Step<C> {
   const steps: (Step<C> | undefined)[] = Array.from({ length: 8 })
