@@ -31,8 +31,9 @@ export function readDelta(reader: BitReader, base: State, isPredicted: boolean, 
   let values: unknown[] | undefined
   let field: FieldLayout | undefined
   try {
-    for (field of tracked) {
+    for (let at = 0; at < tracked.length; at++) {
       if (!takeFlag(reader)) continue
+      field = tracked[at]!
       if (field.isLaned) readResiduals(reader, field, widths, lanes, prior ?? lanes, pace)
       else
         (values ??= base.values.slice())[field.index] = field.codec.readChange(

@@ -1,4 +1,4 @@
-import { demand, demandInteger, show } from '../../../bits/fault.js'
+import { demandInteger, demandOneOf, demandOptions } from '../../../bits/fault.js'
 import type { EndpointOptions } from '../api/endpoint.js'
 import type { Terms } from '../wire/greeting.js'
 import { MAX_PACKET_BYTES, MAX_VALUE_BYTES, MIN_PACKET_BYTES } from '../wire/limits.js'
@@ -23,13 +23,9 @@ export function settingsOf(
   caller: string,
   bytesPerTick = Infinity,
 ): Settings {
-  const transport = (options as EndpointOptions | undefined)?.transport
+  const { transport } = demandOptions(options, caller)
   const isReliable = transport === 'reliable'
-  demand(
-    isReliable || transport === 'unreliable',
-    caller,
-    `transport must be 'reliable' or 'unreliable', got ${show(transport)}`,
-  )
+  demandOneOf(caller, 'transport', transport, ['reliable', 'unreliable'])
   const {
     maxPacketBytes = isReliable ? MAX_PACKET_BYTES : DATAGRAM_BYTES,
     maxQueuedBytes = MAX_VALUE_BYTES,

@@ -97,7 +97,8 @@ function renewed(
 ): Snapshot {
   if (!last) return new Snapshot(now, lanes, blocks, audience.priority)
   let highest = -1
-  for (const { source, index, isLaned, firstLane, endLane } of audience.tracked) {
+  for (let at = 0; at < audience.tracked.length && highest < audience.priority; at++) {
+    const { source, index, isLaned, firstLane, endLane } = audience.tracked[at]!
     if (source.priority <= highest) continue
     const differs = isLaned
       ? lanesDiffer(lanes, last.lanes, firstLane, endLane)

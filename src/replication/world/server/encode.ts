@@ -52,8 +52,15 @@ export function writeDelta(
   }
   const isPredicted = pace > 0 && residuals.saving >= 0
   writeKind(out, isPredicted ? PREDICTED : PLAIN)
+  // The flags of the fields that did not change are written a run at a time.
+  let clear = 0
   for (let at = 0; at < tracked.length; at++) {
-    out.putFlag(hasChanged[at]!)
+    if (!hasChanged[at] && clear < 31) {
+      clear++
+      continue
+    }
+    out.put(hasChanged[at] ? 1 << clear : 0, clear + 1)
+    clear = 0
     if (!hasChanged[at]) continue
     const field = tracked[at]!
     const start = out.position
@@ -61,6 +68,7 @@ export function writeDelta(
     else field.codec.writeChange(out, base.blocks[field.index]!, blocks[field.index]!)
     if (sizes) sizes[field.index] = out.position - start
   }
+  out.put(0, clear)
 }
 
 /** A hidden entity is named, because the client may still hold the slot's last one, which was despawned. */

@@ -12,8 +12,8 @@ import type { Sight } from './sight.js'
 import { Views } from './views.js'
 import type { World } from './world.js'
 
-/** The stream predicts from two ticks, so a link must have been sent that many in full. */
-const CALM_TICKS_TO_FOLLOW = 2
+/** The stream predicts from two ticks, which must both be later than any change of view. */
+const CALM_TICKS_TO_FOLLOW = 3
 const MAX_GAP_BITS = 64
 
 /** The flow of entities to one client, from tick to tick. */
@@ -51,7 +51,7 @@ export class Feed {
     this.packer.meter = meter
     if (!meter || !this.follower) return
     this.stopFollowing(this.follower.nextSlot)
-    this.schedule.begin(this.views.waiting, false)
+    this.schedule.begin(this.views.takeWaiting(), false)
   }
 
   /** Runs while the world is still as the ending tick left it. */
@@ -80,7 +80,7 @@ export class Feed {
       views.noticeChanges()
     }
     // Without a ranking, a link that never catches up would only ever send its lowest slots.
-    this.schedule.begin(views.waiting, this.hasBacklog || this.settings.bytesPerTick !== Infinity)
+    this.schedule.begin(views.takeWaiting(), this.hasBacklog || this.settings.bytesPerTick !== Infinity)
   }
 
   /** Writes a list of records that ends before the bit `end`, and gives whether it has any. */

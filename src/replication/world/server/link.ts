@@ -1,4 +1,4 @@
-import { demand, show } from '../../../bits/fault.js'
+import { demand, demandOneOf } from '../../../bits/fault.js'
 import type { BitReader } from '../../../bits/reader.js'
 import type { BandwidthReport, Link, LinkOptions } from '../api/server.js'
 import { BaseEndpoint, type Commit } from '../connection/endpoint.js'
@@ -46,11 +46,7 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
       host.world.now,
     )
     const { visible = 'all', priority } = options
-    demand(
-      visible === 'all' || visible === 'none',
-      'connect',
-      `visible must be 'all' or 'none', got ${show(visible)}`,
-    )
+    demandOneOf('connect', 'visible', visible, ['all', 'none'])
     demand(priority === undefined || typeof priority === 'function', 'connect', 'priority must be a function')
     const { settings, outbox } = this
     this.session = new Session(connection, settings, host.world.layout.toServer, MAX_VALUE_BYTES)

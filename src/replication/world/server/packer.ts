@@ -6,7 +6,7 @@ import { ageBits, gapBits, IMPLIED, writeAge, writeGap } from '../wire/record.js
 import { paceOf } from '../wire/residuals.js'
 import { WordWriter } from '../wire/word-writer.js'
 import type { Body } from './bodies.js'
-import { bySlot } from './entity.js'
+
 import type { Follower } from './follower.js'
 import type { Meter } from './meter.js'
 import type { Schedule } from './schedule.js'
@@ -81,7 +81,7 @@ export class Packer {
       chosen.push(draft)
     }
     let previousSlot = -1
-    for (const draft of chosen.sort(bySlot)) {
+    for (const draft of inSlotOrder(chosen)) {
       parcels.push(this.write(out, draft, previousSlot))
       previousSlot = draft.slot
     }
@@ -96,7 +96,7 @@ export class Packer {
     const sizes = this.meter ? [] : undefined
     let body: Body
     if (base) {
-      const pace = this.paceFrom(base, now)
+      const pace = this.paceFrom(base, view.since, now)
       body = bodies.delta(view, base.snapshot!, (pace > 0 ? base.prior : base.snapshot)!, pace, sizes)
     } else body = view.isWanted ? bodies.whole(view, sizes) : bodies.removal(view)
     const age = isReliable ? IMPLIED : ageOf(base, now, this.settledTick)
@@ -112,8 +112,8 @@ export class Packer {
   }
 
   /** A link that could follow the stream predicts as it does, so its bytes never show whether it follows. */
-  private paceFrom({ snapshot, tick, prior, priorTick }: Delivery, now: number): number {
-    if (!prior || (this.canFollow && !isUnbroken(prior.tick, snapshot!.tick, now))) return 0
+  private paceFrom({ snapshot, tick, prior, priorTick }: Delivery, since: number, now: number): number {
+    if (!prior || (this.canFollow && !isUnbroken(since, prior.tick, snapshot!.tick, now))) return 0
     return paceOf(priorTick, tick, now)
   }
 
@@ -158,4 +158,17 @@ export class Packer {
 function gapsFit(count: number, span: number, room: number): boolean {
   const longest = 2 * (32 - Math.clz32(span)) + 1
   return count * longest <= room || count * (2 * Math.log2(span / count) + 1) + 1 <= room
+}
+
+/** More records than the largest packet can hold. */
+const MAX_RECORDS = 2 ** 18
+let sortKeys: Float64Array | undefined
+
+/** Sorts numbers, which takes a fraction of the time that calling a comparison does. */
+function inSlotOrder(drafts: readonly Draft[]): Draft[] {
+  if (!sortKeys || sortKeys.length < drafts.length) sortKeys = new Float64Array(drafts.length * 2)
+  const keys = sortKeys.subarray(0, drafts.length)
+  drafts.forEach(({ slot }, at) => (keys[at] = slot * MAX_RECORDS + at))
+  keys.sort()
+  return drafts.map((_, at) => drafts[keys[at]! & (MAX_RECORDS - 1)]!)
 }

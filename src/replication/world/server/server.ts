@@ -1,4 +1,4 @@
-import { demand, demandInteger, show } from '../../../bits/fault.js'
+import { demand, demandInteger, demandOptions, show } from '../../../bits/fault.js'
 import type { Protocol } from '../api/protocol.js'
 import type { Server, ServerOptions } from '../api/server.js'
 import { Listeners } from '../connection/listeners.js'
@@ -21,7 +21,7 @@ import { World } from './world.js'
  */
 export function createServer<P extends Protocol>(protocol: P, options: ServerOptions = {}): Server<P> {
   const layout = layoutOf(protocol, 'createServer')
-  let { firstConnection: connection = 1 } = options
+  let { firstConnection: connection = 1 } = demandOptions(options, 'createServer')
   demandInteger('createServer', 'firstConnection', connection, 1, 2 ** 52)
   const world = new World(layout)
   const links = new Map<string, ServerLink>()
@@ -45,7 +45,8 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
     get currentTick() {
       return world.now
     },
-    spawn(type, state: unknown, { owner, dormant = false } = {}) {
+    spawn(type, state: unknown, spawnOptions = {}) {
+      const { owner, dormant = false } = demandOptions(spawnOptions, 'spawn')
       const component = named(layout.components, type, 'component', 'spawn')
       if (typeof state !== 'object' || state === null)
         demand(false, 'spawn', `the state must be an object, got ${show(state)}`)

@@ -22,12 +22,14 @@ export class Stream {
     const { bits, slots, starts, ends } = this
     let count = (bits.position = this.largestBody = 0)
     let previousSlot = -1
-    for (const { slot, layout, forOthers, previous, earlier } of changed) {
+    for (const { slot, layout, bornAt, forOthers, previous, earlier } of changed) {
       if (!previous || forOthers!.tick !== now) continue
       writeGap(bits, previousSlot, slot)
       const start = bits.position
       const pace =
-        earlier && isUnbroken(earlier.tick, previous.tick, now) ? paceOf(earlier.tick, previous.tick, now) : 0
+        earlier && isUnbroken(bornAt, earlier.tick, previous.tick, now)
+          ? paceOf(earlier.tick, previous.tick, now)
+          : 0
       writeDelta(bits, layout.others, forOthers!, previous, earlier ?? previous, pace)
       slots[count] = previousSlot = slot
       starts[count] = start
@@ -48,9 +50,12 @@ export class Stream {
   }
 }
 
-/** The stream predicts only from three ticks in a row, which every client that follows it has been sent. */
-export function isUnbroken(priorTick: number, baseTick: number, now: number): boolean {
-  return baseTick === now - 1 && priorTick === now - 2
+/**
+ * The stream predicts only from changes in three ticks in a row, which every client that follows it was sent.
+ * Whether an entity changed as it came into view, at `since`, would tell of a value that was hidden.
+ */
+export function isUnbroken(since: number, priorTick: number, baseTick: number, now: number): boolean {
+  return baseTick === now - 1 && priorTick === now - 2 && priorTick > since
 }
 
 function firstAbove(sorted: readonly number[], limit: number, first: number, end: number): number {

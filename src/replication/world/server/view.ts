@@ -24,6 +24,7 @@ export class Delivery implements Parcel {
     readonly prior: Snapshot | undefined,
     readonly priorTick: number,
     readonly serial: number,
+    readonly weight: number,
   ) {}
 
   settle(hasArrived: boolean): void {
@@ -57,7 +58,7 @@ export class View {
     public audience: Audience,
     public initial: Blocks,
     /** Records from before this tick are about another entity, audience or visit. */
-    private since: number,
+    public since: number,
   ) {
     this.slot = entity.slot
     this.wait(audience.priority)
@@ -94,20 +95,29 @@ export class View {
   send(base: Delivery | undefined, now: number): Delivery {
     if (this.latest) this.latest.followedAt = now
     this.isWaiting = false
+    const { weight } = this
     this.weight = this.urgency = 0
     const snapshot = this.isWanted ? this.snapshot : undefined
-    return (this.latest = new Delivery(this, snapshot, now, base?.snapshot, base?.tick ?? 0, ++this.serial))
+    return (this.latest = new Delivery(
+      this,
+      snapshot,
+      now,
+      base?.snapshot,
+      base?.tick ?? 0,
+      ++this.serial,
+      weight,
+    ))
   }
 
   /** Notes a snapshot that the client was sent at its own tick, without this view's help. */
   assume(snapshot: Snapshot, prior: Snapshot): void {
-    this.base = this.latest = new Delivery(this, snapshot, snapshot.tick, prior, prior.tick, ++this.serial)
+    this.base = this.latest = new Delivery(this, snapshot, snapshot.tick, prior, prior.tick, ++this.serial, 0)
   }
 
   settle(delivery: Delivery, hasArrived: boolean): void {
     if (delivery.tick < this.since || this.isDropped) return
     if (!hasArrived) {
-      if (delivery === this.latest) this.wait(delivery.snapshot?.priority ?? this.audience.priority)
+      if (delivery === this.latest) this.wait(delivery.weight)
     } else if (!delivery.snapshot) this.holder.drop(this)
     else if (!this.base || delivery.tick > this.base.tick) this.base = delivery
   }

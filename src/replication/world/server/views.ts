@@ -11,7 +11,7 @@ export class Views implements ViewHolder {
   readonly bySlot = new Map<number, View>()
   readonly owned = new Set<View>()
   /** Those that started to wait since the schedule last took them. */
-  readonly waiting: View[] = []
+  waiting: View[] = []
 
   constructor(private readonly world: World) {}
 
@@ -41,6 +41,12 @@ export class Views implements ViewHolder {
     else this.owned.delete(view)
   }
 
+  takeWaiting(): readonly View[] {
+    const { waiting } = this
+    if (waiting.length > 0) this.waiting = []
+    return waiting
+  }
+
   drop(view: View): void {
     view.isDropped = true
     this.bySlot.delete(view.slot)
@@ -63,7 +69,8 @@ export class Views implements ViewHolder {
 }
 
 function notice(view: View, now: number): void {
-  if (!view.isWanted) return
+  // Under a budget most views already wait with all the weight that they can have.
+  if (!view.isWanted || (view.isWaiting && view.weight >= view.audience.priority)) return
   const { tick, priority } = view.snapshot
   if (tick === now) view.wait(priority)
 }

@@ -1,0 +1,134 @@
+import {
+  bool,
+  bytes,
+  f32,
+  optional,
+  quantized,
+  quatSmallest3,
+  string,
+  struct,
+  u16,
+  u32,
+  u8,
+  vec3,
+} from 'bitloom'
+import {
+  component,
+  entityId,
+  initialOnly,
+  keyedList,
+  nonOwner,
+  onChange,
+  ownerOnly,
+  priority,
+  protocol,
+  unreliable,
+  type ComponentValue,
+} from 'bitloom/replication'
+
+// A world with every kind of field: lanes and blocks, each condition and each target.
+
+const Unit = component(
+  {
+    name: initialOnly(string()),
+    password: ownerOnly(initialOnly(u16)),
+    position: vec3(quantized({ min: -100, max: 100, step: 0.01 })),
+    rotation: priority(10, quatSmallest3()),
+    charge: f32,
+    health: priority(255, u8),
+    crouching: bool,
+    target: optional(entityId),
+    items: keyedList(struct({ id: u16, count: u8 }), 'id'),
+    banner: string(),
+    ammo: ownerOnly(priority(200, u8)),
+    diary: ownerOnly(string()),
+    disguise: nonOwner(string()),
+  },
+  { condition: 'onChange' },
+)
+const Beacon = component({ phase: u32, code: ownerOnly(onChange(u8)) })
+const Marker = component({})
+
+const Note = struct({ serial: u32, body: bytes() })
+const messages = { note: Note, ping: unreliable(Note) }
+
+export const Game = protocol({
+  components: { unit: Unit, beacon: Beacon, marker: Marker },
+  toServer: messages,
+  toClient: messages,
+})
+export type Game = typeof Game
+export type Type = keyof Game['components']
+export type Fields = Record<string, unknown>
+export type Unit = ComponentValue<typeof Unit>
+
+/** The policies again, so that the model does not take the engine's word for them. */
+export const OWNER_ONLY = ['password', 'ammo', 'diary', 'code']
+export const NON_OWNER = ['disguise']
+export const INITIAL_ONLY = ['name', 'password']
+
+export const isPermitted = (key: string, isOwner: boolean) =>
+  !(isOwner ? NON_OWNER : OWNER_ONLY).includes(key)
+
+export function stateOf(type: Type, seed: number): Fields {
+  if (type === 'marker') return {}
+  if (type === 'beacon') return { phase: seed, code: seed % 256 }
+  return {
+    name: `unit ${seed}`,
+    password: seed % 65536,
+    position: { x: seed % 50, y: 0, z: -(seed % 7) },
+    rotation: { x: 0, y: 0, z: 0, w: 1 },
+    charge: 1,
+    health: 100,
+    crouching: false,
+    items: [1, 2, 3, 4].map((id) => ({ id, count: id })),
+    banner: '',
+    ammo: 30,
+    diary: '',
+    disguise: 'none',
+  } satisfies Unit
+}
+
+/** Mostly short, and sometimes larger than a packet. */
+const textOf = (seed: number) => `${seed % 3}`.repeat(seed % 8 === 0 ? seed % 1500 : seed % 5)
+
+/** For each field, a new value from the old one. Many have few values, so that they often change back. */
+export const CHANGES: Record<string, (seed: number, old: never) => unknown> = {
+  name: (seed) => `renamed ${seed}`,
+  password: (seed) => seed % 65536,
+  position: (seed) => ({ x: (seed % 200) - 100, y: (seed % 3) / 7, z: 100 }),
+  rotation: (seed) => ({ x: Math.sin(seed), y: 0, z: 0, w: Math.cos(seed) }),
+  charge: (seed) => [0, -0, NaN, Infinity, -1e30, seed / 3][seed % 6],
+  health: (seed) => [0, 100, 255][seed % 3],
+  crouching: (_, old: boolean) => !old,
+  target: (seed) => (seed % 2 === 0 ? undefined : seed),
+  items(seed, old: Unit['items']) {
+    const kept = old
+      .filter((_, at) => at !== seed % 7)
+      .map(({ id, count }, at) => ({ id, count: at === seed % 3 ? seed % 256 : count }))
+    return kept.some(({ id }) => id === seed % 20) ? kept.reverse() : [{ id: seed % 20, count: 0 }, ...kept]
+  },
+  banner: textOf,
+  ammo: (seed) => seed % 3,
+  diary: textOf,
+  disguise: textOf,
+  phase: (seed) => Math.imul(seed, 0x9e3779b1) >>> 0,
+  code: (seed) => seed % 256,
+}
+
+export const KEYS: Record<Type, string[]> = {
+  unit: [...Object.keys(stateOf('unit', 0)), 'target'],
+  beacon: ['phase', 'code'],
+  marker: [],
+}
+
+/** Smooth motion, which prediction pays on. */
+export function move(unit: Unit, time: number): void {
+  unit.position.x = 90 * Math.sin(time / 40)
+  unit.rotation = { x: 0, y: Math.sin(time / 9), z: 0, w: Math.cos(time / 9) }
+}
+
+export const noteOf = (serial: number, size: number) => ({
+  serial,
+  body: Uint8Array.from({ length: size }, (_, at) => serial + at),
+})
