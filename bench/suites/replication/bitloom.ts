@@ -53,7 +53,8 @@ export function bitloom(scene: Scene, wire?: Wire): Session {
   const server = createServer(Game)
   const entities = Array.from({ length: scene.entities }, (_, index) => {
     const pose = { position: { x: 0, y: 0, z: 0 }, rotation: { x: 0, y: 0, z: 0, w: 1 } }
-    return (isWalker ? { ...pose, velocity: { x: 0, y: 0, z: 0 }, ...statuses[index] } : pose) as Walker
+    // Not a spread, after which Node 20 gives every object a hidden class of its own.
+    return Object.assign(pose, isWalker && { velocity: { x: 0, y: 0, z: 0 }, ...statuses[index] }) as Walker
   })
 
   function move(index: number): void {
