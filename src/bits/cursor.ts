@@ -1,13 +1,6 @@
 import { demandOneOf, Fault, toIssue } from './fault.js'
 import { CodecError, type IssueCode } from './issue.js'
-import {
-  MAX_DEPTH,
-  MAX_EMPTY_ITEMS,
-  MAX_ITEMS,
-  NO_OPTIONS,
-  type CodecOptions,
-  type Endian,
-} from './options.js'
+import { NO_OPTIONS, type CodecOptions, type Endian } from './options.js'
 
 /** @internal */
 export const NO_BYTES = new Uint8Array(0)
@@ -93,25 +86,5 @@ export abstract class BitCursor {
   /** @internal The bits from here to the next multiple of `boundary` bits in the block. */
   gapTo(boundary: number): number {
     return (boundary - ((this.position - this.origin) % boundary)) % boundary
-  }
-
-  /** @internal Pair with `depth--`. */
-  descend(): void {
-    const limit = this.options.maxDepth ?? MAX_DEPTH
-    if (!(++this.depth <= limit)) this.fail('limit_exceeded', `nested more than ${limit} deep (maxDepth)`)
-  }
-
-  /** @internal */
-  checkItems(count: number): void {
-    const limit = this.options.maxItems ?? MAX_ITEMS
-    if (!(count <= limit)) this.fail('limit_exceeded', `${count} items are more than ${limit} (maxItems)`)
-  }
-
-  /** @internal */
-  countEmptyItem(): void {
-    const limit = this.options.maxEmptyItems ?? MAX_EMPTY_ITEMS
-    if (!(++this.emptyItems <= limit)) {
-      this.fail('limit_exceeded', `more than ${limit} items take no bits (maxEmptyItems)`)
-    }
   }
 }

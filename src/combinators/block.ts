@@ -7,6 +7,7 @@ import { prefixOf } from '../codecs/sizing.js'
 import { writeAside } from '../core/aside.js'
 import { backendOf, LENGTH } from '../core/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../core/codec.js'
+import { FRAME } from '../core/engines.js'
 import { extentOf, fixedExtent, prefixExtent, repetition, sequence } from '../core/extent.js'
 import { checkLength, writeLength } from '../core/length.js'
 import { nodeOf, wrapCodec } from '../core/make.js'
@@ -48,6 +49,7 @@ export function lengthPrefixed<C extends AnyCodec>(
   const unitBits = unit === 'bytes' ? 8 : 1
   return wrapCodec(codec, {
     kind: 'frame',
+    engine: FRAME,
     description: { type: 'lengthPrefixed', unit, skipsTrailing: skips, parts: { length: prefix } },
     child,
     extent({ minBits, maxBits, exact }) {
@@ -103,6 +105,7 @@ export function fixedSize<C extends AnyCodec>(
   const mustFill = extentOf(child).greedy
   return wrapCodec(codec, {
     kind: 'frame',
+    engine: FRAME,
     description: { type: 'fixedSize', byteLength, skipsTrailing: skips },
     child,
     extent: ({ exact }) => fixedExtent(byteLength * 8, exact),

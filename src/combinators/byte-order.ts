@@ -1,5 +1,6 @@
 import type { Endian } from '../bits/options.js'
 import type { AnyCodec, Wrapped } from '../core/codec.js'
+import { FRAME } from '../core/engines.js'
 import { nodeOf, wrapCodec } from '../core/make.js'
 import type { Node } from '../core/node.js'
 
@@ -24,6 +25,7 @@ function inOrder(node: Node, endian: Endian): Node {
   const isBig = endian === 'big'
   return {
     kind: 'frame',
+    engine: FRAME,
     description: { type: 'byteOrder', endian },
     child: node,
     extent: (child) => child,

@@ -6,6 +6,7 @@ import { u32 } from '../codecs/integers.js'
 import { writeAside } from '../core/aside.js'
 import { backendOf } from '../core/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../core/codec.js'
+import { FRAME } from '../core/engines.js'
 import { extentOf, fixedBitsOf, fixedExtent, repetition, sequence } from '../core/extent.js'
 import { nodeOf, wrapCodec } from '../core/make.js'
 import type { ReadStep } from '../core/node.js'
@@ -50,6 +51,7 @@ export function checksummed<C extends AnyCodec, Sum = number>(
   const readSum = (reader: BitReader): unknown => backendOf(reader).readerOf(sum, 'checksum')(reader)
   return wrapCodec(codec, {
     kind: 'frame',
+    engine: FRAME,
     description: { type: 'checksummed', name, position, parts: { sum } },
     child,
     extent({ minBits, maxBits, exact }) {

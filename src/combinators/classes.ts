@@ -3,7 +3,7 @@ import { u8 } from '../codecs/integers.js'
 import { codesOf, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
-import { UNION } from '../core/engines.js'
+import { MAP, UNION } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node } from '../core/node.js'
 import { entriesOf } from './shape.js'
@@ -50,6 +50,7 @@ export function instance<T extends object, I extends T>(
   const build = create ?? construct
   const node: Node = {
     kind: 'map',
+    engine: MAP,
     role: 'instance',
     child,
     encode: checkObject,

@@ -3,6 +3,7 @@ import type { Path } from '../bits/issue.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
 import type { AnyCodec, Codec } from '../core/codec.js'
+import { MAP } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { ListNode, MapNode, Node, PlainField } from '../core/node.js'
 import { listNode } from './array.js'
@@ -76,7 +77,7 @@ function withOneZero(key: Node): Node {
   const roundsToZero = key.bits === 16 ? 2 ** -25 : 2 ** -150
   const encode = (value: unknown): unknown =>
     typeof value === 'number' && Math.abs(value) <= roundsToZero ? 0 : value
-  return { kind: 'map', child: key, encode, decode: (value) => value }
+  return { kind: 'map', engine: MAP, child: key, encode, decode: (value) => value }
 }
 
 function entryList(key: AnyCodec, value: AnyCodec, options: LengthOptions, caller: string): ListNode {
@@ -114,6 +115,7 @@ function collection(
 ): MapNode {
   return {
     kind: 'map',
+    engine: MAP,
     role,
     child: list,
     encode(outer, cursor) {

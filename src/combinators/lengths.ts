@@ -2,6 +2,7 @@ import { demand, fail } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import type { AnyCodec, Codec, FillerCodec, Wrapped } from '../core/codec.js'
+import { FRAME } from '../core/engines.js'
 import { makeCodec, nodeOf, wrapCodec } from '../core/make.js'
 import { countNode, slotNode, type Tally } from './length-parts.js'
 import { entriesOf } from './shape.js'
@@ -40,6 +41,7 @@ export function withLengths<Name extends string, C extends AnyCodec>(
   const blank = (): Tally[] => names.map(() => ({ stored: undefined, placed: false, actual: undefined }))
   return wrapCodec(codec, {
     kind: 'frame',
+    engine: FRAME,
     description: { type: 'withLengths' },
     child: nodeOf(codec, 'withLengths', 'the result'),
     extent: (child) => child,

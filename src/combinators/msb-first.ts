@@ -1,6 +1,7 @@
 import { demand, toFault } from '../bits/fault.js'
 import { borrowReader, returnReader } from '../bits/pool.js'
 import type { AnyCodec, Wrapped } from '../core/codec.js'
+import { FRAME } from '../core/engines.js'
 import { fixedBitsOf } from '../core/extent.js'
 import { nodeOf, wrapCodec } from '../core/make.js'
 import type { CustomNode, Node, PlainField } from '../core/node.js'
@@ -25,6 +26,7 @@ export function msbFirst<C extends AnyCodec>(codec: C): Wrapped<C> {
   // The child works on bits in the usual order, with every field at its true offset. Only the wire differs.
   return wrapCodec(codec, {
     kind: 'frame',
+    engine: FRAME,
     description: { type: 'msbFirst' },
     child,
     extent: (extent) => extent,

@@ -2,6 +2,7 @@ import type { BitCursor } from '../bits/cursor.js'
 import { demand, fail } from '../bits/fault.js'
 import { received } from '../core/aside.js'
 import type { Codec } from '../core/codec.js'
+import { MAP } from '../core/engines.js'
 import { extentOf } from '../core/extent.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node } from '../core/node.js'
@@ -20,6 +21,7 @@ export function imap<A, B>(
   return (codec) =>
     makeCodec({
       kind: 'map',
+      engine: MAP,
       child: nodeOf(codec, 'imap'),
       decode: (inner) => decode(inner as A),
       encode: (outer) => encode(outer as B),
@@ -57,6 +59,7 @@ export function refine<A, B extends A = A>(
     }
     return makeCodec({
       kind: 'map',
+      engine: MAP,
       role: 'refinement',
       child,
       decode: check,

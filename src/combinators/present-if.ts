@@ -1,6 +1,7 @@
 import { demand, fail, show } from '../bits/fault.js'
 import { literalNode } from '../codecs/tables.js'
 import type { Codec, OptionalCodec } from '../core/codec.js'
+import { MAP } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 
 const OPTIONAL = { presence: 'optional' } as const
@@ -8,6 +9,7 @@ const OPTIONAL = { presence: 'optional' } as const
 const absent = /* @__PURE__ */ makeCodec<undefined, typeof OPTIONAL>(
   {
     kind: 'map',
+    engine: MAP,
     child: /* @__PURE__ */ literalNode(undefined),
     decode: () => undefined,
     encode: (value) =>

@@ -2,7 +2,7 @@ import { demand, demandOptions, Fault, show } from '../bits/fault.js'
 import { codesOf, literalNode, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
-import { OPEN_UNION, UNION } from '../core/engines.js'
+import { MAP, OPEN_UNION, UNION } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node, UnionCase } from '../core/node.js'
 import { checkName, entriesOf, structNode, type Flatten, type Shape } from './shape.js'
@@ -98,6 +98,7 @@ function withField(node: Node, key: string, field: ReturnType<typeof literalNode
   demand(mayBePlainObject(node), 'tagged', `the case ${show(field.values[0])} must be a struct`)
   return {
     kind: 'map',
+    engine: MAP,
     role: 'case',
     child: node,
     encode: (value) => value,
@@ -126,6 +127,7 @@ function keepingTag(body: Node, tag: Node, knownCodes: readonly unknown[]): Node
   ] as const
   return {
     kind: 'map',
+    engine: MAP,
     role: 'fallback',
     child: structNode(parts, 'tagged'),
     encode: (value) => ({ code: checkUnknown(checkObject(value).code), body: value }),

@@ -1,4 +1,5 @@
 import type { Codec } from '../core/codec.js'
+import { MAP } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { PlainField } from '../core/node.js'
 import { structNode } from './shape.js'
@@ -31,7 +32,7 @@ export function vec4<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T; w: T }> 
 export function quat(component: Codec<number>): Codec<{ x: number; y: number; z: number; w: number }> {
   const same = (value: unknown): unknown => value
   const child = vector(component, 'xyzw', 'quat').node
-  return makeCodec({ kind: 'map', role: 'quaternion', child, decode: same, encode: same })
+  return makeCodec({ kind: 'map', engine: MAP, role: 'quaternion', child, decode: same, encode: same })
 }
 
 // Built from a list of keys. An object literal `{ x, y, z }` that held codecs would share its hidden class with

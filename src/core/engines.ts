@@ -2,7 +2,7 @@ import type { Backend } from './backend.js'
 import type { Input } from './compiler/input.js'
 import { readList, writeList } from './compiler/list.js'
 import { readMap, writeMap } from './compiler/map.js'
-import { readFloat, readInt, writeFloat, writeInt } from './compiler/number.js'
+import { readFloat, readHalf, readInt, writeFloat, writeHalf, writeInt } from './compiler/number.js'
 import type { Output } from './compiler/output.js'
 import { readGrid, readPacked, readTable, writeGrid, writePacked, writeTable } from './compiler/scalar.js'
 import { readSparse, writeSparse } from './compiler/sparse.js'
@@ -15,6 +15,8 @@ import { listReader, listWriter } from './interpreter/list.js'
 import {
   floatReader,
   floatWriter,
+  halfReader,
+  halfWriter,
   intReader,
   intWriter,
   varintReader,
@@ -86,7 +88,7 @@ export function engineOf(node: Node): Engine<Node> {
     BUILT_IN[node.kind as keyof typeof BUILT_IN]) as Engine<Node>
 }
 
-/** The kinds that nearly every program uses, or that cost only a few lines. */
+/** The kinds that nearly every program uses, and `custom`, which costs nothing. */
 const BUILT_IN = {
   int: {
     measure: ({ bits }) => fixedExtent(bits),
@@ -112,19 +114,6 @@ const BUILT_IN = {
     reader: structReader,
     emitters: { write: writeStruct, read: readStruct },
   } satisfies Engine<StructNode>,
-  map: {
-    measure: ({ child }): Extent => ({ ...extentOf(child), exact: false }),
-    writer: mapWriter,
-    reader: mapReader,
-    emitters: { write: writeMap, read: readMap },
-  } satisfies Engine<MapNode>,
-  frame: {
-    measure: ({ extent, child }): Extent => extent(extentOf(child)),
-    writer: frameWriter,
-    reader: frameReader,
-  } satisfies Engine<FrameNode>,
-  // Only a definition's references to itself are lazy, so measuring the target would never end.
-  lazy: { measure: () => UNKNOWN_EXTENT, writer: lazyWriter, reader: lazyReader } satisfies Engine<LazyNode>,
   custom: {
     measure: ({ extent }) => extent,
     writer: ({ write }) => write,
@@ -139,6 +128,13 @@ export const VARINT: Engine<VarintNode> = {
   writer: varintWriter,
   reader: varintReader,
   emitters: { write: writeVarint, read: readVarint },
+}
+
+export const HALF: Engine<FloatNode> = {
+  measure: () => fixedExtent(16, false),
+  writer: halfWriter,
+  reader: halfReader,
+  emitters: { write: writeHalf, read: readHalf },
 }
 
 export const GRID: Engine<GridNode> = {
@@ -198,4 +194,24 @@ export const SELECT: Engine<SelectNode> = {
   writer: selectWriter,
   reader: selectReader,
   emitters: { write: writeSelect, read: readSelect },
+}
+
+export const MAP: Engine<MapNode> = {
+  measure: ({ child }) => ({ ...extentOf(child), exact: false }),
+  writer: mapWriter,
+  reader: mapReader,
+  emitters: { write: writeMap, read: readMap },
+}
+
+export const FRAME: Engine<FrameNode> = {
+  measure: ({ extent, child }) => extent(extentOf(child)),
+  writer: frameWriter,
+  reader: frameReader,
+}
+
+/** Only a definition's references to itself are lazy, so measuring the target would never end. */
+export const LAZY: Engine<LazyNode> = {
+  measure: () => UNKNOWN_EXTENT,
+  writer: lazyWriter,
+  reader: lazyReader,
 }

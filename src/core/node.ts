@@ -11,7 +11,7 @@ import type { Plan } from './plan.js'
  * The schema that a codec holds. Every codec is built from these kinds, and every capability (both back
  * ends, size bounds, generators, deltas, descriptions) is one walk over them.
  *
- * The larger kinds carry their engine; see `engines.ts`. Functions held by a node fail by throwing; see `bits/fault.ts`.
+ * Most kinds carry their engine; see `engines.ts`. Functions held by a node fail by throwing; see `bits/fault.ts`.
  */
 export type Node = { plan?: Plan } & (
   | IntNode
@@ -72,6 +72,8 @@ export interface VarintNode extends Integer {
 /** An IEEE 754 number. */
 export interface FloatNode {
   readonly kind: 'float'
+  /** Needed for 16 bits. */
+  readonly engine?: Engine<FloatNode>
   readonly bits: 16 | 32 | 64
   readonly order: ByteOrder
 }
@@ -196,6 +198,7 @@ export interface UnionCase {
 /** The child's bits, with its value converted or checked. */
 export interface MapNode {
   readonly kind: 'map'
+  readonly engine: Engine<MapNode>
   readonly child: Node
   readonly decode: (inner: unknown, cursor: BitCursor) => unknown
   readonly encode: (outer: unknown, cursor: BitCursor) => unknown
@@ -208,6 +211,7 @@ export interface MapNode {
 /** The child's value, with something done around its bits: a length, a checksum, a byte order, a version. */
 export interface FrameNode {
   readonly kind: 'frame'
+  readonly engine: Engine<FrameNode>
   readonly description: Description
   readonly child: Node
   readonly extent: (child: Extent) => Extent
@@ -227,6 +231,7 @@ export interface SelectNode {
 
 export interface LazyNode {
   readonly kind: 'lazy'
+  readonly engine: Engine<LazyNode>
   readonly target: () => Node
 }
 

@@ -1,5 +1,6 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { float64, halfCode } from '../bits/ieee.js'
+import { descend } from '../bits/limits.js'
 import { signatureOf } from './aside.js'
 import { branchAt, casePicker, checkArray, checkInt, checkNumber, checkObject, gridCode } from './codes.js'
 import { isDependent, type Node, type PlainField, type StructNode } from './node.js'
@@ -54,7 +55,7 @@ export function sameBits(node: Node): SameBits {
     case 'lazy': {
       let same: SameBits | undefined
       return (a, b, cursor) => {
-        cursor.descend()
+        descend(cursor)
         const result = (same ??= sameBits(node.target()))(a, b, cursor)
         cursor.depth--
         return result

@@ -13,6 +13,7 @@ import { struct } from '../combinators/struct.js'
 import { tagged } from '../combinators/tagged.js'
 import type { AnyCodec, Codec } from '../core/codec.js'
 import { checkArray } from '../core/codes.js'
+import { MAP } from '../core/engines.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import { equals } from '../core/queries.js'
 
@@ -68,7 +69,7 @@ export function nonEmptyArray<T>(item: Codec<T>, options: LengthOptions = {}): C
   const child = listNode(nodeOf(item, 'nonEmptyArray', 'the item'), options, 'nonEmptyArray')
   const check = (items: unknown): unknown =>
     checkArray(items).length > 0 ? items : fail('wrong_length', 'expected at least 1 item, got 0')
-  return makeCodec({ kind: 'map', role: 'refinement', child, decode: check, encode: check })
+  return makeCodec({ kind: 'map', engine: MAP, role: 'refinement', child, decode: check, encode: check })
 }
 
 /** The key is there even for `undefined`, as in fp-ts's own values. */

@@ -5,6 +5,7 @@ import type { BytesLike } from '../bits/input.js'
 import type { CodecOptions } from '../bits/options.js'
 import { received } from '../core/aside.js'
 import type { Codec } from '../core/codec.js'
+import { MAP } from '../core/engines.js'
 import { extentOf } from '../core/extent.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import { Probe } from '../testing/probe/probe.js'
@@ -80,6 +81,7 @@ export function validated<A, O, I>(
     const child = nodeOf(codec, 'validated')
     return makeCodec({
       kind: 'map',
+      engine: MAP,
       child,
       decode,
       encode(outer, cursor) {

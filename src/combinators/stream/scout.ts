@@ -1,3 +1,4 @@
+import { checkItems, countEmptyItem } from '../../bits/limits.js'
 import type { BitReader } from '../../bits/reader.js'
 import type { Backend } from '../../core/backend.js'
 import { extentOf } from '../../core/extent.js'
@@ -94,15 +95,15 @@ export class Scout implements Backend {
       const items = (progress.items ??= [])
       const given = readCount ? readCount(reader) : length.rule === 'fixed' ? length.count : 0
       const count = checkLength(given, 'item', maxLength)
-      reader.checkItems(count)
+      checkItems(reader, count)
       const beforeItems = progress.asked
       reader.position = progress.resumeAt ?? reader.position
       try {
         while (length.rule === 'open' ? length.hasMore(reader, items) : items.length < count) {
           const start = reader.position
-          reader.checkItems(checkLength(items.length + 1, 'item', maxLength))
+          checkItems(reader, checkLength(items.length + 1, 'item', maxLength))
           items.push(readItem(reader))
-          if (reader.position === start) reader.countEmptyItem()
+          if (reader.position === start) countEmptyItem(reader)
           // The items are kept in the list, so they need no places among the children.
           progress.done.length = progress.asked = beforeItems
           progress.resumeAt = reader.position

@@ -1,3 +1,4 @@
+import { checkItems, countEmptyItem } from '../../bits/limits.js'
 import { extentOf } from '../extent.js'
 import type { ListNode } from '../node.js'
 import { loop } from './flow.js'
@@ -47,7 +48,7 @@ function emitItems(
     const start = minBits === 0 ? source.define('start', stream.position) : undefined
     emitItem(index)
     stream.flush()
-    if (start) source.add(`if (${stream.position} === ${start}) cursor.countEmptyItem()`)
+    if (start) source.add(`if (${stream.position} === ${start}) ${source.constant(countEmptyItem)}(cursor)`)
   })
   stream.checked = checked
 }
@@ -57,6 +58,6 @@ function checkCount(stream: Stream, { item, maxLength }: ListNode, count: string
   const { source } = stream
   stream.flush()
   source.failIf(`!Number.isInteger(${count}) || ${count} < 0 || ${count} > ${maxLength}`)
-  source.add(`cursor.checkItems(${count})`)
+  source.add(`${source.constant(checkItems)}(cursor, ${count})`)
   stream.need(`${count} * ${extentOf(item).minBits}`)
 }

@@ -44,6 +44,17 @@ export function readInt(input: Input, { min, max, bits, signed, order }: FixedIn
   return value
 }
 
+export function writeHalf(out: Output, { order }: FloatNode, value: string): void {
+  const { source } = out
+  source.failIf(`typeof ${value} !== 'number'`)
+  source.add(`${source.constant(float64)}[0] = ${value}`)
+  putWord(out, `${source.constant(halfCode)}()`, 16, order)
+}
+
+export function readHalf(input: Input, { order }: FloatNode): string {
+  return input.source.define('half', `${input.source.constant(halfValue)}(${takeWord(input, 16, order)})`)
+}
+
 export function writeFloat(out: Output, { bits, order }: FloatNode, value: string): void {
   const { source } = out
   source.failIf(`typeof ${value} !== 'number'`)
@@ -54,14 +65,11 @@ export function writeFloat(out: Output, { bits, order }: FloatNode, value: strin
     return isBigEndian(order, out.variant) ? putWord(out, code, 32, order) : out.put(code, 32, value)
   }
   source.add(`${source.constant(float64)}[0] = ${value}`)
-  if (bits === 16) putWord(out, `${source.constant(halfCode)}()`, 16, order)
-  else putWords(out, word(0, 0), word(1, NAN_64_HIGH), 64, order)
+  putWords(out, word(0, 0), word(1, NAN_64_HIGH), 64, order)
 }
 
 export function readFloat(input: Input, { bits, order }: FloatNode): string {
   const { source } = input
-  if (bits === 16)
-    return source.define('half', `${source.constant(halfValue)}(${takeWord(input, 16, order)})`)
   if (bits === 32 && !isBigEndian(order, input.variant)) return input.takeFloat32()
   const codes = bits === 32 ? [takeWord(input, 32, order)] : takeWords(input, 64, order)
   codes.forEach((code, index) => source.add(`${source.constant(words)}[${index}] = ${code}`))

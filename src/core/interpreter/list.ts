@@ -1,4 +1,5 @@
 import { within } from '../../bits/fault.js'
+import { checkItems, countEmptyItem } from '../../bits/limits.js'
 import type { BitReader } from '../../bits/reader.js'
 import { ITEM, LENGTH, type Backend } from '../backend.js'
 import { checkArray } from '../codes.js'
@@ -13,7 +14,7 @@ export function listWriter({ item, length, maxLength }: ListNode, backend: Backe
   return (writer, value) => {
     const items = checkArray(value)
     const count = checkLength(items.length, 'item', maxLength, fixed)
-    writer.checkItems(count)
+    checkItems(writer, count)
     if (writeCount) writeLength(writeCount, writer, count)
     const starts: number[] | undefined = length.rule === 'open' ? [] : undefined
     let index = 0
@@ -23,7 +24,7 @@ export function listWriter({ item, length, maxLength }: ListNode, backend: Backe
         start = writer.position
         starts?.push(start)
         writeItem(writer, items[index])
-        if (writer.position === start) writer.countEmptyItem()
+        if (writer.position === start) countEmptyItem(writer)
       }
     } catch (thrown) {
       throw within(thrown, index, start)
@@ -38,7 +39,7 @@ export function listReader({ item, length, maxLength }: ListNode, backend: Backe
     const start = reader.position
     try {
       const value = readItem(reader)
-      if (reader.position === start) reader.countEmptyItem()
+      if (reader.position === start) countEmptyItem(reader)
       items.push(value)
     } catch (thrown) {
       throw within(thrown, items.length, start)
@@ -48,7 +49,7 @@ export function listReader({ item, length, maxLength }: ListNode, backend: Backe
     return (reader) => {
       const items: unknown[] = []
       while (length.hasMore(reader, items)) {
-        reader.checkItems(checkLength(items.length + 1, 'item', maxLength))
+        checkItems(reader, checkLength(items.length + 1, 'item', maxLength))
         append(reader, items)
       }
       return items
@@ -58,7 +59,7 @@ export function listReader({ item, length, maxLength }: ListNode, backend: Backe
   const { minBits } = extentOf(item)
   return (reader) => {
     const count = checkLength(readCount(reader), 'item', maxLength)
-    reader.checkItems(count)
+    checkItems(reader, count)
     // The list grows only as items are really read, so a false count costs no memory. Reading on, rather
     // than refusing the count, names the item at which the input was cut.
     const items: unknown[] = []

@@ -48,13 +48,18 @@ export function varintReader(node: VarintNode): ReadStep {
   return (reader) => checkInt(node, readVarint(reader, node.signed))
 }
 
-export function floatWriter({ bits, order }: FloatNode): WriteStep {
-  if (bits === 16) {
-    return (writer, value) => {
-      float64[0] = checkNumber(value)
-      putWord(writer, halfCode(), 16, order)
-    }
+export function halfWriter({ order }: FloatNode): WriteStep {
+  return (writer, value) => {
+    float64[0] = checkNumber(value)
+    putWord(writer, halfCode(), 16, order)
   }
+}
+
+export function halfReader({ order }: FloatNode): ReadStep {
+  return (reader) => halfValue(takeWord(reader, 16, order))
+}
+
+export function floatWriter({ bits, order }: FloatNode): WriteStep {
   if (bits === 32) {
     return (writer, value) => {
       const number = checkNumber(value)
@@ -75,7 +80,6 @@ export function floatWriter({ bits, order }: FloatNode): WriteStep {
 }
 
 export function floatReader({ bits, order }: FloatNode): ReadStep {
-  if (bits === 16) return (reader) => halfValue(takeWord(reader, 16, order))
   if (bits === 32) {
     return (reader) => {
       const { position, view } = reader

@@ -1,4 +1,5 @@
 import { toFault, type Fault } from '../../bits/fault.js'
+import { descend } from '../../bits/limits.js'
 import type { Backend } from '../backend.js'
 import type { FrameNode, LazyNode, MapNode, ReadStep, WriteStep } from '../node.js'
 
@@ -46,7 +47,7 @@ export function frameReader({ child, read }: FrameNode, backend: Backend): ReadS
 export function lazyWriter({ target }: LazyNode, backend: Backend): WriteStep {
   let step: WriteStep | undefined
   return (writer, value) => {
-    writer.descend()
+    descend(writer)
     ;(step ??= backend.writerOf(target()))(writer, value)
     writer.depth--
   }
@@ -55,7 +56,7 @@ export function lazyWriter({ target }: LazyNode, backend: Backend): WriteStep {
 export function lazyReader({ target }: LazyNode, backend: Backend): ReadStep {
   let step: ReadStep | undefined
   return (reader) => {
-    reader.descend()
+    descend(reader)
     const value = (step ??= backend.readerOf(target()))(reader)
     reader.depth--
     return value

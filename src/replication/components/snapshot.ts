@@ -5,6 +5,7 @@ import { padding } from '../../codecs/fillers.js'
 import { writeBlock } from '../../combinators/block.js'
 import { isCompiling } from '../../core/choice.js'
 import { compiler, warming } from '../../core/compiler/index.js'
+import { FRAME } from '../../core/engines.js'
 import { fixedBitsOf, UNKNOWN_EXTENT } from '../../core/extent.js'
 import { Job } from '../../core/job.js'
 import type { WriteJob } from '../../core/message.js'
@@ -90,6 +91,7 @@ function inWords(field: ComponentField): PlainField[] {
 function sized(child: Node): FrameNode {
   return {
     kind: 'frame',
+    engine: FRAME,
     description: { type: 'snapshotField' },
     child,
     extent: () => ({ ...UNKNOWN_EXTENT, wholeBytes: true }),

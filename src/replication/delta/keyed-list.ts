@@ -5,6 +5,7 @@ import { listNode } from '../../combinators/array.js'
 import { checkDistinct } from '../../combinators/keyed.js'
 import type { Codec } from '../../core/codec.js'
 import { checkArray, checkObject } from '../../core/codes.js'
+import { LAZY, MAP } from '../../core/engines.js'
 import { makeCodec, nodeOf } from '../../core/make.js'
 import { isDependent, type ListNode, type Node } from '../../core/node.js'
 
@@ -34,7 +35,7 @@ export function keyedList<T, K = never>(
     checkDistinct(list, checkArray(items), cursor)
     return items
   }
-  return makeCodec({ kind: 'map', role: 'keyed', child: list, encode: check, decode: check })
+  return makeCodec({ kind: 'map', engine: MAP, role: 'keyed', child: list, encode: check, decode: check })
 }
 
 type Key = NonNullable<ListNode['key']>
@@ -59,7 +60,7 @@ function fieldKey(item: Node, name: string): Key {
     return found
   }
   // A recursive item is not defined yet.
-  const node: Node = item.kind === 'lazy' ? { kind: 'lazy', target: find } : find()
+  const node: Node = item.kind === 'lazy' ? { kind: 'lazy', engine: LAZY, target: find } : find()
   return { node, of: (value) => checkObject(value)[name] }
 }
 

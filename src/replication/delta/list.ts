@@ -1,5 +1,6 @@
 import type { BitCursor } from '../../bits/cursor.js'
 import { counted, fail, within } from '../../bits/fault.js'
+import { checkItems } from '../../bits/limits.js'
 import { writeAside } from '../../core/aside.js'
 import { checkArray } from '../../core/codes.js'
 import { checkLength } from '../../core/length.js'
@@ -94,7 +95,7 @@ function editReader(node: ListNode, walk: Walk): DeltaRead {
         else if (kind === INSERT) items.push(readItem(reader))
         else if (kind === JUMP) next += readDistance(reader)
         if (next < 0 || next > before.length) beyond()
-        reader.checkItems(checkLength(items.length, 'item', node.maxLength))
+        checkItems(reader, checkLength(items.length, 'item', node.maxLength))
       }
     } catch (thrown) {
       throw within(thrown, items.length, start)
@@ -106,6 +107,9 @@ function editReader(node: ListNode, walk: Walk): DeltaRead {
 
 /** No count is sent, but the list must still be one that the codec could write. */
 function checkCount({ length, maxLength }: ListNode, count: number, before: number, cursor: BitCursor): void {
-  cursor.checkItems(checkLength(count, 'item', maxLength, length.rule === 'fixed' ? length.count : undefined))
+  checkItems(
+    cursor,
+    checkLength(count, 'item', maxLength, length.rule === 'fixed' ? length.count : undefined),
+  )
   if (length.rule === 'prefix' && count !== before) writeAside(length.node, count, cursor, () => undefined)
 }

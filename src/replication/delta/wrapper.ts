@@ -1,4 +1,5 @@
 import { toFault } from '../../bits/fault.js'
+import { descend } from '../../bits/limits.js'
 import type { FrameNode, LazyNode, MapNode } from '../../core/node.js'
 import type { DeltaSteps, Walk } from './walk.js'
 
@@ -43,13 +44,13 @@ export function lazySteps({ target: definition }: LazyNode, walk: Walk): DeltaSt
   let change: DeltaSteps | undefined
   return {
     write(writer, baseline, target) {
-      writer.descend()
+      descend(writer)
       const changed = (change ??= walk.change(definition())).write(writer, baseline, target)
       writer.depth--
       return changed
     },
     read(reader, baseline) {
-      reader.descend()
+      descend(reader)
       const value = (change ??= walk.change(definition())).read(reader, baseline)
       reader.depth--
       return value

@@ -2,6 +2,7 @@ import { demand, fail } from '../../bits/fault.js'
 import { varuint } from '../../codecs/integers.js'
 import type { Codec } from '../../core/codec.js'
 import { checkObject } from '../../core/codes.js'
+import { MAP } from '../../core/engines.js'
 import { extentOf } from '../../core/extent.js'
 import { makeCodec, nodeOf } from '../../core/make.js'
 
@@ -28,6 +29,7 @@ export function reference<T extends object>(id: Codec<number> = varuint): Codec<
   )
   return makeCodec({
     kind: 'map',
+    engine: MAP,
     role: 'reference',
     child,
     encode(target, { options: { references } }) {

@@ -6,7 +6,7 @@ import { literalNode } from '../../codecs/tables.js'
 import type { AnyCodec, FillerCodec, Infer, Wrapped } from '../../core/codec.js'
 import { branchAt } from '../../core/codes.js'
 import { defaultOf } from '../../core/definition.js'
-import { SELECT } from '../../core/engines.js'
+import { MAP, SELECT } from '../../core/engines.js'
 import { makeCodec, nodeOf, presenceOf, wrapCodec } from '../../core/make.js'
 import type { MapNode, Node, PlainField } from '../../core/node.js'
 import { checkVersion, pinnedNode } from './scope.js'
@@ -81,6 +81,7 @@ export function removed<C extends AnyCodec>(
   const { create } = defaultAt(version - 1, codec, options, 'removed')
   const passedOver: MapNode = {
     kind: 'map',
+    engine: MAP,
     role: 'removed',
     child,
     decode: nothing,
@@ -153,7 +154,7 @@ function absentNode({ create, matches }: Default, onLoss: string, why: string, c
 }
 
 function gapNode(decode: MapNode['decode'], encode: MapNode['encode']): MapNode {
-  return { kind: 'map', role: 'absent', child: literalNode(undefined), decode, encode }
+  return { kind: 'map', engine: MAP, role: 'absent', child: literalNode(undefined), decode, encode }
 }
 
 function nothing(): undefined {

@@ -1,6 +1,6 @@
 import { fail, Fault, toFault } from '../../bits/fault.js'
 import type { Path } from '../../bits/issue.js'
-import { SELECT } from '../../core/engines.js'
+import { MAP, SELECT } from '../../core/engines.js'
 import type { MapNode, Node } from '../../core/node.js'
 
 /** Stops a migration with `invalid_value`. The path leads to the part that is at fault. */
@@ -48,6 +48,7 @@ export function stagesNode(stages: readonly Stage[]): Node {
 function migrated(child: Node, steps: readonly Step[], first: number): MapNode {
   return {
     kind: 'map',
+    engine: MAP,
     role: 'migration',
     child,
     decode(value) {

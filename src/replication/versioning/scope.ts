@@ -1,5 +1,6 @@
 import type { BitCursor } from '../../bits/cursor.js'
 import { demand, show } from '../../bits/fault.js'
+import { FRAME } from '../../core/engines.js'
 import type { FrameNode, Node } from '../../core/node.js'
 
 /** @internal Runs a step under another version. After a failure, `attempt` puts the cursor back. */
@@ -23,6 +24,7 @@ export function underVersion<C extends BitCursor, R>(
 export function pinnedNode(child: Node, version: number, scopes: number): FrameNode {
   return {
     kind: 'frame',
+    engine: FRAME,
     description: { type: 'atVersion', version },
     setsVersion: true,
     child,

@@ -3,6 +3,7 @@ import type { BitReader } from '../../bits/reader.js'
 import { backendOf, TAG } from '../../core/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../../core/codec.js'
 import { checkFits } from '../../core/definition.js'
+import { FRAME } from '../../core/engines.js'
 import { extentOf, sequence } from '../../core/extent.js'
 import { makeCodec, nodeOf, wrapCodec } from '../../core/make.js'
 import type { FrameNode, Node } from '../../core/node.js'
@@ -126,6 +127,7 @@ function versionedNode(description: VersionedDescription, child: Node): FrameNod
   }
   return {
     kind: 'frame',
+    engine: FRAME,
     description,
     setsVersion: true,
     child,

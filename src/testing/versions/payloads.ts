@@ -1,6 +1,7 @@
 import type fc from 'fast-check'
 import { demandOptions } from '../../bits/fault.js'
 import type { AnyCodec } from '../../core/codec.js'
+import { LAZY } from '../../core/engines.js'
 import { makeCodec, nodeOf } from '../../core/make.js'
 import type { Node } from '../../core/node.js'
 import { describeLayout } from '../../replication/versioning/describe.js'
@@ -28,7 +29,8 @@ function unmigrated(node: Node, done: Map<Node, Node>): Node {
 }
 
 function rebuilt(node: Node, done: Map<Node, Node>): Node {
-  if (node.kind === 'lazy') return { kind: 'lazy', target: () => unmigrated(node.target(), done) }
+  if (node.kind === 'lazy')
+    return { kind: 'lazy', engine: LAZY, target: () => unmigrated(node.target(), done) }
   // A user's functions around a migration expect today's value, so they go with it.
   if (node.kind === 'map' && [undefined, 'refinement', 'migration'].includes(node.role))
     return unmigrated(node.child, done)
