@@ -11,7 +11,7 @@ import {
 import { simulatedNetwork } from 'bitloom/testing'
 import { warmBitloom } from '../../harness/warm-bitloom.js'
 import { POSE, REACH, type Scene } from './scene.js'
-import { sightOf, type Session } from './session.js'
+import { sightOf, witnessesOf, type Session } from './session.js'
 
 /** An unreliable network. The clients take the one-way delays in turn. */
 export interface Wire {
@@ -102,6 +102,9 @@ export function bitloom(scene: Scene, wire?: Wire): Session {
       answers: mail(),
     }
   })
+  // An unreliable link depends on its client's acknowledgements, so there they all decode.
+  const witnesses = witnessesOf(scene)
+  const decodes = (client: number): boolean => wire !== undefined || witnesses.has(client)
   let bytes = 0
 
   function answer({ client, arrived, up }: (typeof peers)[number]): void {
@@ -125,10 +128,10 @@ export function bitloom(scene: Scene, wire?: Wire): Session {
       })
     },
     carry() {
-      for (const peer of peers) {
+      for (const [at, peer] of peers.entries()) {
         for (const packet of peer.sent.splice(0)) {
           bytes += packet.length
-          peer.down.send(packet)
+          if (decodes(at) || !peer.client.connected) peer.down.send(packet)
         }
         peer.arrived = peer.down.receive()
       }
@@ -148,6 +151,7 @@ export function bitloom(scene: Scene, wire?: Wire): Session {
       if (wire) settle()
       const rounded = entities.map(asReceived(Entity.codec))
       peers.forEach(({ client }, at) => {
+        if (!decodes(at)) return
         const sight = sightOf(scene, at)
         assert.equal(client.entities.size, sight.length)
         for (const index of sight) {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { Decoder, Encoder, schema, StateView, t, type Schema } from '@colyseus/schema'
 import { warmOtherSchemas, fieldsAs } from '../../harness/other-schemas.js'
 import { POSE, REACH, type Scene } from './scene.js'
-import { sightOf, type Session } from './session.js'
+import { sightOf, witnessesOf, type Session } from './session.js'
 
 /** The tag of the views that may see an entity's ammo. */
 const OWNER = 1
@@ -90,9 +90,7 @@ export function colyseus(scene: Scene): Session {
     encoder.discardChanges()
   }
 
-  // Only three clients decode: 64 would take a fifth of a second in every tick. That spares the server's caches.
-  const witnesses = [0, scene.clients >> 1, scene.clients - 1]
-  let decoders = new Map(witnesses.map((client) => [client, new Decoder(new World())]))
+  let decoders = new Map(Array.from(witnessesOf(scene), (client) => [client, new Decoder(new World())]))
   // Every client is there from the start, so the first changes are the whole state.
   encodeChanges()
   for (const [client, decoder] of decoders) decoder.decode(packets[client]!)

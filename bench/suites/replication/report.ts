@@ -32,7 +32,8 @@ export function report(median: Median): Report {
         ],
       },
       {
-        title: 'Crowd: 1,000 entities and 64 clients; unreliable links get 1,200 bytes a tick',
+        title:
+          'Crowd: 1,000 entities and 64 clients; 3 decode, or all where unreliable, with 1,200 bytes a tick each',
         columns: ['Moving', '', 'Server, ms a tick', 'Client, ms a tick', 'Bytes a client and tick'],
         rows: ['10%', '100%'].flatMap((moving) =>
           Object.entries(NAMES).map(([contender, name]) => [

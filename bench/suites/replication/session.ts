@@ -22,3 +22,11 @@ export interface Session {
 export function sightOf(scene: Scene, client: number): readonly number[] {
   return scene.sight?.(client) ?? Array.from({ length: scene.entities }, (_, entity) => entity)
 }
+
+/**
+ * The clients that decode on a reliable transport, for both libraries. The server makes packets for all, but
+ * the rest would run on other machines, and here would empty the server's caches between its ticks.
+ */
+export function witnessesOf({ clients }: Scene): Set<number> {
+  return new Set([0, clients >> 1, clients - 1])
+}
