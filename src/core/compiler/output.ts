@@ -34,9 +34,7 @@ export class Output extends Stream {
   save(): void {
     this.flush()
     if (this.phase !== 0) this.source.add('if (held !== 0) bytes[at] = carry')
-    this.source.add(
-      this.variant.standalone ? 'return at + (held + 7 >> 3)' : `cursor.position = ${this.position}`,
-    )
+    this.source.add(this.variant.standalone ? 'at += held + 7 >> 3' : `cursor.position = ${this.position}`)
   }
 
   protected load(): void {

@@ -20,7 +20,10 @@ export type DirectDecode = (bytes: Uint8Array) => unknown
 const STANDALONE: Variant = { aligned: true, hasView: false, bigEndian: false, standalone: true }
 
 export function directEncodeInto(node: Node): DirectEncodeInto | false {
-  return isSmall(node) && build(emitWriter(node, false), new BitWriter(), 'value, bytes, at')
+  if (!isSmall(node)) return false
+  const out = emitWriter(node, false)
+  out.source.add('return at')
+  return build(out, new BitWriter(), 'value, bytes, at')
 }
 
 export function directEncode(node: Node): DirectEncode | false {
@@ -28,25 +31,18 @@ export function directEncode(node: Node): DirectEncode | false {
   const scratch = new Uint8Array(Math.ceil(extentOf(node).maxBits / 8))
   const out = emitWriter(node, true)
   const { source } = out
-  source.lines.unshift(
-    `let bytes = ${source.constant(scratch)}, view = ${source.constant(viewOf(scratch))}, at = 0`,
+  const [bytes, view, state, prefixes] = [scratch, viewOf(scratch), { busy: false }, []].map((value) =>
+    source.constant(value),
   )
-  const write = build<(value: unknown) => number>(out, new BitWriter(), 'value')
-  if (!write) return false
+  // The scratch is busy if a user's function encodes with this same codec.
+  source.lines.unshift(
+    `let bytes = ${bytes}, view = ${view}, at = 0; if (${state}.busy) throw 0; ${state}.busy = true; try {`,
+  )
   // Copying a view of the right length is far quicker than `slice` or a loop, so each length's view is kept.
-  const prefixes: Uint8Array[] = []
-  let busy = false
-  return (value) => {
-    // A user's function may encode with this same codec.
-    if (busy) throw 0
-    busy = true
-    try {
-      const length = write(value)
-      return new Uint8Array((prefixes[length] ??= scratch.subarray(0, length)))
-    } finally {
-      busy = false
-    }
-  }
+  source.add(
+    `return new Uint8Array(${prefixes}[at] ??= bytes.subarray(0, at)) } finally { ${state}.busy = false }`,
+  )
+  return build(out, new BitWriter(), 'value')
 }
 
 export function directDecode(node: Node): DirectDecode | false {
