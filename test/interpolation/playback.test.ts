@@ -18,7 +18,7 @@ const FRAMES_A_TICK = 4
 function start(options: PlaybackOptions<typeof Game> = {}, conditions: NetworkOptions = {}) {
   const transport = 'unreliable'
   const [server, client] = [createServer(Game), createClient(Game, { transport })]
-  const link = server.connect('alice', { transport })
+  let link = server.connect('alice', { transport })
   const network = simulatedNetwork(conditions)
   const [down, up] = [network.channel(), network.channel()]
   const playback = createPlayback(client, options)
@@ -48,7 +48,8 @@ function start(options: PlaybackOptions<typeof Game> = {}, conditions: NetworkOp
     return shown
   }
 
-  return { server, client, network, playback, ball, id, tick, play }
+  const reconnect = () => void (link = server.connect('alice', { transport }))
+  return { reconnect, server, client, network, playback, ball, id, tick, play }
 }
 
 const stepsOf = (shown: (number | undefined)[]) => shown.slice(1).map((x, at) => x! - shown[at]!)
@@ -108,6 +109,16 @@ describe('createPlayback', () => {
     expect([[...client.entities.keys()], [...playback.entities.keys()]]).toEqual([[next], [id]])
     play(1, 0)
     expect([...playback.entities.keys()]).toEqual([next])
+  })
+
+  it('keeps showing an entity across a reconnection', () => {
+    const { reconnect, play } = start({ delay: 3 })
+    play(10, 4)
+    reconnect()
+    const shown = play(10, 4)
+    expect(shown).not.toContain(undefined)
+    expect(Math.min(...stepsOf(shown))).toBeGreaterThanOrEqual(0)
+    expect(shown.at(-1)).toBe(72)
   })
 
   it('jumps to the present after a spell with no frames', () => {
