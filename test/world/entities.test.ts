@@ -1,4 +1,28 @@
-import { bytes, CodecError, f32, f64, optional, string, struct, u16, u64, u8 } from 'bitloom'
+import {
+  angle,
+  array,
+  bits,
+  bool,
+  bytes,
+  CodecError,
+  enumeration,
+  f32,
+  f64,
+  half,
+  i8,
+  int,
+  optional,
+  padding,
+  quat,
+  ranged,
+  string,
+  struct,
+  tuple,
+  u16,
+  u64,
+  u8,
+  uint,
+} from 'bitloom'
 import {
   component,
   createServer,
@@ -104,6 +128,39 @@ describe.each(transports)('entities over a %s transport', (transport) => {
       Object.assign(state, { a, b, d: Uint8Array.of(...state.d, 9) })
       run()
       expect(stateOf(id)).toStrictEqual(state)
+    }
+  })
+
+  it('carries every kind of value that has a fixed size', () => {
+    const fields = {
+      a: half,
+      b: int(40),
+      c: uint(48, { endian: 'big' }),
+      d: ranged(-3, 9),
+      e: angle({ bits: 9 }),
+      f: tuple([bool, i8]),
+      g: array(bits(3), { length: 2 }),
+      h: struct({ on: bool, gap: padding(3), k: enumeration(['x', 'y', 'z']) }),
+      i: quat(half),
+    }
+    const { server, run, stateOf } = worldOf(component(fields))
+    const stateAt = (n: number) => ({
+      a: n / 4 - 1,
+      b: -(7 ** n),
+      c: 9 ** n,
+      d: n - 3,
+      e: 45 * (n % 8),
+      f: [n > 3, 3 - n] as [boolean, number],
+      g: [n % 8, 7],
+      h: { on: n % 2 === 0, k: (['x', 'y', 'z'] as const)[n % 3]! },
+      i: { x: n, y: 0, z: -2, w: 1 },
+    })
+    const state = stateAt(0)
+    const id = server.spawn('thing', state)
+    for (let n = 0; n <= 12; n++) {
+      Object.assign(state, stateAt(n))
+      run()
+      expect(stateOf(id)).toEqual(state)
     }
   })
 

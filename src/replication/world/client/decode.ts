@@ -1,5 +1,7 @@
 import { within } from '../../../bits/fault.js'
 import type { BitReader } from '../../../bits/reader.js'
+import { generateReadDelta } from '../generated/read-delta.js'
+import { isWorthGenerating } from '../generated/shared.js'
 import type { Audience, FieldLayout } from '../wire/layout.js'
 import { takeFlag, violation } from '../wire/reading.js'
 import { paceOf, readLanes, readResiduals } from '../wire/residuals.js'
@@ -9,7 +11,7 @@ import type { State } from './replica.js'
 
 export function readWhole(reader: BitReader, audience: Audience, tick: number): State {
   const { fields, widths } = audience
-  const lanes = new Array<number>(widths.length).fill(0)
+  const lanes = Array.from(widths, () => 0)
   const values: unknown[] = []
   for (const field of fields) {
     try {
@@ -27,6 +29,25 @@ export function readDelta(reader: BitReader, base: State, isPredicted: boolean, 
   const { tracked, widths } = audience
   if (isPredicted && !prior) violation(reader, 'there is nothing to predict from')
   const pace = isPredicted ? paceOf(base.priorTick, base.tick, tick) : 0
+  if (isWorthGenerating(audience)) {
+    const { position, origin, end } = reader
+    const state = {
+      tick,
+      audience,
+      lanes: base.lanes,
+      values: base.values,
+      prior: base.lanes,
+      priorTick: base.tick,
+    }
+    try {
+      const read = (audience.readDelta ??= generateReadDelta(audience))
+      state.lanes = read(reader, base.lanes, prior ?? base.lanes, pace, state)
+      return state
+    } catch {
+      // The loop below finds out why.
+      Object.assign(reader, { position, origin, end })
+    }
+  }
   const lanes = base.lanes.slice()
   let values: unknown[] | undefined
   let field: FieldLayout | undefined

@@ -116,7 +116,9 @@ export class Staging {
     const { current } = replica
     if (isNew || state.tick > current.tick) {
       const isSameAudience = !isNew && state.audience === current.audience
-      for (const field of state.audience.fields) {
+      const { fields } = state.audience
+      for (let at = 0; at < fields.length; at++) {
+        const field = fields[at]!
         const wasHeld = isSameAudience || (!isNew && field.source.target === 'all')
         if (!wasHeld || differs(field, state, current)) this.set(field, this.valueOf(field, state))
       }

@@ -1,5 +1,7 @@
 import { VIEW_THRESHOLD } from '../../../bits/cursor.js'
 import { BitReader } from '../../../bits/reader.js'
+import { isCompiling } from '../../../core/choice.js'
+import { generateReadValue } from '../generated/read-value.js'
 import { READING } from '../wire/blocks.js'
 import { joinLanes, type Lanes } from '../wire/lanes.js'
 import type { FieldLayout } from '../wire/layout.js'
@@ -11,6 +13,12 @@ export class LaneReader {
 
   /** Throws a `Fault`. */
   valueOf(field: FieldLayout, widths: Uint8Array, lanes: Lanes): unknown {
+    const read = isCompiling() && (field.readValue ??= generateReadValue(field) ?? false)
+    try {
+      if (read) return read(lanes)
+    } catch {
+      // The codec says why.
+    }
     const { reader } = this
     joinLanes(lanes, widths, field.firstLane, field.endLane, this.words)
     reader.position = reader.emptyItems = 0

@@ -1,7 +1,11 @@
 import { VIEW_THRESHOLD } from '../../../bits/cursor.js'
 import { toIssue, within } from '../../../bits/fault.js'
+import { NO_OPTIONS } from '../../../bits/options.js'
 import { BitWriter } from '../../../bits/writer.js'
-import { Job } from '../../../core/job.js'
+import { isCompiling } from '../../../core/choice.js'
+import { compiler, warming } from '../../../core/compiler/index.js'
+import { interpreter } from '../../../core/interpreter/index.js'
+import type { WriteStep } from '../../../core/node.js'
 import type { CaptureIssue } from '../api/server.js'
 import type { Block } from '../wire/blocks.js'
 import { lanesDiffer, splitLanes } from '../wire/lanes.js'
@@ -10,40 +14,68 @@ import { Snapshot, type Blocks, type Entity } from './entity.js'
 
 /** Turns the game's objects of one type into codes. A value that does not fit keeps its last good one. */
 export class Capture {
-  readonly wordCount: number
+  private readonly wordCount: number
+  /** The last good bits of every entity's laned fields, side by side, so that comparing stays in the cache. */
+  private rows = new Int32Array(0)
+  private rowsEnd = 0
+  private readonly freeRows: number[] = []
   private readonly words: Int32Array
   private readonly writer: BitWriter
-  private readonly job: Job<BitWriter, unknown, unknown>
+  private write!: WriteStep
   private readonly blockFields: readonly FieldLayout[]
   private readonly initialFields: readonly FieldLayout[]
 
   constructor(private readonly layout: ComponentLayout) {
-    const { fields, lanesNode } = layout
+    const { fields } = layout
     this.wordCount = Math.ceil(fields.reduce((sum, { bits }) => sum + bits, 0) / 32)
     this.words = new Int32Array(Math.max(this.wordCount + 1, VIEW_THRESHOLD / 4))
     this.writer = new BitWriter({ target: new Uint8Array(this.words.buffer) })
-    this.job = new Job((backend) => backend.writerOf(lanesNode))
+
     this.blockFields = fields.filter(({ isLaned, isInitial }) => !isLaned && !isInitial)
     this.initialFields = fields.filter(({ isInitial }) => isInitial)
+  }
+
+  takeRow(): number {
+    const row = this.freeRows.pop() ?? this.rowsEnd
+    this.rowsEnd = Math.max(this.rowsEnd, row + this.wordCount)
+    if (this.rowsEnd > this.rows.length) {
+      const larger = new Int32Array(this.rowsEnd * 2)
+      larger.set(this.rows)
+      this.rows = larger
+    }
+    return row
+  }
+
+  release({ row }: Entity): void {
+    this.freeRows.push(row)
+  }
+
+  /** Call before reading. It follows the back end in use, without the cost of a `Job` for each entity. */
+  prepare(): void {
+    this.write = (isCompiling() ? compiler : interpreter).writerOf(this.layout.lanesNode)
+    this.writer.open(0, NO_OPTIONS)
+    this.writer.backend = isCompiling() ? warming : interpreter
   }
 
   /** Reads the tracked fields, and gives whether any code changed. */
   read(entity: Entity, issues: CaptureIssue[]): boolean {
     const { words, writer, wordCount } = this
-    const held = entity.words
+
     writer.position = 0
     try {
-      this.job.run(writer, entity.state)
+      this.write(writer, entity.state)
     } catch {
       this.salvage(entity, issues)
     }
+    const { rows } = this
+    const { row } = entity
     let difference = 0
     for (let index = 0; index < wordCount; index++) {
-      difference |= held[index]! ^ words[index]!
-      held[index] = words[index]!
+      difference |= rows[row + index]! ^ words[index]!
+      rows[row + index] = words[index]!
     }
     const { widths } = this.layout
-    if (difference !== 0 || entity.lanes.length !== widths.length) entity.lanes = splitLanes(words, widths)
+    if (difference !== 0 || entity.bornAt === 0) entity.lanes = splitLanes(words, widths)
     if (this.blockFields.length === 0) return difference !== 0
     const before = entity.blocks
     entity.blocks = readBlocks(entity, this.blockFields, before, issues)
@@ -78,7 +110,8 @@ export class Capture {
 
   /** Writes the laned fields one by one over their last good bits. */
   private salvage(entity: Entity, issues: CaptureIssue[]): void {
-    this.words.set(entity.words)
+    this.prepare()
+    this.words.set(this.rows.subarray(entity.row, entity.row + this.wordCount))
     let position = 0
     for (const field of this.layout.fields) {
       const block = field.isLaned ? readField(entity, field, undefined, issues) : undefined

@@ -1,3 +1,5 @@
+import { isWorthGenerating } from '../generated/shared.js'
+import { generateWriteDelta } from '../generated/write-delta.js'
 import { lanesDiffer } from '../wire/lanes.js'
 import type { Audience } from '../wire/layout.js'
 import { DESPAWNED, HIDDEN, PLAIN, PREDICTED, WHOLE, writeKind } from '../wire/record.js'
@@ -33,13 +35,17 @@ const hasChanged: boolean[] = []
 /** Predicts from `prior` at `pace`, if that is shorter. With a pace of 0, `prior` does not count. */
 export function writeDelta(
   out: WordWriter,
-  { tracked, widths }: Audience,
+  audience: Audience,
   target: Snapshot,
   base: Snapshot,
   prior: Snapshot,
   pace: number,
   sizes?: number[],
 ): void {
+  if (!sizes && isWorthGenerating(audience)) {
+    return (audience.writeDelta ??= generateWriteDelta(audience))(out, target, base, prior, pace)
+  }
+  const { tracked, widths } = audience
   const { lanes, blocks } = target
   residuals.reset(widths.length)
   for (let at = 0; at < tracked.length; at++) {
@@ -52,15 +58,8 @@ export function writeDelta(
   }
   const isPredicted = pace > 0 && residuals.saving >= 0
   writeKind(out, isPredicted ? PREDICTED : PLAIN)
-  // The flags of the fields that did not change are written a run at a time.
-  let clear = 0
   for (let at = 0; at < tracked.length; at++) {
-    if (!hasChanged[at] && clear < 31) {
-      clear++
-      continue
-    }
-    out.put(hasChanged[at] ? 1 << clear : 0, clear + 1)
-    clear = 0
+    out.putFlag(hasChanged[at]!)
     if (!hasChanged[at]) continue
     const field = tracked[at]!
     const start = out.position
@@ -68,7 +67,6 @@ export function writeDelta(
     else field.codec.writeChange(out, base.blocks[field.index]!, blocks[field.index]!)
     if (sizes) sizes[field.index] = out.position - start
   }
-  out.put(0, clear)
 }
 
 /** A hidden entity is named, because the client may still hold the slot's last one, which was despawned. */

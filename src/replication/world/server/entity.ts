@@ -33,9 +33,9 @@ export class Entity {
   isDormant = false
   /** It is among those that the next tick reads. */
   isAwake = false
+  /** Its first tick, or 0 while it is being spawned. */
   bornAt = 0
-  /** The last good codes: the laned fields' bits, the same as lanes, and the other fields. */
-  readonly words: Int32Array
+  /** The last good codes of the laned fields, and of the others. */
   lanes: Lanes = NONE
   blocks: Blocks = NONE
   initial: Blocks = NONE
@@ -52,10 +52,10 @@ export class Entity {
     readonly layout: ComponentLayout,
     readonly state: Readonly<Record<string, unknown>>,
     public owner: string | undefined,
-    wordCount: number,
+    /** Where its capture keeps the bits of its lanes. */
+    readonly row: number,
   ) {
     this.type = layout.name
-    this.words = new Int32Array(wordCount)
   }
 }
 

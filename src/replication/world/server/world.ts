@@ -34,11 +34,15 @@ export class World {
   /** Throws `CodecError`, since a value that does not fit has no earlier one to fall back on. */
   spawn(layout: ComponentLayout, state: object, owner: string | undefined, isDormant: boolean): Entity {
     const capture = this.captures[layout.index]!
-    const entity = new Entity(this.lastId + 1, layout, state as Entity['state'], owner, capture.wordCount)
+    const entity = new Entity(this.lastId + 1, layout, state as Entity['state'], owner, capture.takeRow())
     const issues: CaptureIssue[] = []
+    capture.prepare()
     capture.read(entity, issues)
     capture.readInitial(entity, this.now, issues)
-    if (issues[0]) throw new CodecError(issues[0])
+    if (issues[0]) {
+      capture.release(entity)
+      throw new CodecError(issues[0])
+    }
     entity.slot = this.freeSlots.pop() ?? this.slotCount++
     entity.bornAt = this.now + 1
     entity.isDormant = isDormant
@@ -50,6 +54,7 @@ export class World {
 
   despawn(entity: Entity): void {
     entity.isAlive = false
+    this.captures[entity.layout.index]!.release(entity)
     this.entities.delete(entity.id)
     this.toBeReassigned.add(entity)
   }
@@ -90,6 +95,7 @@ export class World {
     const { awake, captures, now, issues } = this
     if (!this.isAwakeSorted) awake.sort(bySlot)
     this.isAwakeSorted = true
+    for (const capture of captures) capture.prepare()
     const changed: Entity[] = []
     let kept = 0
     for (const entity of awake) {

@@ -2,6 +2,9 @@ import { demand, show } from '../../../bits/fault.js'
 import type { StructNode } from '../../../core/node.js'
 import { isVisible, type ComponentField } from '../../components/definition.js'
 import type { Protocol } from '../api/protocol.js'
+import type { ReadDelta } from '../generated/read-delta.js'
+import type { ReadValue } from '../generated/read-value.js'
+import type { WriteDelta } from '../generated/write-delta.js'
 import { BlockCodec } from './blocks.js'
 import { laneWidths } from './lanes.js'
 import { Messages } from './messages.js'
@@ -18,6 +21,8 @@ export interface FieldLayout {
   /** The sum of its lanes' widths. */
   readonly bits: number
   readonly codec: BlockCodec
+  /** Generated on first use, or `false` if it cannot be. */
+  readValue: ReadValue | false | undefined
 }
 
 /** What the owner is sent of a component, or what the others are. */
@@ -31,6 +36,9 @@ export interface Audience {
   readonly priority: number
   /** The widths of all the component's lanes. */
   readonly widths: Uint8Array
+  /** Generated on first use. */
+  writeDelta: WriteDelta | undefined
+  readDelta: ReadDelta | undefined
 }
 
 export interface ComponentLayout {
@@ -93,6 +101,7 @@ function layOut(sources: readonly ComponentField[]): Omit<ComponentLayout, 'name
         endLane: allWidths.push(...(own ?? [])),
         bits: own?.reduce((sum, width) => sum + width, 0) ?? 0,
         codec: new BlockCodec(source.node),
+        readValue: undefined,
       }
     })
   const widths = Uint8Array.from(allWidths)
@@ -101,7 +110,16 @@ function layOut(sources: readonly ComponentField[]): Omit<ComponentLayout, 'name
     const tracked = visible.filter(({ isInitial }) => !isInitial)
     const hasAlways = tracked.some(({ source }) => source.condition === 'always')
     const priority = visible.reduce((highest, { source }) => Math.max(highest, source.priority), 0)
-    return { isOwner, fields: visible, tracked, hasAlways, priority, widths }
+    return {
+      isOwner,
+      fields: visible,
+      tracked,
+      hasAlways,
+      priority,
+      widths,
+      writeDelta: undefined,
+      readDelta: undefined,
+    }
   }
   const laned = fields.filter(({ isLaned }) => isLaned).map(({ source }) => source)
   const lanesNode: StructNode = { kind: 'struct', tuple: false, fields: laned, maskBits: 0 }

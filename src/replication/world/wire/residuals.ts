@@ -8,12 +8,14 @@ import type { WordWriter } from './word-writer.js'
 // uses integers alone, so both ends agree exactly.
 
 /** A field no wider than this is sent as it is. */
-const MAX_RAW_BITS = 4
-const MAX_ORDER = 31
+export const MAX_RAW_BITS = 4
+/** A lane this narrow, such as a quaternion's index, seldom changes however fast its neighbours do. */
+export const NARROW_BITS = 2
+export const MAX_ORDER = 31
 /** Rounds the mean length of a field's residuals to the order that codes them best, as measured on rigid bodies. */
-const ORDER_BIAS = 0.3
+export const ORDER_BIAS = 0.3
 /** A pace is in 256ths. */
-const PACE_SHIFT = 8
+export const PACE_SHIFT = 8
 const MAX_PACE = 16 << PACE_SHIFT
 
 /** How far to carry on the step from `priorTick` to `baseTick`, so as to reach `tick`. */
@@ -31,9 +33,8 @@ function zigzag(difference: number, spare: number): number {
   return (wrapped << 1) ^ (wrapped >> 31)
 }
 
-/** A narrow lane, such as a quaternion's index, seldom changes however fast its neighbours do. */
 function orderOf(fieldOrder: number, width: number): number {
-  return width <= 2 ? 0 : Math.min(fieldOrder, width - 1)
+  return width <= NARROW_BITS ? 0 : Math.min(fieldOrder, width - 1)
 }
 
 /** The distances of a state's lanes from both guesses: the baseline itself, and the baseline carried on. */

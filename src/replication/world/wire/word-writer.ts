@@ -75,6 +75,12 @@ export class WordWriter {
     if (trailing > 0) this.put(bitsAt(source, start + whole * 32, trailing), trailing)
   }
 
+  /** Makes room for `count` more words, for code that stores them itself. */
+  reserve(count: number): void {
+    const length = (this.position >>> 5) + count + 2
+    if (length > this.words.length) this.grow(length)
+  }
+
   /** Pads with zeros to a whole byte. */
   align(): void {
     this.put(0, -this.position & 7)
