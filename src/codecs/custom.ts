@@ -3,6 +3,7 @@ import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import type { Codec } from '../core/codec.js'
 import { makeCodec } from '../core/make.js'
+import { knownOptions } from './options.js'
 
 /** A hand-written codec. Its functions must be pure: after a failure they run again, to find its place. */
 export interface CustomDefinition<T> {
@@ -41,7 +42,15 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
     maxBits = Infinity,
     maxError = 0,
     examples = [],
-  } = definition
+  } = knownOptions(definition, 'custom', [
+    'read',
+    'write',
+    'name',
+    'minBits',
+    'maxBits',
+    'maxError',
+    'examples',
+  ])
   demand(
     typeof read === 'function' && typeof write === 'function',
     'custom',

@@ -1,10 +1,11 @@
-import { demand, demandInteger, demandOptions, fail } from '../bits/fault.js'
+import { demand, demandInteger, fail } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { FillerCodec } from '../core/codec.js'
 import { fixedExtent } from '../core/extent.js'
 import { makeCodec } from '../core/make.js'
 import type { Node } from '../core/node.js'
 import { unsignedNode } from './integers.js'
+import { knownOptions } from './options.js'
 
 /** Settings for {@link padding} and {@link align}. */
 export interface PaddingOptions {
@@ -48,7 +49,7 @@ export function magic(signature: string | ArrayLike<number>): FillerCodec {
  * @example const Flags = struct({ alive: bool, unused: padding(7) }) // { alive: boolean }
  */
 export function padding(bits: number, options: PaddingOptions = {}): FillerCodec {
-  const { strict = true } = demandOptions(options, 'padding')
+  const { strict = true } = knownOptions(options, 'padding', ['strict'])
   demandInteger('padding', 'bits', bits, 0)
   if (strict && bits <= 53)
     return filler({ kind: 'table', tag: unsignedNode(bits), values: [undefined], codes: [0] })
@@ -68,7 +69,7 @@ export function padding(bits: number, options: PaddingOptions = {}): FillerCodec
  * @example const Packet = struct({ kind: bits(3), gap: align(), body: bytes() })
  */
 export function align(bits = 8, options: PaddingOptions = {}): FillerCodec {
-  const { strict = true } = demandOptions(options, 'align')
+  const { strict = true } = knownOptions(options, 'align', ['strict'])
   demandInteger('align', 'bits', bits, 1)
   return filler({
     kind: 'custom',

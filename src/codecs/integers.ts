@@ -1,9 +1,10 @@
-import { demand, demandInteger, demandOneOf, demandOptions } from '../bits/fault.js'
+import { demand, demandInteger, demandOneOf } from '../bits/fault.js'
 import type { Endian } from '../bits/options.js'
 import type { Codec } from '../core/codec.js'
 import { VARINT } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
 import type { ByteOrder, FixedIntNode } from '../core/node.js'
+import { knownOptions } from './options.js'
 
 /** Settings for an integer of whole bytes. */
 export interface IntegerOptions {
@@ -99,7 +100,7 @@ export function bitLength(value: number): number {
 
 /** @internal */
 export function byteOrderOf(caller: string, width: number, options: IntegerOptions): ByteOrder {
-  const { endian } = demandOptions(options, caller)
+  const { endian } = knownOptions(options, caller, ['endian'])
   if (endian !== undefined) {
     demandOneOf(caller, 'endian', endian, ['little', 'big'])
     demand(width % 8 === 0, caller, `a byte order needs whole bytes, not ${width} bits`)

@@ -1,10 +1,11 @@
-import { demand, demandInteger, demandOneOf, demandOptions, show } from '../bits/fault.js'
+import { demand, demandInteger, demandOneOf, show } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { gridValue } from '../core/codes.js'
 import { GRID } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
 import type { GridNode } from '../core/node.js'
 import { bitLength } from './integers.js'
+import { knownOptions } from './options.js'
 
 /** A range, and either the bits to spend on it or the step to keep. */
 export type QuantizedOptions = {
@@ -37,7 +38,7 @@ const MAX_STEPS_FROM_ZERO = 2 ** 44
  * @example const x = quantized({ min: -512, max: 512, step: 0.01 }) // 17 bits
  */
 export function quantized(options: QuantizedOptions): LossyCodec<number> {
-  const { min, max, bits, step } = demandOptions(options, 'quantized')
+  const { min, max, bits, step } = knownOptions(options, 'quantized', ['min', 'max', 'bits', 'step', 'clamp'])
   demand(
     [min, max, max - min].every(Number.isFinite) && min < max,
     'quantized',
@@ -97,7 +98,7 @@ function asFraction(step: number): [numerator: number, denominator: number] {
  * @example const yaw = angle({ bits: 8 }) // within 0.71°
  */
 export function angle(options: AngleOptions): LossyCodec<number> {
-  const { bits, unit = 'degrees' } = demandOptions(options, 'angle')
+  const { bits, unit = 'degrees' } = knownOptions(options, 'angle', ['bits', 'unit'])
   demandInteger('angle', 'bits', bits, 1, 32)
   demandOneOf('angle', 'unit', unit, ['degrees', 'radians'])
   const turn = unit === 'degrees' ? 360 : 2 * Math.PI

@@ -1,9 +1,10 @@
-import { demandInteger, demandOptions, fail } from '../bits/fault.js'
+import { demandInteger, fail } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
 import { PACKED } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
 import type { PackedNode } from '../core/node.js'
+import { knownOptions } from './options.js'
 import { DEGREES_PER_RADIAN, MAX_SQUARED_LENGTH, MIN_SQUARED_LENGTH, refuseUnit } from './unit-length.js'
 
 /** Settings for {@link quatSmallest3}. */
@@ -27,7 +28,7 @@ export function quatSmallest3(options: QuatSmallest3Options = {}): LossyCodec<{
   z: number
   w: number
 }> {
-  const { bits = 10 } = demandOptions(options, 'quatSmallest3')
+  const { bits = 10 } = knownOptions(options, 'quatSmallest3', ['bits'])
   demandInteger('quatSmallest3', 'bits', bits, 5, 20)
   // A lane holds `centre` plus a count of steps, and `centre` steps make √½.
   const centre = 2 ** (bits - 1) - 1

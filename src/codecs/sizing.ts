@@ -1,4 +1,4 @@
-import { demand, demandInteger, demandOptions } from '../bits/fault.js'
+import { demand, demandInteger } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import { backendOf, LENGTH } from '../core/backend.js'
@@ -8,6 +8,7 @@ import { checkLength, writeLength } from '../core/length.js'
 import { nodeOf } from '../core/make.js'
 import type { Description, ListLength, Node } from '../core/node.js'
 import { varuint } from './integers.js'
+import { knownOptions } from './options.js'
 
 /** A fixed number, a codec for a count in front, or `'rest'` for all that is left of the input or the block. */
 export type Length = number | Codec<number> | 'rest'
@@ -21,8 +22,8 @@ export interface LengthOptions {
 }
 
 /** @internal */
-export function maxLengthOf(options: Pick<LengthOptions, 'maxLength'>, caller: string): number {
-  const { maxLength = Infinity } = demandOptions(options, caller)
+export function maxLengthOf(options: LengthOptions, caller: string): number {
+  const { maxLength = Infinity } = knownOptions(options, caller, ['length', 'maxLength'])
   if (maxLength !== Infinity) demandInteger(caller, 'maxLength', maxLength, 0)
   return maxLength
 }

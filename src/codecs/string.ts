@@ -1,4 +1,4 @@
-import { counted, demand, demandOptions, fail, show, wrongType } from '../bits/fault.js'
+import { counted, demand, demandOneOf, fail, show, wrongType } from '../bits/fault.js'
 import { readText, writeText, type TextConversion } from '../bits/text/encoding.js'
 import { ascii, latin1, windows1252 } from '../bits/text/single-byte.js'
 import { utf16be, utf16le } from '../bits/text/utf16.js'
@@ -9,6 +9,7 @@ import { checkLength } from '../core/length.js'
 import { makeCodec } from '../core/make.js'
 import type { CustomNode } from '../core/node.js'
 import { varuint } from './integers.js'
+import { knownOptions } from './options.js'
 import { maxLengthOf, sizingOf, type Length, type LengthOptions } from './sizing.js'
 
 /** The encodings that {@link string} knows. */
@@ -45,12 +46,17 @@ const conversions: Readonly<Record<TextEncoding, TextConversion>> = {
  * const tag = string({ encoding: 'ascii', length: 8, pad: '\0' })
  */
 export function string(options: StringOptions = {}): Codec<string> {
-  const { encoding = 'utf8', length, maxLength, pad } = demandOptions(options, 'string')
-  demand(Object.hasOwn(conversions, encoding), 'string', `there is no encoding ${show(encoding)}`)
+  const {
+    encoding = 'utf8',
+    length,
+    maxLength,
+    pad,
+  } = knownOptions(options, 'string', ['encoding', 'length', 'maxLength', 'pad'])
+  demandOneOf('string', 'encoding', encoding, Object.keys(conversions))
   const conversion = conversions[encoding]
   const node =
     length === 'terminated'
-      ? terminatedText(conversion, maxLengthOf(options, 'string'))
+      ? terminatedText(conversion, maxLengthOf({ maxLength }, 'string'))
       : sizedText(conversion, { length, maxLength })
   const described: CustomNode = { ...node, description: { ...node.description, encoding } }
   if (pad === undefined) {

@@ -1,9 +1,10 @@
-import { demand, demandOptions, show } from '../bits/fault.js'
+import { demand, show } from '../bits/fault.js'
 import type { Codec } from '../core/codec.js'
 import { checkCodes } from '../core/definition.js'
 import { makeCodec, nodeOf } from '../core/make.js'
 import type { Node, TableNode } from '../core/node.js'
 import { bitLength, unsignedNode } from './integers.js'
+import { knownOptions } from './options.js'
 
 /** A value that can be named in a definition. */
 export type Literal = string | number | bigint | boolean | null | undefined
@@ -45,7 +46,7 @@ export function enumeration<const T extends string | number>(
     demand(!seen.has(value), 'enumeration', `${show(value)} is listed twice`)
     seen.add(value)
   }
-  const codes = codesOf(values, demandOptions(options, 'enumeration').codes, 'enumeration')
+  const codes = codesOf(values, knownOptions(options, 'enumeration', ['tag', 'codes']).codes, 'enumeration')
   return makeCodec({
     kind: 'table',
     tag: tagFor(codes, options.tag, 'enumeration'),

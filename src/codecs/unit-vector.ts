@@ -1,9 +1,10 @@
-import { demandInteger, demandOptions, fail } from '../bits/fault.js'
+import { demandInteger, fail } from '../bits/fault.js'
 import type { LossyCodec } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
 import { PACKED } from '../core/engines.js'
 import { makeCodec } from '../core/make.js'
 import type { PackedNode } from '../core/node.js'
+import { knownOptions } from './options.js'
 import { DEGREES_PER_RADIAN, MAX_SQUARED_LENGTH, MIN_SQUARED_LENGTH, refuseUnit } from './unit-length.js'
 
 /** Settings for {@link unitVec3}. */
@@ -25,7 +26,7 @@ export function unitVec3(options: UnitVec3Options = {}): LossyCodec<{
   y: number
   z: number
 }> {
-  const { bits = 12 } = demandOptions(options, 'unitVec3')
+  const { bits = 12 } = knownOptions(options, 'unitVec3', ['bits'])
   demandInteger('unitVec3', 'bits', bits, 4, 24)
   const centre = 2 ** (bits - 1) - 1
   const node: PackedNode = {

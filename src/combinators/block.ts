@@ -1,8 +1,9 @@
-import { counted, demand, demandInteger, demandOneOf, demandOptions, fail } from '../bits/fault.js'
+import { counted, demand, demandInteger, demandOneOf, fail } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import { skipPadding } from '../codecs/fillers.js'
 import { varuint } from '../codecs/integers.js'
+import { knownOptions } from '../codecs/options.js'
 import { prefixOf } from '../codecs/sizing.js'
 import { writeAside } from '../core/aside.js'
 import { backendOf, LENGTH } from '../core/backend.js'
@@ -40,7 +41,11 @@ export function lengthPrefixed<C extends AnyCodec>(
   codec: C,
   options: LengthPrefixedOptions = {},
 ): Wrapped<C> {
-  const { length = varuint, unit = 'bytes' } = options
+  const { length = varuint, unit = 'bytes' } = knownOptions(options, 'lengthPrefixed', [
+    'length',
+    'unit',
+    'trailing',
+  ])
   demandOneOf('lengthPrefixed', 'unit', unit, ['bytes', 'bits'])
   const skips = skipsTrailing(options, 'lengthPrefixed')
   const child = nodeOf(codec, 'lengthPrefixed')
@@ -94,7 +99,7 @@ export function fixedSize<C extends AnyCodec>(
   options: BlockOptions = {},
 ): Wrapped<C> {
   demandInteger('fixedSize', 'the size', byteLength, 0)
-  const skips = skipsTrailing(options, 'fixedSize')
+  const skips = skipsTrailing(knownOptions(options, 'fixedSize', ['trailing']), 'fixedSize')
   const child = nodeOf(codec, 'fixedSize')
   demand(
     extentOf(child).minBits <= byteLength * 8,
@@ -121,8 +126,7 @@ export function fixedSize<C extends AnyCodec>(
   })
 }
 
-function skipsTrailing(options: BlockOptions, caller: string): boolean {
-  const { trailing = 'fail' } = demandOptions(options, caller)
+function skipsTrailing({ trailing = 'fail' }: BlockOptions, caller: string): boolean {
   demandOneOf(caller, 'trailing', trailing, ['fail', 'skip'])
   return trailing === 'skip'
 }

@@ -1,8 +1,9 @@
-import { demand, demandOneOf, demandOptions, fail, show } from '../bits/fault.js'
+import { demand, demandOneOf, fail, show } from '../bits/fault.js'
 import { isUint8Array } from '../bits/input.js'
 import type { BitReader } from '../bits/reader.js'
 import { skipPadding } from '../codecs/fillers.js'
 import { u32 } from '../codecs/integers.js'
+import { knownOptions } from '../codecs/options.js'
 import { writeAside } from '../core/aside.js'
 import { backendOf } from '../core/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../core/codec.js'
@@ -37,12 +38,17 @@ export function checksummed<C extends AnyCodec, Sum = number>(
   codec: C,
   options: ChecksumOptions<Sum> = {},
 ): Wrapped<C> {
-  demandOptions(options, 'checksummed')
+  knownOptions(options, 'checksummed', ['compute', 'sum', 'position', 'name'])
   const { compute = crc32, position = 'after', name = compute === crc32 ? 'crc32' : 'custom' } = options
   const child = nodeOf(codec, 'checksummed')
   const sum = nodeOf(options.sum ?? u32, 'checksummed', 'sum')
   const sumBits = fixedBitsOf(sum)
   demand(sumBits, 'checksummed', 'sum must have a fixed size')
+  demand(
+    compute !== crc32 || sumBits >= 32,
+    'checksummed',
+    `a CRC-32 does not fit in ${sumBits} bits: give compute too`,
+  )
   demand(typeof compute === 'function', 'checksummed', 'compute must be a function')
   demandOneOf('checksummed', 'position', position, ['before', 'after'])
   const leads = position === 'before'

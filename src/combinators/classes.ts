@@ -1,5 +1,6 @@
-import { demand, fail, listed, show } from '../bits/fault.js'
+import { demand, fail, listed, show, toFault } from '../bits/fault.js'
 import { u8 } from '../codecs/integers.js'
+import { knownOptions } from '../codecs/options.js'
 import { codesOf, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
@@ -28,10 +29,21 @@ export interface ClassUnionOptions<Name extends string> {
 
 /**
  * A class instance, as the given fields. Decoding calls the constructor with no arguments and assigns the
- * fields, so the other properties keep the class's defaults. Give `create` to build it yourself instead.
+ * fields, so the other properties keep the class's defaults.
  *
  * @example const SwordCodec = instance(Sword, struct({ damage: u8 }))
  */
+export function instance<T extends object, I extends T>(type: new () => I, fields: Codec<T>): InstanceCodec<I>
+/**
+ * A class instance, as the given fields, from which `create` builds it. A constructor with parameters needs this.
+ *
+ * @example const PointCodec = instance(Point, vec2(f32), ({ x, y }) => new Point(x, y))
+ */
+export function instance<T extends object, I extends T>(
+  type: Class<I>,
+  fields: Codec<T>,
+  create: (fields: T) => NoInfer<I>,
+): InstanceCodec<I>
 export function instance<T extends object, I extends T>(
   type: Class<I>,
   fields: Codec<T>,
@@ -41,7 +53,7 @@ export function instance<T extends object, I extends T>(
   const child = nodeOf(fields, 'instance', 'fields')
   const optionalKeys = optionalKeysOf(child)
   const construct = (values: T): I => {
-    const made = new type()
+    const made = withoutArguments(type)
     // An absent field must not take on the class's default.
     for (const key of optionalKeys)
       if (Reflect.get(made, key) !== undefined) Reflect.set(made, key, undefined)
@@ -99,7 +111,8 @@ function unionOf<T>(
   caller: string,
 ): Codec<T> {
   demand(cases.length > 0, caller, 'give at least one class')
-  demand(options?.codes, caller, 'give the codes')
+  demand(options?.codes, caller, 'give the codes, as { codes }')
+  knownOptions(options, caller, ['codes', 'tag', 'fallback'])
   const names = cases.map(([name]) => name)
   const codes = codesOf(names, options.codes, caller)
   const fallback = options.fallback === undefined ? undefined : names.indexOf(options.fallback)
@@ -126,6 +139,15 @@ function unionOf<T>(
     by: { rule: 'function', pick },
     ...(fallback !== undefined && { fallback }),
   })
+}
+
+function withoutArguments<I>(type: Class<I>): I {
+  try {
+    return new type()
+  } catch (thrown) {
+    const { code, reason } = toFault(thrown)
+    return fail(code, `new ${type.name}() failed: ${reason}`)
+  }
 }
 
 function optionalKeysOf(node: Node): (string | number)[] {

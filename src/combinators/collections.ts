@@ -1,5 +1,6 @@
 import { tagOf, wrongType } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
+import { knownOptions } from '../codecs/options.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
 import type { AnyCodec, Codec } from '../core/codec.js'
@@ -44,8 +45,9 @@ export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options: LengthOptio
  * @example const settings = recordOf(string())
  */
 export function recordOf<V>(value: Codec<V>, options: RecordOptions = {}): Codec<Record<string, V>> {
+  const { key = string(), ...lengths } = knownOptions(options, 'recordOf', ['key', 'length', 'maxLength'])
   return makeCodec(
-    entryCollection(entryList(options.key ?? string(), value, options, 'recordOf'), {
+    entryCollection(entryList(key, value, lengths, 'recordOf'), {
       role: 'record',
       entriesOf: (record) => Object.entries(checkClass(record, 'Object')),
       build: (entries) => Object.fromEntries(entries),

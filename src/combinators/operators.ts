@@ -1,10 +1,10 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { demand, fail } from '../bits/fault.js'
 import { received } from '../core/aside.js'
-import type { Codec } from '../core/codec.js'
+import type { AnyCodec, Codec, Infer, Wrapped } from '../core/codec.js'
 import { MAP } from '../core/engines.js'
 import { extentOf } from '../core/extent.js'
-import { makeCodec, nodeOf } from '../core/make.js'
+import { makeCodec, nodeOf, wrapCodec } from '../core/make.js'
 import type { Node } from '../core/node.js'
 
 /**
@@ -13,6 +13,15 @@ import type { Node } from '../core/node.js'
  *
  * @example const date = f64.pipe(imap((ms) => new Date(ms), (date) => date.getTime()))
  */
+export function imap<A = never, B = unknown>(
+  decode: (inner: NoInfer<A>) => B,
+  encode: (outer: B) => NoInfer<A>,
+): (codec: Codec<A>) => Codec<B>
+/** Outside a pipe, the parameter of `decode` gives the codec's type. */
+export function imap<A, B>(
+  decode: (inner: A) => B,
+  encode: (outer: B) => NoInfer<A>,
+): (codec: Codec<A>) => Codec<B>
 export function imap<A, B>(
   decode: (inner: A) => B,
   encode: (outer: B) => NoInfer<A>,
@@ -28,23 +37,36 @@ export function imap<A, B>(
     })
 }
 
+type Message<A> = string | ((value: A) => string)
+
+/** Refuses values that fail a type guard, in both directions, as `invalid_value`, and narrows the type. */
+export function refine<A, B extends A>(
+  test: (value: NoInfer<A>) => value is B,
+  message: Message<NoInfer<A>>,
+): (codec: Codec<A>) => Codec<NoInfer<B>>
 /**
- * Refuses values that fail a test, in both directions, as `invalid_value`. A type guard narrows the type.
+ * Refuses values that fail a test, in both directions, as `invalid_value`. An optional field stays optional.
  * Directly over a codec that rounds, the value must pass as it will arrive, too.
  *
  * @example const even = u8.pipe(refine((n) => n % 2 === 0, 'must be even'))
  */
+export function refine<C extends AnyCodec>(
+  test: (value: Infer<C>) => boolean,
+  message: Message<Infer<C>>,
+): (codec: C) => Wrapped<C>
+/** Outside a pipe, the parameter of `test` gives the codec's type. */
 export function refine<A, B extends A = A>(
   test: ((value: A) => value is B) | ((value: A) => boolean),
-  message: string | ((value: A) => string),
-): (codec: Codec<A>) => Codec<B> {
+  message: Message<A>,
+): (codec: Codec<A>) => Codec<NoInfer<B>>
+export function refine<A>(test: (value: A) => boolean, message: Message<A>): (codec: never) => AnyCodec {
   demand(typeof test === 'function', 'refine', 'the test must be a function')
   demand(typeof message === 'string' || typeof message === 'function', 'refine', 'give a message')
   const check = (value: unknown): unknown => {
     if (test(value as A)) return value
     return fail('invalid_value', typeof message === 'string' ? message : message(value as A))
   }
-  return (codec) => {
+  return (codec: AnyCodec) => {
     const child = nodeOf(codec, 'refine')
     const checkArrival = rounds(child)
     const encode = (value: unknown, cursor: BitCursor): unknown => {
@@ -57,7 +79,7 @@ export function refine<A, B extends A = A>(
         throw thrown
       }
     }
-    return makeCodec({
+    return wrapCodec(codec, {
       kind: 'map',
       engine: MAP,
       role: 'refinement',

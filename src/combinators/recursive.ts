@@ -14,6 +14,7 @@ import type { Node } from '../core/node.js'
  * const Tree = recursive<Tree>((self) => struct({ name: string(), children: array(self) }))
  */
 export function recursive<T>(define: (self: Codec<T>) => Codec<T>): Codec<T> {
+  demand(typeof define === 'function', 'recursive', 'give a function from the codec itself to its definition')
   const defined: { node?: Node } = {}
   const target = (): Node => {
     demand(defined.node, 'recursive', 'the codec was used before its definition was complete')

@@ -1,7 +1,8 @@
 import type { BitCursor } from '../bits/cursor.js'
-import { demand, demandOptions, fail, Fault } from '../bits/fault.js'
+import { demand, fail, Fault } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import { BitWriter } from '../bits/writer.js'
+import { knownOptions } from '../codecs/options.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { writeAside } from '../core/aside.js'
 import { backendOf, ITEM } from '../core/backend.js'
@@ -56,7 +57,7 @@ export function arrayThrough<T>(
 }
 
 function openList<T>(item: Node, length: OpenLength, options: SentinelOptions, caller: string): Codec<T[]> {
-  const { maxLength } = demandOptions(options, caller)
+  const { maxLength } = knownOptions(options, caller, ['maxLength'])
   return makeCodec({ ...listNode(item, { maxLength }, caller), engine: OPEN_LIST, length })
 }
 

@@ -1,4 +1,5 @@
 import { demand, show } from '../bits/fault.js'
+import { isCodec } from '../codecs/options.js'
 import type { AnyCodec, Infer, OptionalCodec } from '../core/codec.js'
 import { extentOf } from '../core/extent.js'
 import { nodeOf, presenceOf } from '../core/make.js'
@@ -36,6 +37,7 @@ export function entriesOf<V>(named: Readonly<Record<string, V>>, caller: string)
   demand(isObject, caller, `expected an object of names, got ${show(named)}`)
   // In a literal, `__proto__: codec` sets the prototype and makes no property.
   if (Object.getPrototypeOf(named)?.decodeOrThrow) checkName('__proto__', caller)
+  demand(!isCodec(named), caller, 'expected an object of names, got a codec')
   const entries = Object.entries(named)
   for (const [name] of entries) checkName(name, caller)
   return entries

@@ -1,4 +1,5 @@
 import { demand, demandInteger } from '../bits/fault.js'
+import { knownOptions } from '../codecs/options.js'
 import type { Codec } from '../core/codec.js'
 import { defaultOf } from '../core/definition.js'
 import { SPARSE_STRUCT } from '../core/engines.js'
@@ -24,7 +25,7 @@ export function sparse<S extends Shape>(
   options: SparseOptions<NoInfer<ShapeValue<S>>>,
 ): Codec<ShapeValue<S>> {
   const defaults = options?.defaults as Readonly<Record<string, unknown>> | undefined
-  demand(typeof defaults === 'object' && defaults !== null, 'sparse', 'give the defaults')
+  demand(typeof defaults === 'object' && defaults !== null, 'sparse', 'give the defaults, as { defaults }')
   const names = Object.keys(defaults)
   for (const name of names)
     demand(
@@ -32,7 +33,7 @@ export function sparse<S extends Shape>(
       'sparse',
       `${name} has a default but is no field`,
     )
-  const { maskBits = names.length } = options
+  const { maskBits = names.length } = knownOptions(options, 'sparse', ['defaults', 'maskBits'])
   demandInteger('sparse', 'maskBits', maskBits, names.length)
   const withDefaults = fieldsOf(fields, 'sparse').map((field) =>
     Object.hasOwn(defaults, field.key)

@@ -1,4 +1,5 @@
-import { demand, demandOptions, Fault, show } from '../bits/fault.js'
+import { demand, Fault, show } from '../bits/fault.js'
+import { knownOptions } from '../codecs/options.js'
 import { codesOf, literalNode, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../core/codec.js'
 import { checkObject } from '../core/codes.js'
@@ -46,8 +47,13 @@ export function tagged<
   cases: Cases,
   options: TaggedOptions<keyof Cases & string, Fallback, Code> = {},
 ): Codec<TaggedValue<Key, Cases, Fallback, Code>> {
+  demand(
+    typeof key === 'string',
+    'tagged',
+    "the name of the discriminating property comes first, such as 'type'",
+  )
   checkName(key, 'tagged')
-  const { fallback } = demandOptions(options, 'tagged')
+  const { fallback } = knownOptions(options, 'tagged', ['tag', 'codes', 'fallback'])
   const bodies = entriesOf(cases, 'tagged').map(([name, codec]) => ({
     name,
     node: nodeOf(codec, 'tagged', name),

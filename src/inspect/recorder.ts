@@ -197,9 +197,10 @@ export class Recorder implements Backend {
 
 /** A union's key takes no bits, because the tag before it carries it. The two read better as one field. */
 function nameTag(union: Draft, field: Draft): void {
-  const tag = union.children.at(-2)
+  const tag = union.children[0]
   if (tag?.label !== '(tag)' || field.type !== 'literal' || field.value !== union.case) return
-  union.children.splice(-2, 2, { ...tag, label: field.label, path: field.path, value: field.value })
+  union.children.pop()
+  union.children[0] = { ...tag, label: field.label, path: field.path, value: field.value }
 }
 
 /** Reads without recording, and moves nothing if it fails. */

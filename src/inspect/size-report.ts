@@ -1,3 +1,4 @@
+import { demand, show } from '../bits/fault.js'
 import type { CodecOptions } from '../bits/options.js'
 import type { Codec } from '../core/codec.js'
 import { branchAt } from '../core/codes.js'
@@ -45,6 +46,7 @@ export function sizeReport<T>(
   samples: Iterable<NoInfer<T>> = [],
   options: CodecOptions = {},
 ): SizeReport {
+  demand(Symbol.iterator in Object(samples), 'sizeReport', `expected a list of samples, got ${show(samples)}`)
   const version = options.version ?? Infinity
   const root = tallyOf('', nodeOf(codec, 'sizeReport'), version)
   for (const sample of samples) {
@@ -56,6 +58,7 @@ export function sizeReport<T>(
 
 /** A size report as a table for the terminal. */
 export function formatSizeReport(report: SizeReport): string {
+  demand(Array.isArray(report?.children), 'formatSizeReport', 'give the result of sizeReport(codec, samples)')
   const rows: string[][] = []
   const addRow = (
     { label, type, minBits, maxBits, count, totalBits, share, children }: SizeReport,

@@ -2,12 +2,13 @@ import type { Trace, TraceField } from './model.js'
 import { printable, valueText } from './printable.js'
 import { summaryOf } from './summary.js'
 import { formatTable } from './table.js'
+import { checkTrace } from './trace.js'
 
 const MAX_RAW_BITS = 32
 
 /** A trace as a table for the terminal. Control characters from the payload are spelled out. */
 export function formatTrace(trace: Trace): string {
-  const { root } = trace
+  const { root } = checkTrace(trace, 'formatTrace')
   const rows: string[][] = []
   const addRow = (field: TraceField, depth: number): void => {
     const { bitOffset, bitLength, label, type, children, stopped } = field

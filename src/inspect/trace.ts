@@ -1,4 +1,4 @@
-import { demandInteger, toIssue } from '../bits/fault.js'
+import { demand, demandInteger, toIssue } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
 import { BitReader } from '../bits/reader.js'
 import type { AnyCodec } from '../core/codec.js'
@@ -28,4 +28,10 @@ export function trace(codec: AnyCodec, bytes: BytesLike, options: TraceOptions =
   } catch (thrown) {
     return { bytes: reader.bytes, root: recorder.root, issue: toIssue(thrown) }
   }
+}
+
+/** @internal */
+export function checkTrace(given: Trace, caller: string): Trace {
+  demand(given?.root, caller, 'give the result of trace(codec, bytes)')
+  return given
 }

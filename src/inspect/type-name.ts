@@ -21,6 +21,7 @@ export function typeName(node: Node): string {
     case 'union':
       return node.by.rule === 'absence' ? `${typeName(node.cases[1]!.node)}?` : 'union'
     case 'map':
+      if (node.role === 'map' || node.role === 'set' || node.role === 'record') return `${node.role}Of`
       return node.role === 'absent' ? 'default' : typeName(node.child)
     case 'select':
       return 'versioned'

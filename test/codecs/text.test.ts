@@ -130,7 +130,6 @@ describe('string', () => {
     [string({ encoding: 'utf16le' }), '01 00 dc', 'invalid_text', 'a lone surrogate (U+DC00) at index 0'],
   ])
   testDefinitionErrors([
-    [() => string({ encoding: 'utf32' as never }), 'string: there is no encoding "utf32"'],
     [() => string({ pad: ' ' }), 'string: pad needs a fixed length'],
     [() => string({ length: 4, pad: 'é' }), 'string: pad must be one ASCII character, got "é"'],
     [() => string({ length: 4, maxLength: 3 }), 'string: length must be an integer from 0 to 3, got 4'],

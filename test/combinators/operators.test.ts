@@ -1,19 +1,19 @@
 import {
   array,
   bytes,
-  string,
   half,
   imap,
   optional,
   recursive,
   refine,
+  string,
   struct,
   u32,
   u8,
   type Codec,
 } from 'bitloom'
 import { pipe } from 'fp-ts/lib/function.js'
-import { describe } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import {
   testDecodeFailures,
   testDefinitionErrors,
@@ -133,4 +133,11 @@ describe('recursive', () => {
       "recursive: the callback's result must be a codec, got undefined",
     ],
   ])
+})
+
+it('keeps a refined optional field optional', () => {
+  const Seat = struct({ row: optional(u8).pipe(refine((row) => row !== 13, 'is unlucky')) })
+  expect(Seat.decodeOrThrow(Seat.encode({}))).toStrictEqual({})
+  expect(Seat.encode({ row: 1 })).toEqual(Uint8Array.of(3, 0))
+  expect(() => Seat.encode({ row: 13 })).toThrow('row: is unlucky')
 })

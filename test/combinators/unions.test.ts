@@ -199,7 +199,7 @@ describe('class instances', () => {
   testDecodeFailures([[Whole, '03 01 01', 'unknown_tag', 'expected the tag 1 or 2, read 3']])
   testDefinitionErrors([
     [() => instance({} as never, ItemFields), 'instance: expected a class, got an object'],
-    [() => classUnion({ sword }, {} as never), 'classUnion: give the codes'],
+    [() => classUnion({ sword }, {} as never), 'classUnion: give the codes, as { codes }'],
     [
       () => classUnion({ a: sword, b: sword }, { codes: { a: 1, b: 2 } }),
       'classUnion: the class of b is listed twice',

@@ -199,6 +199,7 @@ describe('repMovement', () => {
       'angularVelocity',
       'x',
     ])
+    expect(() => repMovement({ scale: 10 } as never)).toThrow('repMovement: there is no option scale')
     expect(() => repMovement({ velocityScale: 2 as never })).toThrow('repMovement: velocityScale')
   })
 })

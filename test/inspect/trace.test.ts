@@ -12,6 +12,7 @@ import {
   nullable,
   optional,
   recursive,
+  setOf,
   sparse,
   string,
   struct,
@@ -198,4 +199,14 @@ describe('renderings', () => {
     expect(formatTrace(traced)).toContain('49968 more items')
     expect(formatTraceHtml(traced).length).toBeLessThan(100_000)
   })
+})
+
+it('shows the key of a sized case as its tag, and names collections', () => {
+  const Chunk = tagged('type', { ids: lengthPrefixed(struct({ seen: setOf(u8) })) }, { tag: u8 })
+  const { children } = trace(Chunk, Uint8Array.of(0, 1, 0)).root
+  expect(children.map(({ label, type, bitLength }) => [label, type, bitLength])).toEqual([
+    ['type', 'u8', 8],
+    ['(length)', 'varuint', 8],
+    ['seen', 'setOf', 8],
+  ])
 })

@@ -114,3 +114,40 @@ interface Existing {
   target?: number
 }
 expectTypeOf(Unit).toExtend<b.Codec<Existing>>()
+
+// An operator's functions may take more than the codec gives, and a field around it must not narrow it.
+const Checked = struct({
+  speed: b.f64.pipe(b.refine(Number.isFinite, 'is not finite')),
+  alive: u8.pipe(b.imap(Boolean, Number)),
+  count: u8.pipe(
+    b.refine(
+      (n) => n > 0,
+      (n) => `${n.toFixed()} is too few`,
+    ),
+  ),
+  team: u8.pipe(b.refine((n): n is 1 | 2 => n === 1 || n === 2, 'is no team')),
+  slot: b.optional(u8).pipe(b.refine((n) => n !== 13, 'is unlucky')),
+})
+expectTypeOf(valueOf(Checked)).toEqualTypeOf<{
+  speed: number
+  alive: boolean
+  count: number
+  team: 1 | 2
+  slot?: number
+}>()
+expectTypeOf(valueOf(pipe(b.f64, b.refine(Number.isFinite, 'is not finite')))).toEqualTypeOf<number>()
+
+// Operators that are defined apart from a codec.
+const even = b.refine((n: number) => n % 2 === 0, 'is odd')
+const isTeam = (n: number): n is 1 | 2 => n === 1 || n === 2
+const team = b.refine(isTeam, 'is no team')
+const asDate = b.imap(
+  (ms: number) => new Date(ms),
+  (date) => date.getTime(),
+)
+expectTypeOf(valueOf(u8.pipe(even, asDate))).toEqualTypeOf<Date>()
+expectTypeOf(valueOf(team(u8))).toEqualTypeOf<1 | 2>()
+expectTypeOf(valueOf(u8.pipe(b.refine(isTeam, 'is no team')))).toEqualTypeOf<1 | 2>()
+const nonEmpty = <T>(codec: b.Codec<T[]>): b.Codec<T[]> =>
+  codec.pipe(b.refine((list) => list.length > 0, 'is empty'))
+expectTypeOf(valueOf(nonEmpty(b.array(u8)))).toEqualTypeOf<number[]>()

@@ -48,3 +48,11 @@ class Rock {
 b.interfaceUnion(Unit, { rock: Rock }, { codes: { rock: 1 } })
 // @ts-expect-error a plain struct has no class
 b.classUnion({ unit: Unit }, { codes: { unit: 1 } })
+class Named {
+  constructor(readonly hp: number) {}
+}
+// @ts-expect-error a constructor with parameters needs create
+b.instance(Named, Unit)
+const isShort = (text: string) => text.length < 9
+// @ts-expect-error the test is for another type
+u8.pipe(b.refine(isShort, 'is long'))

@@ -1,4 +1,16 @@
-import { enumeration, f32, half, optional, string, struct, u16, u8, type Codec, type Infer } from 'bitloom'
+import {
+  enumeration,
+  f32,
+  half,
+  optional,
+  setOf,
+  string,
+  struct,
+  u16,
+  u8,
+  type Codec,
+  type Infer,
+} from 'bitloom'
 import { byVersion, decodeVersioned, removed, since, until, versioned } from 'bitloom/replication'
 import { expect, expectTypeOf, it } from 'vitest'
 import { valueOf } from '../support/bytes.js'
@@ -23,7 +35,7 @@ it('gives fields their plain types', () => {
   expect(() => since(2, u8)).toThrow()
   // @ts-expect-error The default has the field's type.
   expect(() => since(2, enumeration(['a']), { default: 'b' })).toThrow()
-  // @ts-expect-error Every layout has the same type.
+  // @ts-expect-error A later layout holds the oldest one's values.
   byVersion(u8, { 2: string() })
   // @ts-expect-error An old layout may not lack a field.
   byVersion(struct({ a: u8 }), { 2: struct({ a: u8, b: u8 }) })
@@ -45,4 +57,21 @@ it('checks every step of a chain', () => {
   first.migrate(2, V2, { up: () => ({}) })
   // @ts-expect-error The result of down is ill-typed.
   first.migrate(2, V2, { up: ({ a }) => ({ b: a }), down: ({ b }) => ({ a: String(b) }) })
+})
+
+it('lets a later layout hold more values, but not fewer', () => {
+  const [two, three] = [enumeration(['a', 'b']), enumeration(['a', 'b', 'c'])]
+  const Game = struct({
+    mode: byVersion(two, { 2: three }),
+    seen: since(2, setOf(u8), { default: new Set() }),
+  })
+  const old = Game.decodeOrThrow(Uint8Array.of(1), { version: 1 })
+  expectTypeOf(old).toEqualTypeOf<{ mode: 'a' | 'b' | 'c'; seen: Set<number> }>()
+  expect(old).toEqual({ mode: 'b', seen: new Set() })
+  expect(Game.encode({ ...old, mode: 'c' })).toEqual(Uint8Array.of(2, 0))
+  expect(() => Game.encode({ ...old, mode: 'c' }, { version: 1 })).toThrow(
+    'mode: expected "a" or "b", got "c"',
+  )
+  // @ts-expect-error An old value would have no place.
+  byVersion(three, { 2: two })
 })

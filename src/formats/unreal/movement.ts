@@ -41,7 +41,8 @@ const MAX_BITS_BY_SCALE = { 1: 24, 10: 27, 100: 30 }
  */
 export function repMovement(options: RepMovementOptions = {}): Codec<RepMovement> {
   demand(typeof options === 'object' && options !== null, 'repMovement', 'expected an object of options')
-  const { locationScale = 1, velocityScale = 1, rotationBits = 8 } = options
+  const { locationScale = 1, velocityScale = 1, rotationBits = 8, ...others } = options
+  for (const name of Object.keys(others)) demand(false, 'repMovement', `there is no option ${name}`)
   demand(
     rotationBits === 8 || rotationBits === 16,
     'repMovement',

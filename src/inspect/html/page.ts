@@ -1,5 +1,6 @@
 import type { Trace } from '../model.js'
 import { summaryOf } from '../summary.js'
+import { checkTrace } from '../trace.js'
 import { SCRIPT, STYLE } from './assets.js'
 import { bitGrid } from './bit-grid.js'
 import { escaped } from './markup.js'
@@ -17,7 +18,7 @@ export interface TraceHtmlOptions {
  * either lights up the other. Strings from the payload stay text.
  */
 export function formatTraceHtml(trace: Trace, { title = 'Trace' }: TraceHtmlOptions = {}): string {
-  const root = outlineOf(trace.root)
+  const root = outlineOf(checkTrace(trace, 'formatTraceHtml').root)
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

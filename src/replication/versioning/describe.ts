@@ -1,5 +1,6 @@
-import { demand, demandOptions, show, toIssue } from '../../bits/fault.js'
+import { demand, show, toIssue } from '../../bits/fault.js'
 import { CodecError } from '../../bits/issue.js'
+import { knownOptions } from '../../codecs/options.js'
 import type { AnyCodec } from '../../core/codec.js'
 import { nodeOf } from '../../core/make.js'
 import type { Layout } from './layout-leaves.js'
@@ -32,7 +33,7 @@ export function fingerprint(codec: AnyCodec, options: LayoutOptions = {}): strin
 }
 
 function layoutOf(codec: AnyCodec, options: LayoutOptions, caller: string): Layout {
-  const { version } = demandOptions(options, caller)
+  const { version } = knownOptions(options, caller, ['version'])
   const node = nodeOf(codec, caller)
   const isNumber = typeof version === 'number' && !Number.isNaN(version)
   demand(version === undefined || isNumber, caller, `version must be a number, got ${show(version)}`)

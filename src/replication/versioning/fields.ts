@@ -1,9 +1,10 @@
 import type { BitCursor } from '../../bits/cursor.js'
-import { demand, demandOneOf, demandOptions, fail, show } from '../../bits/fault.js'
+import { demand, demandOneOf, fail, show } from '../../bits/fault.js'
 import type { BitReader } from '../../bits/reader.js'
 import type { BitWriter } from '../../bits/writer.js'
+import { knownOptions } from '../../codecs/options.js'
 import { literalNode } from '../../codecs/tables.js'
-import type { AnyCodec, FillerCodec, Infer, Wrapped } from '../../core/codec.js'
+import type { AnyCodec, Codec, FillerCodec, Infer, Wrapped } from '../../core/codec.js'
 import { branchAt } from '../../core/codes.js'
 import { defaultOf } from '../../core/definition.js'
 import { MAP, SELECT } from '../../core/engines.js'
@@ -22,10 +23,8 @@ export interface VersionedFieldOptions<T> {
   readonly onLoss?: 'fail' | 'drop' | undefined
 }
 
-/** An optional field or a filler needs no default. */
-type OptionsFor<C extends AnyCodec, Options> = C extends { readonly presence: string }
-  ? [options?: Partial<Options>]
-  : [options: Options]
+/** An optional field or a filler. */
+type MayBeAbsent = AnyCodec & { readonly presence: string }
 
 type Default = NonNullable<PlainField['byDefault']>
 
@@ -38,8 +37,19 @@ type Default = NonNullable<PlainField['byDefault']>
 export function since<C extends AnyCodec>(
   version: number,
   codec: C,
-  ...[options]: OptionsFor<C, VersionedFieldOptions<NoInfer<Infer<C>>>>
-): Wrapped<C> {
+  options: VersionedFieldOptions<NoInfer<Infer<C>>>,
+): Wrapped<C>
+/** An optional field or a filler needs no default. */
+export function since<C extends MayBeAbsent>(
+  version: number,
+  codec: C,
+  options?: Partial<VersionedFieldOptions<NoInfer<Infer<C>>>>,
+): Wrapped<C>
+export function since(
+  version: number,
+  codec: AnyCodec,
+  options?: Partial<VersionedFieldOptions<unknown>>,
+): AnyCodec {
   checkVersion(version, 'since')
   const node = nodeOf(codec, 'since')
   const byDefault = defaultAt(existsAt(node, Infinity) ? Infinity : version, codec, options, 'since')
@@ -56,8 +66,19 @@ export function since<C extends AnyCodec>(
 export function until<C extends AnyCodec>(
   version: number,
   codec: C,
-  ...[options]: OptionsFor<C, VersionedFieldOptions<NoInfer<Infer<C>>>>
-): Wrapped<C> {
+  options: VersionedFieldOptions<NoInfer<Infer<C>>>,
+): Wrapped<C>
+/** An optional field or a filler needs no default. */
+export function until<C extends MayBeAbsent>(
+  version: number,
+  codec: C,
+  options?: Partial<VersionedFieldOptions<NoInfer<Infer<C>>>>,
+): Wrapped<C>
+export function until(
+  version: number,
+  codec: AnyCodec,
+  options?: Partial<VersionedFieldOptions<unknown>>,
+): AnyCodec {
   checkVersion(version, 'until')
   const node = nodeOf(codec, 'until')
   const byDefault = defaultAt(version - 1, codec, options, 'until')
@@ -74,8 +95,19 @@ export function until<C extends AnyCodec>(
 export function removed<C extends AnyCodec>(
   version: number,
   codec: C,
-  ...[options]: OptionsFor<C, { readonly default: NoInfer<Infer<C>> }>
-): FillerCodec {
+  options: { readonly default: NoInfer<Infer<C>> },
+): FillerCodec
+/** An optional field or a filler needs no default. */
+export function removed<C extends MayBeAbsent>(
+  version: number,
+  codec: C,
+  options?: Partial<{ readonly default: NoInfer<Infer<C>> }>,
+): FillerCodec
+export function removed(
+  version: number,
+  codec: AnyCodec,
+  options?: Partial<VersionedFieldOptions<unknown>>,
+): AnyCodec {
   checkVersion(version, 'removed')
   const child = nodeOf(codec, 'removed')
   const { create } = defaultAt(version - 1, codec, options, 'removed')
@@ -102,7 +134,18 @@ export function removed<C extends AnyCodec>(
 export function byVersion<C extends AnyCodec>(
   oldest: C,
   changes: { readonly [version: number]: NoInfer<Wrapped<C>> },
-): Wrapped<C> {
+): Wrapped<C>
+/**
+ * Later layouts may hold more values than the oldest, as when an enumeration or a union gains a case. Writing
+ * such a value in a version that lacks it fails.
+ *
+ * @example const mode = byVersion(enumeration(['easy', 'hard']), { 2: enumeration(['easy', 'hard', 'brutal']) })
+ */
+export function byVersion<
+  Old,
+  Changes extends { readonly [version: number]: AnyCodec & { readonly encode: (value: Old) => unknown } },
+>(oldest: Codec<Old>, changes: Changes): Codec<Infer<Extract<Changes[keyof Changes], AnyCodec>>>
+export function byVersion(oldest: AnyCodec, changes: { readonly [version: number]: AnyCodec }): AnyCodec {
   const first = nodeOf(oldest, 'byVersion', 'the oldest layout')
   const later = Object.entries<AnyCodec>(changes ?? {}).map(([key, codec]) => {
     demand(/^(0|[1-9]\d*)$/.test(key), 'byVersion', `${show(key)} is not a version`)
@@ -132,12 +175,13 @@ export function existsAt(node: Node, version: number | undefined): boolean {
 function defaultAt(
   version: number,
   codec: AnyCodec,
-  options: { readonly default?: unknown } | undefined,
+  options: Partial<VersionedFieldOptions<unknown>> | undefined,
   caller: string,
 ): Default {
   const isGiven = 'default' in Object(options)
   demand(isGiven || presenceOf(codec) !== 'required', caller, 'give a default, as { default }')
-  if (options !== undefined) demandOptions(options, caller)
+  if (options !== undefined)
+    knownOptions(options, caller, caller === 'removed' ? ['default'] : ['default', 'onLoss'])
   return defaultOf(pinnedNode(nodeOf(codec, caller), version, 1), options?.default, caller, 'the default')
 }
 

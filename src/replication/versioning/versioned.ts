@@ -1,5 +1,6 @@
-import { demand, demandOptions } from '../../bits/fault.js'
+import { demand } from '../../bits/fault.js'
 import type { BitReader } from '../../bits/reader.js'
+import { isCodec, knownOptions } from '../../codecs/options.js'
 import { backendOf, TAG } from '../../core/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../../core/codec.js'
 import { checkFits } from '../../core/definition.js'
@@ -53,7 +54,8 @@ export function versioned<T>(
   codec: Codec<T>,
   options: VersionedOptions = {},
 ): VersionedCodec<T> {
-  demandOptions(options, 'versioned')
+  demand(!isCodec(versions), 'versioned', 'the versions come first, and then the codec')
+  knownOptions(options, 'versioned', ['header', 'acceptNewer'])
   const header = options.header && nodeOf(options.header, 'versioned', 'header')
   demand(!header || !extentOf(header).greedy, 'versioned', 'the header cannot take the rest of the input')
   const none: VersionedDescription = {
