@@ -1,5 +1,4 @@
 import type { CodecOptions } from '../../bits/options.js'
-import { borrowWriter, returnWriter } from '../../bits/pool.js'
 import { wordsFor } from './layout.js'
 import { VARIABLE, type SnapshotFormat } from './snapshot.js'
 
@@ -8,42 +7,29 @@ const NO_WORDS = /* @__PURE__ */ new Int32Array(0)
 /** The last snapshot of one object. Its methods throw a `Fault` for a value that does not fit, and then change nothing. */
 export class SnapshotCache {
   words = NO_WORDS
-  /** The words in use, or −1 before the first snapshot. */
-  private count = -1
+  isEmpty = true
 
   constructor(readonly format: SnapshotFormat) {}
 
-  get isEmpty(): boolean {
-    return this.count < 0
+  /** Sets the bits of `changed` whose fields differ from the cached ones, and caches the value in their place. */
+  refresh(value: unknown, options: CodecOptions, changed: Int32Array): void {
+    const view = this.format.take(value, options)
+    const { unrolled } = this.format
+    if (unrolled && !this.isEmpty && unrolled.refresh(view, this.words, changed)) return
+    this.keep(view, this.markChanges(view, changed))
   }
 
-  /** Sets the bits of `changed` whose fields differ from the cached ones. If `keeps`, the value takes their place. */
-  compare(value: unknown, options: CodecOptions, changed: Int32Array, keeps: boolean): void {
-    const scratch = borrowWriter()
-    try {
-      const count = this.format.take(value, scratch, options)
-      const view = scratch.view!
-      const unrolled = keeps && !this.isEmpty && this.format.unrolled
-      if (unrolled) return unrolled.refresh(view, this.words, changed)
-      if (this.matches(view, count)) return
-      this.markChanges(view, changed)
-      if (keeps) this.keep(view, count)
-    } finally {
-      returnWriter(scratch)
-    }
+  /** Like `refresh`, but leaves the cache alone. */
+  compare(value: unknown, options: CodecOptions, changed: Int32Array): void {
+    this.markChanges(this.format.take(value, options), changed)
   }
 
-  private matches(view: DataView, count: number): boolean {
-    if (count !== this.count) return false
-    const { words } = this
-    for (let at = 0; at < count; at++) if (view.getInt32(at * 4, true) !== words[at]) return false
-    return true
-  }
-
-  private markChanges(view: DataView, changed: Int32Array): void {
+  /** Gives the count of words in the new snapshot. */
+  private markChanges(view: DataView, changed: Int32Array): number {
     const { words, isEmpty } = this
     const { sizes, maskBits } = this.format
-    for (let index = 0, old = 0, fresh = 0; index < sizes.length; index++) {
+    let fresh = 0
+    for (let index = 0, old = 0; index < sizes.length; index++) {
       const size = sizes[index]!
       const count = size === VARIABLE ? 1 + wordsFor(view.getUint32(fresh * 4, true)) : wordsFor(size)
       let differs = isEmpty
@@ -54,6 +40,7 @@ export class SnapshotCache {
       if (!isEmpty) old += size === VARIABLE ? 1 + wordsFor(words[old]! >>> 0) : count
       fresh += count
     }
+    return fresh
   }
 
   private keep(view: DataView, count: number): void {
@@ -61,6 +48,6 @@ export class SnapshotCache {
     if (count > this.words.length || count * 4 < this.words.length - 64) this.words = new Int32Array(count)
     const { words } = this
     for (let at = 0; at < count; at++) words[at] = view.getInt32(at * 4, true)
-    this.count = count
+    this.isEmpty = false
   }
 }

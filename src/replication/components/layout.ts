@@ -3,12 +3,18 @@ import type { Node } from '../../core/node.js'
 import { existsAt } from '../versioning/fields.js'
 import type { AnyComponent, ComponentField } from './definition.js'
 
+/** A field with the node that it has in one version. */
+export interface LayoutField extends ComponentField {
+  /** Its place among all the declared fields. */
+  readonly index: number
+}
+
 /** A component as it is in one version, which is as it was before any later field was declared. */
 export interface UpdateLayout {
   /** Mask bit i stands for `fields[i]`. */
-  readonly fields: readonly ComponentField[]
+  readonly fields: readonly LayoutField[]
   /** Those that the version does not have. */
-  readonly absent: readonly ComponentField[]
+  readonly absent: readonly LayoutField[]
   /** The header is a count of the fields, not a mask. */
   readonly isCounted: boolean
   readonly headerBits: number
@@ -21,7 +27,10 @@ export function layoutAt(
   { fields: declared, compact }: AnyComponent,
   version: number | undefined,
 ): UpdateLayout {
-  const all = declared.map((field) => ({ ...field, node: branchOf(field.node, version) }))
+  const all = declared.map(({ key, node, presence, condition, target, priority }, index): LayoutField => {
+    // Spelled out, so that all fields have one hidden class.
+    return { key, node: branchOf(node, version), presence, condition, target, priority, index }
+  })
   const fields = all.filter(({ node }) => existsAt(node, version))
   const isPlain = fields.every(({ condition, target }) => condition === 'always' && target === 'all')
   const isCounted = !compact && isPlain && fields.length < 2 ** COUNT_BITS

@@ -1,12 +1,13 @@
 import type { SnapshotCache } from './cache.js'
 import { wordsFor } from './layout.js'
 import { VARIABLE } from './snapshot.js'
+import { MAX_STAGED_BYTES } from './unrolled.js'
 
 // An update is a header, and then the bits of the snapshot's fields that `mask` has.
 
 export function bitsOfUpdate({ words, format }: SnapshotCache, mask: Int32Array): number {
   const { unrolled, sizes, maskBits } = format
-  if (unrolled) return unrolled.measure(mask)
+  if (unrolled) return unrolled.measure(words, mask)
   let total = format.layout.headerBits
   for (let index = 0, from = 0; index < sizes.length; index++) {
     const size = sizes[index] === VARIABLE ? words[from++]! >>> 0 : sizes[index]!
@@ -14,6 +15,19 @@ export function bitsOfUpdate({ words, format }: SnapshotCache, mask: Int32Array)
     from += wordsFor(size)
   }
   return total
+}
+
+/** `size` is `bitsOfUpdate` in whole bytes. */
+export function bytesOfUpdate(
+  snapshot: SnapshotCache,
+  mask: Int32Array,
+  size: number,
+): Uint8Array<ArrayBuffer> {
+  const { unrolled } = snapshot.format
+  if (unrolled && size <= MAX_STAGED_BYTES) return unrolled.toBytes(snapshot.words, mask, size)
+  const bytes = new Uint8Array(size)
+  packUpdate(snapshot, mask, bytes, 0)
+  return bytes
 }
 
 /** The room for `bitsOfUpdate` must be there. A writer's own methods take several times as long as this loop. */

@@ -5,10 +5,10 @@ import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions, ReferenceResolver } from '../../bits/options.js'
 import type { BitReader } from '../../bits/reader.js'
 import { left, right } from '../../core/either.js'
-import { hasKey } from '../../core/interpreter/struct.js'
 import { Job } from '../../core/job.js'
-import { decodeMessage, expectEnd } from '../../core/message.js'
+import { decodeMessage, expectEnd, type ReadJob } from '../../core/message.js'
 import { watching } from '../references/watch.js'
+import { assigner, remove, type Assign, type Fields } from './assign.js'
 import {
   fieldsOfComponent,
   isOwner,
@@ -19,7 +19,8 @@ import {
   type ComponentValue,
   type Recipient,
 } from './definition.js'
-import { perLayout } from './layout.js'
+import { HeldFields, slotsFor, type Slots } from './held.js'
+import { perLayout, type LayoutField } from './layout.js'
 import { fieldReader, updateReader, type CarriedField, type Reading } from './unpack.js'
 
 /** Settings for {@link createReceiver}. */
@@ -73,30 +74,41 @@ export function createReceiver<C extends AnyComponent>(
   const into: unknown = options.into
   const isObject = into === undefined || (typeof into === 'object' && into !== null)
   demand(isObject, 'createReceiver', `into must be an object, got ${show(into)}`)
+  demand(!into || !Object.isFrozen(into), 'createReceiver', 'into is frozen')
   return new ComponentReceiver(component, into as Fields | undefined, options) as unknown as Receiver<C>
 }
-
-type Fields = Record<string, unknown>
-
-type HeldField = Omit<CarriedField, 'value'>
 
 interface Outcome {
   readonly state: Fields
   readonly update: Fields
   readonly changed: string[]
   readonly missing: number[]
+  extra?: unknown
 }
 
-const jobOf = /* @__PURE__ */ perLayout((layout) => new Job((backend) => updateReader(layout, backend)))
+/** What all the receivers of a component share. */
+interface ReceivePlan {
+  readonly fields: readonly LayoutField[]
+  readonly job: ReadJob<Reading, CarriedField[]>
+  readonly slots: Slots
+  readonly assign: Assign
+}
 
-class ComponentReceiver {
+const planOf = /* @__PURE__ */ perLayout((layout): ReceivePlan => {
+  const fields = [...layout.fields, ...layout.absent].sort((a, b) => a.index - b.index)
+  const job = new Job((backend) => updateReader(layout, backend))
+  return { fields, job, slots: slotsFor(fields), assign: assigner(fields) }
+})
+
+class ComponentReceiver implements Reading {
   state: Fields | undefined
-  /** Each field as it was last carried. Its bits tell a change, and can be read again for their references. */
-  private readonly held = new Map<string, HeldField>()
-  private readonly unknownIds: number[] = []
+  readonly unknownIds: number[] = []
+  isFirst = true
   private readonly options: CodecOptions
   private readonly resolver: ReferenceResolver | undefined
-  private isFirst = true
+  // Both are made for the first update, since the lack of a version is that update's `Left`.
+  private plan: ReceivePlan | undefined = undefined
+  private held: HeldFields | undefined = undefined
 
   constructor(
     private readonly component: AnyComponent,
@@ -105,14 +117,15 @@ class ComponentReceiver {
   ) {
     this.state = into
     this.resolver = options.references
-    this.options = { ...options, references: watching(options.references, (id) => this.unknownIds.push(id)) }
+    const references = watching(options.references, (id) => this.unknownIds.push(id))
+    // Not a spread, whose results V8 gives a hidden class each, which slows every read of an option.
+    this.options = Object.assign({}, options, { references })
   }
 
   apply(bytes: BytesLike): Either<CodecIssue, Outcome> {
     let carried: CarriedField[]
     try {
-      const job = jobOf(this.component, this.options.version)
-      carried = this.checkSynced(decodeMessage(job, this.reading(), bytes, this.options, expectEnd))
+      carried = this.checkSynced(decodeMessage(this.job(), this, bytes, this.options, expectEnd))
     } catch (thrown) {
       return left(toIssue(thrown))
     }
@@ -133,17 +146,21 @@ class ComponentReceiver {
       reader.rewind(position)
       return left(thrown instanceof Fault ? toIssue(thrown, reader.start) : { ...toIssue(thrown), bitOffset })
     }
-    return right({ ...this.commit(carried), extra })
+    const outcome = this.commit(carried)
+    outcome.extra = extra
+    return right(outcome)
   }
 
   resolve(): Either<CodecIssue, Outcome | undefined> {
+    const { held } = this
+    if (!held) return right(undefined)
     let carried: CarriedField[]
     try {
-      carried = [...this.held.values()]
-        .filter(({ missing }) => missing.some((id) => this.resolver?.resolve?.(id)))
-        .map(({ field, bits }) => {
+      carried = held
+        .waitingFor((id) => this.resolver?.resolve?.(id))
+        .map((field) => {
           const job = new Job((backend) => fieldReader(field, backend))
-          return decodeMessage(job, this.reading(), bits, this.options, (result) => result)
+          return decodeMessage(job, this, held.bitsOf(field)!, this.options, (result) => result)
         })
     } catch (thrown) {
       return left(toIssue(thrown))
@@ -153,33 +170,35 @@ class ComponentReceiver {
 
   setRecipient(recipient: Recipient): string[] {
     const owns = isOwner(recipient, 'setRecipient')
-    const lost = [...this.held.values()].filter(({ field }) => !isVisible(field, owns))
+    const lost =
+      this.plan?.fields.filter((field) => !isVisible(field, owns) && this.held?.bitsOf(field)) ?? []
     if (lost.length > 0) this.state = this.into ?? { ...this.state }
-    return lost.map(({ field: { key } }) => {
-      this.held.delete(key)
-      remove(this.state!, key)
-      return key
-    })
+    for (const field of lost) {
+      this.held!.forget(field)
+      remove(this.state!, field.key)
+    }
+    return lost.map(({ key }) => key)
   }
 
-  private reading(): Reading {
-    return { held: this.held, unknownIds: this.unknownIds, withDefaults: this.isFirst }
+  private job(): ReceivePlan['job'] {
+    return (this.plan ??= planOf(this.component, this.options.version)).job
   }
 
   /** The fields were written under the sender's options, whatever those of the message around them. */
   private readFields(reader: BitReader): CarriedField[] {
     const { options, activeVersion, versionScopes, bigEndian } = reader
-    const { version } = this.options
-    Object.assign(reader, {
-      options: this.options,
-      activeVersion: version,
-      versionScopes: 0,
-      bigEndian: false,
-    })
+    if (!reader.backend) reader.emptyItems = 0
+    reader.options = this.options
+    reader.activeVersion = this.options.version
+    reader.versionScopes = 0
+    reader.bigEndian = false
     try {
-      return jobOf(this.component, version).run(reader, this.reading())
+      return this.job().run(reader, this)
     } finally {
-      Object.assign(reader, { options, activeVersion, versionScopes, bigEndian })
+      reader.options = options
+      reader.activeVersion = activeVersion
+      reader.versionScopes = versionScopes
+      reader.bigEndian = bigEndian
     }
   }
 
@@ -197,36 +216,13 @@ class ComponentReceiver {
   }
 
   private commit(carried: readonly CarriedField[]): Outcome {
-    const state = (this.state = this.into ?? { ...this.state })
-    const update: Fields = {}
+    const { slots, assign } = this.plan!
+    const held = (this.held ??= new HeldFields(slots))
     const changed: string[] = []
-    for (const { field, value, bits, missing } of carried) {
-      const { key } = field
-      if (!isAsBefore(this.held.get(key), bits, missing)) {
-        changed.push(key)
-        this.held.set(key, { field, bits, missing })
-      }
-      update[key] = value
-      if (hasKey(field, value)) state[key] = value
-      else remove(state, key)
-    }
+    for (const each of carried) if (held.keep(each)) changed.push(each.field.key)
+    const update: Fields = {}
+    const state = (this.state = assign(carried, update, this.into, this.state))
     this.isFirst = false
-    return { state, update, changed, missing: this.missingIds() }
+    return { state, update, changed, missing: held.missingIds() }
   }
-
-  private missingIds(): number[] {
-    let ids: Set<number> | undefined
-    this.held.forEach(({ missing }) => missing.forEach((id) => (ids ??= new Set()).add(id)))
-    return ids ? [...ids] : []
-  }
-}
-
-function isAsBefore(before: HeldField | undefined, bits: Uint8Array, missing: readonly number[]): boolean {
-  return before?.bits === bits && (before.missing === missing || before.missing.join() === missing.join())
-}
-
-function remove(state: Fields, key: string): void {
-  Reflect.deleteProperty(state, key)
-  // An accessor of the object's class is still there.
-  if (key in state && state[key] !== undefined) state[key] = undefined
 }

@@ -6,15 +6,12 @@ import { SnapshotCache } from './cache.js'
 import {
   fieldsOfComponent,
   isOwner,
-  isVisible,
   type AnyComponent,
-  type ComponentField,
   type ComponentValue,
   type Recipient,
 } from './definition.js'
-import { perLayout, wordsFor } from './layout.js'
-import { bitsOfUpdate, packUpdate } from './pack.js'
-import { SnapshotFormat } from './snapshot.js'
+import { bitsOfUpdate, bytesOfUpdate, packUpdate } from './pack.js'
+import { sendPlanOf, type Audience, type SendPlan } from './send-plan.js'
 
 /** One tick's updates. Each is `undefined` if there is nothing to send, and they are one array if they are alike. */
 export interface Updates {
@@ -55,44 +52,8 @@ export function createSender<C extends AnyComponent>(
   const { version = Infinity } = options
   const isNumber = typeof version === 'number' && !Number.isNaN(version)
   demand(isNumber, 'createSender', `version must be a number, got ${show(version)}`)
-  return new ComponentSender(planOf(component, version), options)
+  return new ComponentSender(sendPlanOf(component, version), options)
 }
-
-/** What one kind of recipient is sent. */
-interface Audience {
-  readonly visible: Int32Array
-  readonly initial: SnapshotFormat
-}
-
-interface SendPlan {
-  readonly updated: SnapshotFormat
-  readonly always: Int32Array
-  readonly restricted: Int32Array
-  readonly owner: Audience
-  readonly others: Audience
-  /** Scratch for the mask of the update being written, during which no user's code runs. */
-  readonly mask: Int32Array
-}
-
-const planOf = /* @__PURE__ */ perLayout((layout): SendPlan => {
-  const maskOf = (test: (field: ComponentField) => boolean): Int32Array => {
-    const mask = new Int32Array(wordsFor(layout.fields.length))
-    layout.fields.forEach((field, bit) => (mask[bit >>> 5]! |= Number(test(field)) << bit))
-    return mask
-  }
-  const audience = (owns: boolean): Audience => {
-    const sees = (field: ComponentField): boolean => isVisible(field, owns)
-    return { visible: maskOf(sees), initial: new SnapshotFormat(layout, sees) }
-  }
-  return {
-    updated: new SnapshotFormat(layout, ({ condition }) => condition !== 'initialOnly'),
-    always: maskOf(({ condition }) => condition === 'always'),
-    restricted: maskOf(({ target }) => target !== 'all'),
-    owner: audience(true),
-    others: audience(false),
-    mask: maskOf(() => false),
-  }
-})
 
 const NOTHING: Updates = /* @__PURE__ */ Object.freeze({ owner: undefined, others: undefined })
 
@@ -112,7 +73,8 @@ class ComponentSender {
     this.cache = new SnapshotCache(plan.updated)
     this.due = new Int32Array(plan.mask.length)
     this.owed = new Int32Array(plan.mask.length)
-    this.snapshotOptions = options.maxBytes === undefined ? options : { ...options, maxBytes: undefined }
+    this.snapshotOptions =
+      options.maxBytes === undefined ? options : Object.assign({}, options, { maxBytes: undefined })
   }
 
   update(value: unknown): Updates {
@@ -136,7 +98,11 @@ class ComponentSender {
   capture(value: unknown): boolean {
     const { due, owed } = this
     const { always } = this.plan
-    this.compare(this.cache, value, owed, true)
+    try {
+      this.cache.refresh(value, this.snapshotOptions, owed)
+    } catch (thrown) {
+      throw new CodecError(toIssue(thrown))
+    }
     let any = 0
     for (let word = 0; word < due.length; word++) {
       any |= due[word] = owed[word]! | always[word]!
@@ -166,22 +132,18 @@ class ComponentSender {
   }
 
   private takeInitial(value: unknown, { initial, visible }: Audience): SnapshotCache {
-    const { cache, owed } = this
+    const { cache, owed, snapshotOptions } = this
     const snapshot = new SnapshotCache(initial)
-    this.compare(snapshot, value, new Int32Array(owed.length), true)
     // A field that is ahead of the cache could go back before the next update, and leave this recipient astray.
     const ahead = new Int32Array(owed.length)
-    if (!cache.isEmpty) this.compare(cache, value, ahead, false)
-    ahead.forEach((bits, word) => (owed[word]! |= bits & visible[word]!))
-    return snapshot
-  }
-
-  private compare(cache: SnapshotCache, value: unknown, changed: Int32Array, keeps: boolean): void {
     try {
-      cache.compare(value, this.snapshotOptions, changed, keeps)
+      snapshot.refresh(value, snapshotOptions, new Int32Array(owed.length))
+      if (!cache.isEmpty) cache.compare(value, snapshotOptions, ahead)
     } catch (thrown) {
       throw new CodecError(toIssue(thrown))
     }
+    ahead.forEach((bits, word) => (owed[word]! |= bits & visible[word]!))
+    return snapshot
   }
 
   private audienceOf(recipient: Recipient, caller: string): Audience {
@@ -211,9 +173,7 @@ class ComponentSender {
       const message = `the message takes more than ${limit} bytes (maxBytes)`
       throw new CodecError({ code: 'limit_exceeded', path: [], bitOffset: 0, message })
     }
-    const bytes = new Uint8Array(size)
-    packUpdate(snapshot, mask, bytes, 0)
-    return bytes
+    return bytesOfUpdate(snapshot, mask, size)
   }
 
   private write(writer: BitWriter, snapshot: SnapshotCache, mask: Int32Array, caller: string): void {

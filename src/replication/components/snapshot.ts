@@ -1,24 +1,19 @@
 import { toFault } from '../../bits/fault.js'
-import type { CodecOptions } from '../../bits/options.js'
-import type { BitWriter } from '../../bits/writer.js'
-import { padding } from '../../codecs/fillers.js'
-import { writeBlock } from '../../combinators/block.js'
+import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
+import { borrowWriter, returnWriter } from '../../bits/pool.js'
 import { isCompiling } from '../../core/choice.js'
-import { compiler, warming } from '../../core/compiler/index.js'
-import { FRAME } from '../../core/engines.js'
-import { fixedBitsOf, UNKNOWN_EXTENT } from '../../core/extent.js'
+import { fixedBitsOf } from '../../core/extent.js'
 import { Job } from '../../core/job.js'
 import type { WriteJob } from '../../core/message.js'
-import type { FrameNode, Node, PlainField, StructNode, WriteStep } from '../../core/node.js'
+import type { StructNode } from '../../core/node.js'
 import type { ComponentField } from './definition.js'
-import { wordsFor, type UpdateLayout } from './layout.js'
+import { directTake, type DirectTake } from './direct.js'
+import type { UpdateLayout } from './layout.js'
 import { unroll, type Unrolled } from './unrolled.js'
+import { inWords } from './word-aligned.js'
 
 /** In place of a size: the snapshot has a word that holds it, in front of the field's own. */
 export const VARIABLE = -1
-
-/** Engines stop optimizing very long functions. */
-const MAX_UNROLLED_BITS = 160 * 32
 
 /**
  * Turns some of a value's fields into a snapshot: their wire bits, each field starting on a 32-bit word. So the
@@ -31,7 +26,7 @@ export class SnapshotFormat {
   readonly sizes: Int32Array
   private readonly node: StructNode
   private readonly job: WriteJob<unknown>
-  private compiled: WriteStep | undefined = undefined
+  private direct: DirectTake | false | undefined = undefined
   private generated: Unrolled | false | undefined = undefined
 
   constructor(
@@ -53,55 +48,31 @@ export class SnapshotFormat {
     return isCompiling() && (this.generated ??= this.generate())
   }
 
-  /** Writes at the start of a pooled writer, and gives the count of words. Throws a `Fault`. */
-  take(value: unknown, scratch: BitWriter, options: CodecOptions): number {
-    if (isCompiling()) {
-      // A scratch writer needs no putting back after a failure, which is most of what a job costs.
-      scratch.open(0, options)
-      scratch.backend = warming
-      try {
-        ;(this.compiled ??= compiler.writerOf(this.node))(scratch, value)
-        return scratch.position >>> 5
-      } catch {
-        // The job says why.
-      }
-    }
-    scratch.open(0, options)
+  /** Gives scratch memory that starts with the snapshot, until another codec runs. Throws a `Fault`. */
+  take(value: unknown, options: CodecOptions): DataView {
+    const direct = options === NO_OPTIONS && isCompiling() && (this.direct ??= directTake(this.node))
+    return (direct && direct(value)) || this.takeWithCursor(value, options)
+  }
+
+  private takeWithCursor(value: unknown, options: CodecOptions): DataView {
+    const scratch = borrowWriter()
     try {
+      scratch.open(0, options)
       this.job.run(scratch, value)
+      return scratch.view!
     } catch (thrown) {
       // A place in a snapshot is none in any message.
       throw Object.assign(toFault(thrown), { bitOffset: 0 })
+    } finally {
+      returnWriter(scratch)
     }
-    return scratch.position >>> 5
   }
 
   private generate(): Unrolled | false {
-    const fields = Array.from(this.sizes, (size, index) => [this.maskBits[index]!, size] as const)
-    return (fixedBitsOf(this.node) ?? Infinity) <= MAX_UNROLLED_BITS && unroll(this.layout, fields)
-  }
-}
-
-function inWords(field: ComponentField): PlainField[] {
-  const bits = fixedBitsOf(field.node)
-  if (bits === undefined) return [{ ...field, node: sized(field.node) }]
-  return [field, { key: field.key, node: padding(wordsFor(bits) * 32 - bits).node, presence: 'filler' }]
-}
-
-function sized(child: Node): FrameNode {
-  return {
-    kind: 'frame',
-    engine: FRAME,
-    description: { type: 'snapshotField' },
-    child,
-    extent: () => ({ ...UNKNOWN_EXTENT, wholeBytes: true }),
-    write(writer, value, writeChild) {
-      const start = writer.position
-      writer.put(0, 32)
-      const bits = writeBlock(writer, value, writeChild, 1)
-      writer.putZeros(writer.gapTo(32))
-      writer.view!.setUint32(start / 8, bits, true)
-    },
-    read: (reader) => reader.fail('invalid_value', 'a snapshot is copied, never decoded'),
+    const fields = Array.from(this.sizes, (size, index) => ({
+      bit: this.maskBits[index]!,
+      size: size === VARIABLE ? undefined : size,
+    }))
+    return unroll(this.layout, fields)
   }
 }

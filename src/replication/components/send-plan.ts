@@ -1,0 +1,40 @@
+import { isVisible, type ComponentField } from './definition.js'
+import { perLayout, wordsFor } from './layout.js'
+import { SnapshotFormat } from './snapshot.js'
+
+/** What one kind of recipient is sent. */
+export interface Audience {
+  readonly visible: Int32Array
+  readonly initial: SnapshotFormat
+}
+
+/** What all the senders of a component share. */
+export interface SendPlan {
+  readonly updated: SnapshotFormat
+  readonly always: Int32Array
+  readonly restricted: Int32Array
+  readonly owner: Audience
+  readonly others: Audience
+  /** Scratch for the mask of the update being written, during which no user's code runs. */
+  readonly mask: Int32Array
+}
+
+export const sendPlanOf = /* @__PURE__ */ perLayout((layout): SendPlan => {
+  const maskOf = (test: (field: ComponentField) => boolean): Int32Array => {
+    const mask = new Int32Array(wordsFor(layout.fields.length))
+    layout.fields.forEach((field, bit) => (mask[bit >>> 5]! |= Number(test(field)) << bit))
+    return mask
+  }
+  const audience = (owns: boolean): Audience => {
+    const sees = (field: ComponentField): boolean => isVisible(field, owns)
+    return { visible: maskOf(sees), initial: new SnapshotFormat(layout, sees) }
+  }
+  return {
+    updated: new SnapshotFormat(layout, ({ condition }) => condition !== 'initialOnly'),
+    always: maskOf(({ condition }) => condition === 'always'),
+    restricted: maskOf(({ target }) => target !== 'all'),
+    owner: audience(true),
+    others: audience(false),
+    mask: maskOf(() => false),
+  }
+})
