@@ -195,7 +195,7 @@ describe.runIf(activeBackend() === 'compiler')('back ends', () => {
       ),
       'decoding',
     ],
-    ['errors', byte((n) => (isCompiled() || typeof n === 'number' ? n : -1)), 'encoding'],
+    ['errors', byte((n) => (isCompiled() && typeof n !== 'number' ? 0 : n)), 'encoding'],
   ])('must agree on %s', (_, codec, action) => {
     expect(failureOf(codec)).toMatch(
       new RegExp(`"back ends agree" does not hold: ${action}[^]*compiler: [^]*interpreter: `),
