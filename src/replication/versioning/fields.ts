@@ -24,7 +24,7 @@ export interface VersionedFieldOptions<T> {
 }
 
 /** An optional field or a filler. */
-type MayBeAbsent = AnyCodec & { readonly presence: string }
+type CodecThatNeedsNoDefault = AnyCodec & { readonly presence: string }
 
 type Default = NonNullable<PlainField['byDefault']>
 
@@ -40,7 +40,7 @@ export function since<C extends AnyCodec>(
   options: VersionedFieldOptions<NoInfer<Infer<C>>>,
 ): Wrapped<C>
 /** An optional field or a filler needs no default. */
-export function since<C extends MayBeAbsent>(
+export function since<C extends CodecThatNeedsNoDefault>(
   version: number,
   codec: C,
   options?: Partial<VersionedFieldOptions<NoInfer<Infer<C>>>>,
@@ -69,7 +69,7 @@ export function until<C extends AnyCodec>(
   options: VersionedFieldOptions<NoInfer<Infer<C>>>,
 ): Wrapped<C>
 /** An optional field or a filler needs no default. */
-export function until<C extends MayBeAbsent>(
+export function until<C extends CodecThatNeedsNoDefault>(
   version: number,
   codec: C,
   options?: Partial<VersionedFieldOptions<NoInfer<Infer<C>>>>,
@@ -98,7 +98,7 @@ export function removed<C extends AnyCodec>(
   options: { readonly default: NoInfer<Infer<C>> },
 ): FillerCodec
 /** An optional field or a filler needs no default. */
-export function removed<C extends MayBeAbsent>(
+export function removed<C extends CodecThatNeedsNoDefault>(
   version: number,
   codec: C,
   options?: Partial<{ readonly default: NoInfer<Infer<C>> }>,
