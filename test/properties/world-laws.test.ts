@@ -5,6 +5,7 @@ import { forge, seal } from '../world/forge.js'
 import { CHANGES, isPermitted, KEYS } from '../world/model/game.js'
 import { ACTIONS, Simulation, type Setup, type Step } from '../world/model/simulation.js'
 import { weigh } from '../world/model/weigh.js'
+import { pair, unit } from '../world/pair.js'
 
 /** Multiplies the number of runs, for a longer search. */
 const EFFORT = Number(process.env.BITLOOM_EFFORT ?? 1)
@@ -85,6 +86,32 @@ describe('over random worlds, actions and networks', { timeout: TIMEOUT }, () =>
       simulation.settle()
     })
     fc.assert(property, { numRuns: 50 * EFFORT })
+  })
+
+  it('fills packets and budgets to the brim, and never beyond (law 2)', () => {
+    const sizes = fc.noBias(fc.integer({ min: 64, max: 300 }))
+    const property = fc.property(
+      link,
+      sizes,
+      fc.option(sizes, { nil: undefined }),
+      number,
+      (options, maxPacketBytes, bytesPerTick, seed) => {
+        const { server, link, run } = pair({ ...options, maxPacketBytes, bytesPerTick, visible: 'all' })
+        const states = Array.from({ length: 200 }, () => unit())
+        for (const state of states) server.spawn('unit', state)
+        for (let tick = 0; tick < 30; tick++) {
+          states.forEach((state, at) => (state.x = (at * seed) % 3 === 0 ? (tick * at) % 1000 : 0))
+          if (tick % 3 === 0) link.send('chat', 'x'.repeat((seed + tick) % 90))
+          const lengths = run().map(({ length }) => length)
+          expect(Math.max(...lengths)).toBeLessThan(maxPacketBytes + 1)
+          expect(lengths.reduce((sum, length) => sum + length, 0)).toBeLessThan(
+            (bytesPerTick ?? Infinity) + 1,
+          )
+        }
+        expect(link.stats.packetsLost).toEqual(0)
+      },
+    )
+    fc.assert(property, { numRuns: 15 * EFFORT })
   })
 
   it('sends a client the same bytes whatever the hidden values are (law 3)', () => {

@@ -286,6 +286,9 @@ describe('mistakes', () => {
     )
     expect(() => server.setOwner(9, 'bob')).toThrow('setOwner: there is no entity 9')
     expect(server.despawn(9)).toBe(false)
+    expect(() => server.connect('a', { transport: 'reliable' }).hide('1' as never)).toThrow(
+      'hide: an id must be',
+    )
     expect(() => server.connect('a', { transport: 'udp' as never })).toThrow('connect: transport')
     expect(() => server.connect('a', { transport: 'reliable', bytesPerTick: 63 })).toThrow(
       'connect: bytesPerTick',

@@ -65,6 +65,25 @@ describe('an unreliable link', () => {
     expect(client.entities.has(id)).toBe(false)
   })
 
+  it.each(['change', 'removal'])(
+    'lets a large record win over an older %s in the packet that completes it',
+    (kind) => {
+      const { server, link, client, intercept, run, stateOf } = started('unreliable')
+      const sign = { text: '', about: 0 }
+      const id = server.spawn('sign', sign)
+      run(5)
+      sign.about = 1
+      if (kind === 'removal') link.hide(id)
+      link.send('chat', 'holds up the ordered stream')
+      const first = intercept()
+      Object.assign(sign, { text: 'x'.repeat(700), about: 0 })
+      link.show(id)
+      deliver([...intercept(), ...first], client)
+      run(50)
+      expect(stateOf(id)).toEqual(sign)
+    },
+  )
+
   it('acknowledges all of a burst, so nothing is sent twice', () => {
     const { server, link, client, run } = pair({ transport: 'unreliable', maxPacketBytes: 100 })
     for (let count = 0; count < 1500; count++) server.spawn('unit', unit())

@@ -128,7 +128,7 @@ export function move(unit: Unit, time: number): void {
   unit.rotation = { x: 0, y: Math.sin(time / 9), z: 0, w: Math.cos(time / 9) }
 }
 
-export const noteOf = (serial: number, size: number) => ({
+export const noteOf = (serial: number, size: number): { serial: number; body: Uint8Array } => ({
   serial,
   body: Uint8Array.from({ length: size }, (_, at) => serial + at),
 })

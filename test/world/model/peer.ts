@@ -183,7 +183,7 @@ export class Peer {
         const before = mirror.get(id)!
         const after = { ...before.state }
         assert.ok(changed.length > 0 || owned !== before.owned)
-        for (const key of changed as string[]) {
+        for (const key of changed as readonly string[]) {
           const value = (state as Fields)[key]
           assert.notDeepEqual(value, after[key])
           if (key in state) after[key] = value

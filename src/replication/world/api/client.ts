@@ -26,9 +26,11 @@ export type RemovalReason = 'despawned' | 'hidden' | 'reconnected'
  */
 export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toServer']> {
   readonly protocol: P
+  /** What the client holds now, by id. */
   readonly entities: ReadonlyMap<number, ClientEntity<P>>
   /** The newest of the server's ticks that a packet has come from. 0 before the first. */
   readonly tick: number
+  /** Runs when an entity is created or comes into view. */
   onSpawn<Type extends EntityType<P>>(
     type: Type,
     listener: (entity: ClientEntity<P, Type>) => void,
@@ -41,10 +43,12 @@ export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toSer
       changed: readonly (keyof ComponentState<P['components'][Type]>)[],
     ) => void,
   ): () => void
+  /** Runs when an entity has left `entities`, with the state that it had last. */
   onRemove<Type extends EntityType<P>>(
     type: Type,
     listener: (entity: ClientEntity<P, Type>, reason: RemovalReason) => void,
   ): () => void
+  /** Runs for each message of this name from the server. */
   onMessage<Name extends keyof P['toClient'] & string>(
     name: Name,
     listener: (value: MessageValue<P['toClient'][Name]>) => void,

@@ -29,6 +29,7 @@ export interface LinkStats {
   readonly packetsSent: number
   /** Those that were accepted. */
   readonly packetsReceived: number
+  /** Those sent that were given up, less any that were acknowledged after all. */
   readonly packetsLost: number
   /** Those that were ignored or refused. */
   readonly packetsDiscarded: number
@@ -58,7 +59,7 @@ export interface Endpoint<Outgoing extends MessageShape = MessageShape> {
   receive(bytes: BytesLike): Either<CodecIssue, 'accepted' | 'ignored'>
   /**
    * Encodes a message now, and queues it. Gives `false`, and queues nothing, if the queue is full or the link
-   * is closed. Throws `CodecError` for a value that does not fit.
+   * is closed. Throws `CodecError` for a value that does not fit. A reconnect drops what is still queued.
    */
   send<Name extends keyof Outgoing & string>(name: Name, value: MessageValue<Outgoing[Name]>): boolean
 }

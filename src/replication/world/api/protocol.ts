@@ -9,6 +9,7 @@ import { describeNode, fingerprintOf } from '../../versioning/layout.js'
 
 /** A message that is sent once, and may be lost or overtaken. See {@link unreliable}. */
 export interface UnreliableMessage<C extends AnyCodec = AnyCodec> {
+  /** The codec of its values. */
   readonly unreliable: C
 }
 

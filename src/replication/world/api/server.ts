@@ -28,14 +28,16 @@ export interface LinkOptions extends EndpointOptions {
   readonly visible?: 'all' | 'none' | undefined
   /**
    * Under a budget, multiplies the priority that a waiting entity gains each tick, such as by nearness. It
-   * counts as at least 0.001, so nothing starves. Default: 1 for all.
+   * is kept within 0.001 to 1,000, so nothing starves. Default: 1 for all.
    */
   readonly priority?: ((id: number) => number) | undefined
 }
 
 /** A field whose value did not fit, and so kept its last good one. `path` starts at the field. */
 export interface CaptureIssue extends CodecIssue {
+  /** The entity's id. */
   readonly entity: number
+  /** The name of its component. */
   readonly type: string
 }
 
@@ -46,6 +48,7 @@ export interface BandwidthReport {
   readonly totalBits: number
   /** Handshakes, packet headers, acknowledgements, the framing of messages and fragments, and padding. */
   readonly overheadBits: number
+  /** One for each of the protocol's components, in its order. */
   readonly components: readonly {
     readonly name: string
     /** Spawns, updates and removals. */
@@ -54,6 +57,7 @@ export interface BandwidthReport {
     readonly overheadBits: number
     readonly fields: readonly { readonly name: string; readonly count: number; readonly bits: number }[]
   }[]
+  /** One for each message to the client. `bits` includes its code, and counts no repeats. */
   readonly messages: readonly { readonly name: string; readonly count: number; readonly bits: number }[]
 }
 
@@ -61,6 +65,7 @@ export interface BandwidthReport {
 export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClient']> {
   /** The client's name, as given to `connect`. */
   readonly name: string
+  /** By `close`, or by a later `connect` with the same name. */
   readonly closed: boolean
   /** How many entities have news that is not sent yet. */
   readonly waitingEntities: number

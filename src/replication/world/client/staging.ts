@@ -30,8 +30,8 @@ export const LOST = Symbol()
 
 /** Reads a packet's records into a list of what they would do. It changes nothing in the store. */
 export class Staging {
-  readonly removals: { readonly slot: number; readonly reason: RemovalReason }[] = []
-  readonly updates: Update[] = []
+  removals: { readonly slot: number; readonly reason: RemovalReason }[] = []
+  updates: Update[] = []
   readonly fields: FieldLayout[] = []
   readonly values: unknown[] = []
   /** The newest tick at which a slot was cleared. */
@@ -62,6 +62,10 @@ export class Staging {
     const age = readVarint(reader, false)
     const kind = readKind(reader)
     if (kind === END) violation(reader, 'a large record is empty')
+    // A late packet can complete this record and also hold an older one for the slot, which the server will
+    // never use as a baseline now.
+    this.updates = this.updates.filter((update) => update.slot !== slot)
+    this.removals = this.removals.filter((removal) => removal.slot !== slot)
     this.readBody(reader, kind, slot, tick, age, tick)
     expectEnd(undefined, reader)
   }

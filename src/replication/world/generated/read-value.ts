@@ -3,7 +3,7 @@ import { readFloat, readHalf, readInt } from '../../../core/compiler/number.js'
 import { readGrid, readPacked, readTable } from '../../../core/compiler/scalar.js'
 import { Source } from '../../../core/compiler/source.js'
 import { float32, words } from '../../../bits/ieee.js'
-import { isDependent, type Node, type PlainField } from '../../../core/node.js'
+import { isDependent, type FixedIntNode, type Node, type PlainField } from '../../../core/node.js'
 import type { Lanes } from '../wire/lanes.js'
 import type { FieldLayout } from '../wire/layout.js'
 
@@ -21,7 +21,7 @@ export function generateReadValue({ source: field, firstLane }: FieldLayout): Re
     source.define('float', `(${source.constant(words)}[0] = ${take(32)}, ${source.constant(float32)}[0])`)
   const input = { source, take, takeFloat32, emit, variant: { bigEndian: false } } as Input
   function emit(node: Node): string {
-    if (node.kind === 'int') return readInt(input, node)
+    if (node.kind === 'int') return readInt(input, node as FixedIntNode)
     if (node.kind === 'float') return (node.bits === 16 ? readHalf : readFloat)(input, node)
     if (node.kind === 'grid') return readGrid(input, node)
     if (node.kind === 'packed') return readPacked(input, node)

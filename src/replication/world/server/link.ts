@@ -73,14 +73,14 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
   setVisible(ids: Iterable<number>): void {
     const shown = new Set<Entity>()
     for (const id of ids) {
-      const entity = this.host.world.entities.get(id)
+      const entity = this.host.world.find(id, 'setVisible')
       if (entity) shown.add(entity)
     }
     this.sight?.setExactly(shown)
   }
 
   sees(id: number): boolean {
-    const entity = this.host.world.entities.get(id)
+    const entity = this.host.world.find(id, 'sees')
     return entity !== undefined && this.sight?.sees(entity) === true
   }
 
@@ -180,7 +180,7 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
   }
 
   private setSight(id: number, isVisible: boolean): void {
-    const entity = this.host.world.entities.get(id)
+    const entity = this.host.world.find(id, isVisible ? 'show' : 'hide')
     if (entity) this.sight?.set(entity, isVisible)
   }
 }

@@ -2,8 +2,9 @@ import { bySlot } from './entity.js'
 import { Ranking } from './ranking.js'
 import type { View } from './view.js'
 
-/** However low the game rates an entity, it gains some urgency. */
+/** However the game rates them, every entity gains some urgency, and none gains it all. */
 const MIN_FACTOR = 0.001
+const MAX_FACTOR = 1000
 
 /** The order in which a link's waiting views are sent: by slot, or when not all will fit, by urgency. */
 export class Schedule {
@@ -81,7 +82,7 @@ export class Schedule {
     for (let at = 0; at < due.length; at++) {
       const view = due[at]!
       const factor = priority && view.isWanted && view.entity.isAlive ? priority(view.entity.id) : 1
-      view.urgency += (view.weight + 1) * (factor >= MIN_FACTOR ? factor : MIN_FACTOR)
+      view.urgency += (view.weight + 1) * (factor >= MIN_FACTOR ? Math.min(factor, MAX_FACTOR) : MIN_FACTOR)
       ranking.set(at, view.urgency, view.slot)
     }
     ranking.arrange()

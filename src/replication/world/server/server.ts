@@ -33,7 +33,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
   }
 
   function entityOf(id: number, caller: string): Entity {
-    const entity = world.entities.get(id)
+    const entity = world.find(id, caller)
     if (!entity) demand(false, caller, `there is no entity ${show(id)}`)
     return entity
   }
@@ -53,7 +53,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       return world.spawn(component, state, checkOwner(owner, 'spawn'), checkDormant(dormant, 'spawn')).id
     },
     despawn(id) {
-      const entity = world.entities.get(id)
+      const entity = world.find(id, 'despawn')
       if (entity) world.despawn(entity)
       return entity !== undefined
     },

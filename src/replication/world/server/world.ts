@@ -1,3 +1,4 @@
+import { demand, show } from '../../../bits/fault.js'
 import { CodecError } from '../../../bits/issue.js'
 import type { CaptureIssue } from '../api/server.js'
 import type { ComponentLayout, WorldLayout } from '../wire/layout.js'
@@ -50,6 +51,12 @@ export class World {
     this.toBeBorn.push(entity)
     this.wake(entity)
     return entity
+  }
+
+  /** Refuses what is no id at all, since hiding nothing would go unnoticed. */
+  find(id: number, caller: string): Entity | undefined {
+    if (typeof id !== 'number') demand(false, caller, `an id must be a number, got ${show(id)}`)
+    return this.entities.get(id)
   }
 
   despawn(entity: Entity): void {
