@@ -19,6 +19,7 @@ export function imap<A = never, B = unknown>(
 ): (codec: Codec<A>) => Codec<B>
 /** Outside a pipe, the parameter of `decode` gives the codec's type. */
 export function imap<A, B>(
+  // eslint-disable-next-line @typescript-eslint/unified-signatures -- The two infer `A` from different places.
   decode: (inner: A) => B,
   encode: (outer: B) => NoInfer<A>,
 ): (codec: Codec<A>) => Codec<B>

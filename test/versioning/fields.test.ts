@@ -177,7 +177,7 @@ it.each([
   [() => since(2, u8, 5 as never), 'since: give a default'],
   [() => since(2, optional(u8), 5 as never), 'since: expected an object of options, got 5'],
   [() => until(2, u8, { default: 0, onLoss: 'keep' as never }), 'until: onLoss is "fail" or "drop"'],
-  [() => removed(2, 5 as never, ...([] as never)), 'removed: the argument must be a codec'],
+  [() => removed(2, 5 as never), 'removed: the argument must be a codec'],
   [() => byVersion(u8, {}), 'byVersion: give at least one later layout'],
   [() => byVersion(u8, { 1.5: u8 }), 'byVersion: "1.5" is not a version'],
   [() => byVersion(u8, { 2: optional(u8) as never }), 'version 2 is optional, but the oldest is required'],
