@@ -1,0 +1,36 @@
+import { describe, expect, test } from 'vitest'
+import { definitions } from './definitions/index.js'
+import { bytesOf, digestOf, entries, payloadsOf } from './entries.js'
+import { frozen } from './frozen.js'
+
+/**
+ * How many entries each release had, and their SHA-256. Add a line for a release, and never change one:
+ * it is what notices an entry that was edited, or removed and recorded again.
+ */
+const releases = [
+  {
+    release: '0.1.0',
+    count: 210,
+    digest: '70eed59a1451bb7c7f2ba5e8045ac2d2e7af456a178ec119b6809ae42925f4fc',
+  },
+]
+
+test.each(releases)('the entries of $release are as they were released', ({ count, digest }) => {
+  expect(digestOf(entries.slice(0, count))).toBe(digest)
+})
+
+test('each entry has a definition, and each definition one entry', () => {
+  expect(entries.map(({ name }) => name).sort()).toEqual(Object.keys(definitions).sort())
+})
+
+describe.for(entries)('$name', ({ name, payloads, value }) => {
+  const definition = definitions[name]
+
+  test('reads as it did', () => {
+    expect(frozen(definition!.read(bytesOf(payloads)))).toStrictEqual(value)
+    if (definition!.sent !== undefined) expect(value).toStrictEqual(frozen(definition!.sent))
+  })
+
+  if (payloads.length > 0 && !definition?.writerMayImprove)
+    test('is written as it was', () => expect(payloadsOf(definition!)).toEqual(payloads))
+})

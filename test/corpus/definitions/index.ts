@@ -1,0 +1,16 @@
+import type { Definitions } from '../definition.js'
+import { codecs } from './codecs.js'
+import { combinators } from './combinators.js'
+import { components } from './components.js'
+import { deltas } from './deltas.js'
+import { engines } from './engines.js'
+import { layouts } from './layouts.js'
+import { versions } from './versions.js'
+
+const groups = { codecs, combinators, engines, components, deltas, versions, layouts }
+
+export const definitions: Definitions = Object.fromEntries(
+  Object.entries(groups).flatMap(([group, members]) =>
+    Object.entries(members).map(([name, definition]) => [`${group}: ${name}`, definition]),
+  ),
+)
