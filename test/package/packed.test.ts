@@ -8,6 +8,8 @@ import manifest from '../../package.json' with { type: 'json' }
 import { largeSchemas } from '../types/large-schemas.js'
 import { entryPoints } from './entry-points.js'
 import { installPacked, run } from './install.js'
+import { obviousMembers } from './obvious-members.js'
+import { surfacesOf, type Surface } from './surface.js'
 import { errorsOf, programOf } from './type-checker.js'
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'bitloom-package-')))
@@ -54,6 +56,39 @@ describe.each([
   })
 })
 
+describe('the public API', () => {
+  const names = Object.keys(entryPoints)
+  const internals = ['Backend', 'Engine', 'Extent', 'Fault', 'Job', 'Node', 'Plan', 'ReadStep', 'WriteStep']
+  let surfaces: Record<string, Surface>
+
+  beforeAll(() => {
+    const paths = Object.entries(manifest.exports).flatMap(([path, target]) =>
+      typeof target === 'string' ? [] : [[`bitloom${path.slice(1)}`, join(installed, target.types)]],
+    )
+    surfaces = surfacesOf(installed, Object.fromEntries(paths))
+  })
+
+  // Before updating a pin, read docs/compatibility.md: released lines may not go.
+  test.each(names)('of %s is as pinned', async (name) => {
+    await expect(surfaces[name]!.text).toMatchFileSnapshot(`api/${name.replaceAll('/', '-')}.txt`)
+  })
+
+  test('declares exactly the values that exist at run time', async () => {
+    const script = `console.log(JSON.stringify(${JSON.stringify(names)}.map((name) => Object.keys(require(name)))))`
+    const found = JSON.parse(await run(app, process.execPath, '--eval', script))
+    expect(found).toEqual(names.map((name) => surfaces[name]!.values))
+  })
+
+  test.each(names)('of %s has doc comments', (name) => {
+    expect(surfaces[name]!.undocumented.filter((part) => !obviousMembers.has(part))).toEqual([])
+  })
+
+  test.each(names)('of %s mentions no internal type', (name) => {
+    const { unexported } = surfaces[name]!
+    expect(unexported.filter((type) => internals.includes(type) || /(Node|Job)$/.test(type))).toEqual([])
+  })
+})
+
 describe('a bundler', () => {
   const bundle = (contents: string, external: string[] = []) =>
     build({
@@ -83,6 +118,7 @@ describe('a bundler', () => {
       )
     expect(kept.sort()).toEqual([
       'codecs/integers',
+      'codecs/options',
       'codecs/tables',
       'combinators/shape',
       'combinators/struct',

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import ts from 'typescript'
-import { expect, test } from 'vitest'
-import { root } from '../docs/pages.js'
+import { describe, expect, test } from 'vitest'
+import { codeOf, pages, pagesWithCode, proseOf, readPage, root } from '../docs/pages.js'
 import { largeSchemas } from '../types/large-schemas.js'
+import { entryPoints } from './entry-points.js'
 import { errorsOf, programOf, projectOptions } from './type-checker.js'
 
 const hovers = [
@@ -36,8 +37,15 @@ const modules = {
     ),
   ].join('\n'),
 }
+const moduleOf = (page: string) => join(root, `${page}.ts`)
+
+// One program for the type tests and the docs, so that the library is parsed and its types worked out once.
 const program = programOf(
-  Object.fromEntries(Object.entries(modules).map(([name, text]) => [pathOf(name), text])),
+  Object.fromEntries([
+    ...Object.entries(modules).map(([name, text]) => [pathOf(name), text]),
+    ...pagesWithCode.map((page) => [moduleOf(page), codeOf(readPage(page))]),
+    ...Object.keys(entryPoints).map((name) => [moduleOf(name), `export * from '${name}'`]),
+  ]),
   projectOptions(),
 )
 
@@ -58,3 +66,18 @@ test.for(hovers.map(([codec, hover], index) => ({ codec, hover, index })))(
     ).toBe(hover)
   },
 )
+
+describe('the snippets in the docs type-check', () => {
+  for (const page of pagesWithCode) test(page, () => expect(errorsOf(program, moduleOf(page))).toEqual([]))
+})
+
+test.each(Object.keys(entryPoints))('every export of %s is in the docs', (name) => {
+  const quoted = pages.flatMap((page) => proseOf(readPage(page)).match(/`[^`\n]+`/g) ?? [])
+  const documented = new Set(quoted.flatMap((span) => span.match(/\w+/g) ?? []))
+  const checker = program.getTypeChecker()
+  const exported = checker.getExportsOfModule(
+    checker.getSymbolAtLocation(program.getSourceFile(moduleOf(name))!)!,
+  )
+  expect(exported).not.toHaveLength(0)
+  expect(exported.map(({ name }) => name).filter((name) => !documented.has(name))).toEqual([])
+})

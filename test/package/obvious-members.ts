@@ -1,0 +1,45 @@
+/** Members whose name and type, with the comment on their interface, leave a doc comment nothing to add. */
+const byType = {
+  AnyCodec: 'encode decodeOrThrow',
+  AnyComponent: 'codec',
+  BandwidthReport: 'ticks packets totalBits',
+  ChannelStats: 'packets bytes',
+  Client: 'protocol',
+  CodecError: 'name code path bitOffset',
+  CodecIssue: 'code path',
+  CompressedTransform: 'rotation scale position',
+  Endpoint: 'transport',
+  FillerCodec: 'presence',
+  HitResult:
+    'blockingHit startPenetrating time location normal traceStart traceEnd penetrationDepth item actor component bone faceIndex',
+  InstanceCodec: 'class',
+  Layout: 'type',
+  LinkStats: 'bytesSent bytesReceived packetsSent',
+  OptionalCodec: 'presence',
+  Override: 'codec values',
+  Prefix: 'value bitsRead',
+  Protocol: 'toServer toClient',
+  ReferenceTable: 'idOf resolve',
+  RepMovement: 'sleep location rotation linearVelocity',
+  ReplicatedField: 'codec',
+  Rotator: 'pitch yaw roll',
+  Server: 'protocol',
+  SizeBounds: 'minBits',
+  SizeReport: 'children',
+  SocketClosure: 'reason',
+  TraceField: 'bitOffset bitLength children',
+  Unresolved: 'id',
+  Updates: 'owner others',
+  Vector: 'x y z',
+  Vector2: 'x y',
+  Vector3: 'z',
+  Vector4: 'w',
+  VersionedValue: 'value version',
+  WebSocketLike: 'binaryType bufferedAmount close addEventListener',
+}
+
+export const obviousMembers = new Set(
+  Object.entries(byType).flatMap(([type, members]) =>
+    members.split(' ').map((member) => `${type}.${member}`),
+  ),
+)
