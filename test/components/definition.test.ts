@@ -52,6 +52,23 @@ test.each<[() => unknown, string]>([
   [() => createSender(component({}), { version: NaN }), 'createSender: version must be a number'],
   [() => createSender(component({})).initialSync({}, 'all' as never), 'initialSync: the recipient is'],
   [() => createReceiver(component({}), { into: null as never }), 'createReceiver: into must be an object'],
+  [() => createReceiver(component({}), { into: Object.freeze({}) }), 'createReceiver: into is frozen'],
+  [() => createReceiver(component({})).read(Uint8Array.of(0) as never), 'read: give a BitReader'],
+  [
+    () => createSender(component({})).writeInitialSync([] as never, {}, 'owner'),
+    'writeInitialSync: give a BitWriter',
+  ],
+  [() => component({ a: u8 }, { compat: true } as never), 'not "compat"'],
 ])('refuses %s', (define, message) => {
   expect(define).toThrow(message)
+})
+
+test('a target is never dropped silently', () => {
+  const Secrets = component({ code: ownerOnly(u8) })
+  // @ts-expect-error A component is no field.
+  expect(() => component({ inner: Secrets })).toThrow('component: inner is a component')
+  // @ts-expect-error A component is no field.
+  expect(() => onChange(Secrets)).toThrow('onChange: the field is a component')
+  expect(() => replicated(u8, { targt: 'ownerOnly' } as never)).toThrow('not "targt"')
+  expect(() => component({ a: { codec: u8, targt: 'ownerOnly' } as never })).toThrow('not "targt"')
 })

@@ -1,4 +1,4 @@
-import { array, BitReader, BitWriter, optional, ranged, string, u16, u8 } from 'bitloom'
+import { array, BitReader, BitWriter, bytes, literal, optional, ranged, string, u16, u8 } from 'bitloom'
 import {
   component,
   createReceiver,
@@ -133,4 +133,18 @@ describe('hand-written data', () => {
     })
     expect([receiver.state!.health, reader.bitOffset]).toEqual([9, 3])
   })
+})
+
+test.each([4, 400])('a field of up to %i bytes that only gains a zero has changed', (maxLength) => {
+  const receiver = createReceiver(component({ data: bytes({ length: 'rest', maxLength }) }))
+  const changes = ['01', '01 00', '01 00 00', '01 00 00', '01 00 01', '01 00'].map(
+    (wire) => valueOf(receiver.apply(fromHex(wire))).changed.length,
+  )
+  expect(changes).toEqual([1, 1, 1, 0, 1, 1])
+})
+
+test('each update in a stream has its own limit on items of no bits', () => {
+  const receiver = createReceiver(component({ list: array(literal(1)) }), { maxEmptyItems: 3 })
+  const reader = new BitReader(fromHex('01 02 01 02 01 04'))
+  expect([1, 2, 3].map(() => receiver.read(reader)._tag)).toEqual(['Right', 'Right', 'Left'])
 })

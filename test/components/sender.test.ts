@@ -7,6 +7,7 @@ import {
   f64,
   half,
   imap,
+  optional,
   quatSmallest3,
   string,
   u32,
@@ -171,4 +172,44 @@ test("a field's function may use another sender", () => {
   const inner = createSender(component({ n: u8 }))
   const nested = u8.pipe(imap(Number, (n) => inner.update({ n }).others![1]!))
   expect(toHex(createSender(component({ a: u8, b: nested })).update({ a: 5, b: 6 }).others!)).toBe('02 05 06')
+})
+
+describe.each([undefined, { maxDepth: 9 }])('with the options %j', (options) => {
+  test('optional fields come and go, across a word and within one', () => {
+    const shape = { a: optional(u32), b: optional(u8), c: u8 }
+    const sender = createSender(component(shape, { condition: 'onChange', compact: true }), options)
+    const sent = (value: { a?: number; b?: number; c: number }) => {
+      const { others } = sender.update(value)
+      return others && toHex(others)
+    }
+    expect(sent({ c: 1 })).toBe('27 00')
+    expect(sent({ a: 0xffffffff, c: 1 })).toBe('f9 ff ff ff 0f')
+    expect(sent({ a: 0xffffffff, b: 0, c: 1 })).toBe('0a 00')
+    expect(sent({ a: 0xffffffff, b: 0, c: 1 })).toBeUndefined()
+    expect(sent({ b: 1, c: 2 })).toBe('37 40 00')
+    expect(sent({ b: 1, c: 2 })).toBeUndefined()
+  })
+
+  test('a getter may update another object of the same component', () => {
+    const Pair = component({ a: u32, b: u32, c: optional(u8), d: u8 })
+    const [outer, inner] = [createSender(Pair, options), createSender(Pair, options)]
+    const { others } = outer.update({
+      a: 1,
+      b: 2,
+      get d() {
+        inner.update({ a: 8, b: 9, c: 7, d: 6 })
+        return 3
+      },
+    })
+    expect(toHex(others!)).toBe('04 01 00 00 00 02 00 00 00 06 00')
+  })
+})
+
+test('an update owns its bytes, whatever its size', () => {
+  const sender = createSender(component({ text: string() }))
+  const lengths = [0, 1, 61, 62, 63, 64, 3]
+  const updates = lengths.map((length) => sender.update({ text: 'a'.repeat(length) }).others!)
+  expect(updates.map((bytes) => [...new Uint8Array(bytes.buffer)])).toEqual(
+    lengths.map((length) => [1, length, ...Array(length).fill(0x61)]),
+  )
 })

@@ -1,4 +1,5 @@
-import { demand, demandOneOf, demandOptions, show } from '../../bits/fault.js'
+import { demand, demandOneOf, show } from '../../bits/fault.js'
+import { knownOptions } from '../../codecs/options.js'
 import { entriesOf, fieldOf, structNode, type ShapeValue } from '../../combinators/shape.js'
 import type { AnyCodec, Codec, Infer } from '../../core/codec.js'
 import { makeCodec } from '../../core/make.js'
@@ -89,7 +90,10 @@ export function component<S extends ComponentShape>(
   shape: S,
   options: ComponentOptions = {},
 ): Component<ShapeValue<{ [K in keyof S]: CodecOf<S[K]> }>, RestrictedKeys<S>> {
-  const { condition: byDefault = 'always', compact = false } = demandOptions(options, 'component')
+  const { condition: byDefault = 'always', compact = false } = knownOptions(options, 'component', [
+    'condition',
+    'compact',
+  ])
   checkPolicy({ condition: byDefault }, 'component')
   demand(typeof compact === 'boolean', 'component', `compact must be a boolean, got ${show(compact)}`)
   const fields = entriesOf(shape, 'component').map(([key, definition]): ComponentField => {

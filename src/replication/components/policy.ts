@@ -1,4 +1,5 @@
-import { demand, demandInteger, demandOneOf, demandOptions, show } from '../../bits/fault.js'
+import { demand, demandInteger, demandOneOf, show } from '../../bits/fault.js'
+import { knownOptions } from '../../codecs/options.js'
 import type { AnyCodec } from '../../core/codec.js'
 import { nodeOf } from '../../core/make.js'
 
@@ -24,6 +25,8 @@ export interface ReplicatedField<
   T extends Target = Target,
 > extends FieldPolicy<T> {
   readonly codec: C
+  /** Keeps a component from passing for a field. */
+  readonly restricted?: never
 }
 
 /** A component's field: a bare codec, or one with a policy. */
@@ -35,6 +38,8 @@ export type TargetOf<F> = F extends ReplicatedField<AnyCodec, infer T> ? T : 'al
 /** The same codec and target, with another setting. */
 type Modified<F> = ReplicatedField<CodecOf<F>, TargetOf<F>>
 
+const SETTINGS = ['condition', 'target', 'priority'] as const
+
 /**
  * Gives a field its whole policy at once.
  *
@@ -44,7 +49,7 @@ export function replicated<F extends FieldDefinition, T extends Target = TargetO
   field: F,
   policy: FieldPolicy<T>,
 ): ReplicatedField<CodecOf<F>, NoInfer<T>> {
-  return modify(field, demandOptions(policy, 'replicated'), 'replicated')
+  return modify(field, knownOptions(policy, 'replicated', SETTINGS), 'replicated')
 }
 
 /** Sends a field in every update, in a component whose default is another condition. */
@@ -88,6 +93,9 @@ export function asField(field: FieldDefinition, caller: string, name = 'the fiel
     ? (field as ReplicatedField)
     : { codec: field as AnyCodec }
   nodeOf(marked.codec, caller, name)
+  // It has a `codec` too, through which its hidden fields would go to everyone.
+  demand(!('fields' in marked), caller, `${name} is a component, whose policies cannot nest: give its codec`)
+  knownOptions(marked, caller, ['codec', ...SETTINGS])
   checkPolicy(marked, caller)
   return marked
 }

@@ -3,7 +3,7 @@ import { demand, demandOptions, Fault, show, toIssue } from '../../bits/fault.js
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions, ReferenceResolver } from '../../bits/options.js'
-import type { BitReader } from '../../bits/reader.js'
+import { BitReader } from '../../bits/reader.js'
 import { left, right } from '../../core/either.js'
 import { Job } from '../../core/job.js'
 import { decodeMessage, expectEnd, type ReadJob } from '../../core/message.js'
@@ -133,6 +133,7 @@ class ComponentReceiver implements Reading {
   }
 
   read(reader: BitReader, readExtra?: (reader: BitReader) => unknown): Either<CodecIssue, Outcome> {
+    demand(reader instanceof BitReader, 'read', 'give a BitReader')
     const { position, activeVersion } = reader
     if (activeVersion !== undefined && activeVersion !== this.options.version)
       demand(false, 'read', `the reader has the version ${activeVersion}: give createReceiver the same`)

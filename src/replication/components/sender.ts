@@ -1,7 +1,7 @@
 import { demand, demandOptions, show, toIssue } from '../../bits/fault.js'
 import { CodecError } from '../../bits/issue.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
-import type { BitWriter } from '../../bits/writer.js'
+import { BitWriter } from '../../bits/writer.js'
 import { SnapshotCache } from './cache.js'
 import {
   fieldsOfComponent,
@@ -177,6 +177,7 @@ class ComponentSender {
   }
 
   private write(writer: BitWriter, snapshot: SnapshotCache, mask: Int32Array, caller: string): void {
+    demand(writer instanceof BitWriter, caller, 'give a BitWriter')
     const { activeVersion } = writer
     if (activeVersion !== Infinity && activeVersion !== this.options.version)
       demand(false, caller, `the writer has the version ${activeVersion}: give createSender the same`)
