@@ -148,3 +148,18 @@ describe('in a component', () => {
     expect(b!.state!.friend).toBe(a!.state)
   })
 })
+
+test('a deleted object does not pass for the next one with its id', () => {
+  const { references } = knowing(orc)
+  references.delete(7)
+  expect(toHex(actor.encode(orc, { references }))).toBe('07')
+  references.add(7, elf)
+  expect(issueOf(actor.tryEncode(orc, { references })).message).toBe('the resolver has no id for this object')
+})
+
+test('options that are no object are refused', () => {
+  expect(() => resolveReferences(u8, 1, undefined as never)).toThrow('resolveReferences: expected an object')
+  expect(() => decodeWithReferences(u8, fromHex('01'), null as never)).toThrow(
+    'decodeWithReferences: expected',
+  )
+})

@@ -1,4 +1,5 @@
 import type { Either } from 'fp-ts/lib/Either.js'
+import { demandOptions } from '../../bits/fault.js'
 import { asBytes, type BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
@@ -29,6 +30,7 @@ export function decodeWithReferences<T>(
   options: CodecOptions = NO_OPTIONS,
 ): Either<CodecIssue, Resolution<T>> {
   nodeOf(codec, 'decodeWithReferences')
+  demandOptions(options, 'decodeWithReferences')
   const missing = new Set<number>()
   const references = watching(options.references, (id) => missing.add(id))
   const decoded = codec.decode(bytes, { ...options, references })
@@ -54,6 +56,7 @@ export function resolveReferences<T>(
   options: CodecOptions,
 ): Either<CodecIssue, Resolution<T>> {
   nodeOf(codec, 'resolveReferences')
+  demandOptions(options, 'resolveReferences')
   const newest = { ...options, version: options.version ?? Infinity }
   const encoded = codec.tryEncode(value, newest)
   return encoded._tag === 'Left' ? encoded : decodeWithReferences(codec, encoded.right, newest)

@@ -5,7 +5,10 @@ import type { ReferenceResolver } from '../../bits/options.js'
 export interface ReferenceTable<T extends object> extends ReferenceResolver {
   /** Refuses an id that is in use. */
   readonly add: (id: number, target: T) => void
-  /** The id resolves no more. Its object still encodes as it, so a value that points there arrives unresolved. */
+  /**
+   * The id resolves no more. Its object still encodes as it, so a value that points there arrives unresolved,
+   * unless another object has the id by then.
+   */
   readonly delete: (id: number) => boolean
   readonly idOf: (target: object) => number | undefined
   readonly resolve: (id: number) => T | undefined
@@ -30,7 +33,11 @@ export function referenceTable<T extends object>(): ReferenceTable<T> {
       targets.set(id, target)
     },
     delete: (id) => targets.delete(id),
-    idOf: (target) => ids.get(target),
+    idOf(target) {
+      const id = ids.get(target)
+      // Once its id is another object's, it would arrive as that one.
+      return id !== undefined && (targets.get(id) ?? target) === target ? id : undefined
+    },
     resolve: (id) => targets.get(id),
   }
 }
