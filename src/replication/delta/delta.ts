@@ -1,10 +1,10 @@
 import type { Either } from 'fp-ts/lib/Either.js'
-import { toIssue } from '../../bits/fault.js'
+import { demand, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import { CodecError, type CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
-import type { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
+import { BitReader } from '../../bits/reader.js'
+import { BitWriter } from '../../bits/writer.js'
 import type { Codec } from '../../core/codec.js'
 import { left, right } from '../../core/either.js'
 import { Job } from '../../core/job.js'
@@ -68,6 +68,8 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
       }
     },
     write(writer, baseline, target) {
+      demand(writer instanceof BitWriter, 'write', 'give a BitWriter')
+      if (!writer.backend) writer.emptyItems = 0
       try {
         return writing.run(writer, [baseline, target])
       } catch (thrown) {
@@ -75,6 +77,8 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
       }
     },
     read(reader, baseline) {
+      demand(reader instanceof BitReader, 'read', 'give a BitReader')
+      if (!reader.backend) reader.emptyItems = 0
       try {
         return right(reading.run(reader, baseline))
       } catch (thrown) {

@@ -11,8 +11,6 @@ import type { DeltaRead, DeltaSteps, DeltaWrite, Walk } from './walk.js'
 import { isSentWhole, wholeSteps } from './whole.js'
 import { frameSteps, lazySteps, mapSteps } from './wrapper.js'
 
-export type { DeltaRead, DeltaWrite } from './walk.js'
-
 /**
  * Writes a bit for whether `target` differs from `baseline`, and then how. Like any step, it runs in a `Job`.
  * The reader's baseline may be the writer's own, or what that decodes to.

@@ -1,5 +1,5 @@
-import { toFault } from '../../bits/fault.js'
 import { descend } from '../../bits/limits.js'
+import { withOuterPath } from '../../core/interpreter/wrapper.js'
 import type { FrameNode, LazyNode, MapNode } from '../../core/node.js'
 import type { DeltaSteps, Walk } from './walk.js'
 
@@ -12,12 +12,16 @@ export function mapSteps({ child, encode, decode, outerPath }: MapNode, walk: Wa
       try {
         return change.write(writer, before, after)
       } catch (thrown) {
-        const fault = toFault(thrown)
-        if (outerPath) fault.path = [...outerPath(fault.path, target)]
-        throw fault
+        throw withOuterPath(thrown, outerPath, target)
       }
     },
-    read: (reader, baseline) => decode(change.read(reader, encode(baseline, reader)), reader),
+    read(reader, baseline) {
+      try {
+        return decode(change.read(reader, encode(baseline, reader)), reader)
+      } catch (thrown) {
+        throw withOuterPath(thrown, outerPath, undefined)
+      }
+    },
   }
 }
 
