@@ -1,8 +1,9 @@
 import type { Suite } from '../../harness/suite.js'
 import { deltas } from './deltas.js'
+import { receiving } from './receiving.js'
 import { updates } from './updates.js'
 
-const parts = [updates, deltas]
+const parts = [updates, receiving, deltas]
 
 export const suite: Suite = {
   cases: parts.flatMap(({ cases }) => cases),
