@@ -54,13 +54,16 @@ export class Views implements ViewHolder {
 
   /** Finds the views whose entities changed, from whichever side has fewer to go through. */
   noticeChanges(): void {
-    const { changed, now } = this.world
+    const { changed, changedAt, now } = this.world
     if (changed.length * LOOKUP_COST < this.bySlot.size) {
       for (const { slot } of changed) {
         const view = this.bySlot.get(slot)
         if (view) notice(view, now)
       }
-    } else for (const view of this.bySlot.values()) notice(view, now)
+    } else {
+      // Testing the slot first leaves the other views out of the cache.
+      this.bySlot.forEach((view, slot) => changedAt[slot] === now && notice(view, now))
+    }
   }
 
   noticeOwnedChanges(): void {

@@ -13,6 +13,8 @@ export class World {
   readonly entities = new Map<number, Entity>()
   /** Those that have a new snapshot, in the order of their slots. */
   changed: Entity[] = []
+  /** By slot: the latest tick in which it was among the `changed`. */
+  readonly changedAt: number[] = []
   born: Entity[] = []
   /** Those that were despawned, or given another owner. */
   reassigned: Entity[] = []
@@ -25,7 +27,7 @@ export class World {
   private toBeBorn: Entity[] = []
   private toBeReassigned = new Set<Entity>()
   private readonly freeSlots: number[] = []
-  private slotCount = 0
+
   private lastId = 0
 
   constructor(readonly layout: WorldLayout) {
@@ -44,7 +46,7 @@ export class World {
       capture.release(entity)
       throw new CodecError(issues[0])
     }
-    entity.slot = this.freeSlots.pop() ?? this.slotCount++
+    entity.slot = this.freeSlots.pop() ?? this.changedAt.push(0) - 1
     entity.bornAt = this.now + 1
     entity.isDormant = isDormant
     this.entities.set(++this.lastId, entity)
@@ -111,6 +113,7 @@ export class World {
       if (entity.isAwake) awake[kept++] = entity
     }
     awake.length = kept
+    for (const { slot } of changed) this.changedAt[slot] = now
     this.changed = changed
   }
 }
