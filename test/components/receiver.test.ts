@@ -148,3 +148,9 @@ test('each update in a stream has its own limit on items of no bits', () => {
   const reader = new BitReader(fromHex('01 02 01 02 01 04'))
   expect([1, 2, 3].map(() => receiver.read(reader)._tag)).toEqual(['Right', 'Right', 'Left'])
 })
+
+test('a new state does not gain a hidden field that every object inherits', () => {
+  const receiver = createReceiver(component({ valueOf: ownerOnly(u8), a: u8 }))
+  receiver.apply(fromHex('02 00 00 00 01'))
+  expect(Object.entries(valueOf(receiver.apply(fromHex('02 00 00 00 02'))).state)).toEqual([['a', 2]])
+})

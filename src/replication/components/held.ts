@@ -12,7 +12,7 @@ export interface Slots {
 const MAX_SLOT_BYTES = 64
 
 export function slotsFor(fields: readonly LayoutField[]): Slots {
-  const starts: (number | undefined)[] = fields.map(() => undefined)
+  const starts: (number | undefined)[] = []
   let byteLength = 0
   for (const { index, node } of fields) {
     const size = Math.ceil(extentOf(node).maxBits / 8)

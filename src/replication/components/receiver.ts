@@ -8,7 +8,7 @@ import { left, right } from '../../core/either.js'
 import { Job } from '../../core/job.js'
 import { decodeMessage, expectEnd, type ReadJob } from '../../core/message.js'
 import { watching } from '../references/watch.js'
-import { assigner, remove, type Assign, type Fields } from './assign.js'
+import { assigner, copier, remove, type Assign, type Copy, type Fields } from './assign.js'
 import {
   fieldsOfComponent,
   isOwner,
@@ -88,16 +88,20 @@ interface Outcome {
 
 /** What all the receivers of a component share. */
 interface ReceivePlan {
+  /** Those that have a value, in source order. */
   readonly fields: readonly LayoutField[]
   readonly job: ReadJob<Reading, CarriedField[]>
   readonly slots: Slots
   readonly assign: Assign
+  readonly copy: Copy
 }
 
 const planOf = /* @__PURE__ */ perLayout((layout): ReceivePlan => {
-  const fields = [...layout.fields, ...layout.absent].sort((a, b) => a.index - b.index)
+  const fields = [...layout.fields, ...layout.absent]
+    .filter(({ presence }) => presence !== 'filler')
+    .sort((a, b) => a.index - b.index)
   const job = new Job((backend) => updateReader(layout, backend))
-  return { fields, job, slots: slotsFor(fields), assign: assigner(fields) }
+  return { fields, job, slots: slotsFor(fields), assign: assigner(fields), copy: copier(fields) }
 })
 
 class ComponentReceiver implements Reading {
@@ -173,7 +177,7 @@ class ComponentReceiver implements Reading {
     const owns = isOwner(recipient, 'setRecipient')
     const lost =
       this.plan?.fields.filter((field) => !isVisible(field, owns) && this.held?.bitsOf(field)) ?? []
-    if (lost.length > 0) this.state = this.into ?? { ...this.state }
+    if (lost.length > 0) this.state = this.nextState()
     for (const field of lost) {
       this.held!.forget(field)
       remove(this.state!, field.key)
@@ -216,13 +220,18 @@ class ComponentReceiver implements Reading {
     ])
   }
 
+  private nextState(): Fields {
+    return this.into ?? (this.state ? this.plan!.copy(this.state) : {})
+  }
+
   private commit(carried: readonly CarriedField[]): Outcome {
     const { slots, assign } = this.plan!
     const held = (this.held ??= new HeldFields(slots))
     const changed: string[] = []
     for (const each of carried) if (held.keep(each)) changed.push(each.field.key)
     const update: Fields = {}
-    const state = (this.state = assign(carried, update, this.into, this.state))
+    const state = (this.state = this.nextState())
+    assign(carried, state, update)
     this.isFirst = false
     return { state, update, changed, missing: held.missingIds() }
   }
