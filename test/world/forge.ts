@@ -29,7 +29,7 @@ export class Forge extends BitWriter {
     this.writeBytes(
       Uint8Array.from([...Buffer.from('WBLM'), version, transport, ...Buffer.from(fingerprint, 'hex')]),
     )
-    return this.count(connection)
+    return this.count(connection).uint(crc32(this.toBytes().subarray(4)), 32)
   }
 
   piece(index: number, isLast: boolean, bytes: Uint8Array): this {

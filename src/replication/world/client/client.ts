@@ -143,6 +143,7 @@ class WorldClient extends BaseEndpoint {
   private sessionGreeted(reader: BitReader): Session | undefined {
     const { layout, settings } = this
     const connection = readGreeting(reader, settings)
+    if (connection === undefined) return undefined
     if (connection === NO_CONNECTION) violation(reader, "this is a client's greeting")
     const current = this.session?.connection ?? NO_CONNECTION
     if (connection <= current)

@@ -164,8 +164,12 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
     const { session } = this
     if (!session) return undefined
     if (startsWithGreeting(reader)) {
-      const isFromClient = readGreeting(reader, this.settings) === NO_CONNECTION && reader.remainingBits === 0
-      if (!isFromClient) violation(reader, "this is a server's greeting")
+      // A late one from some other build must not end a connection that works.
+      if (this.connected && !this.settings.isReliable) return undefined
+      const connection = readGreeting(reader, this.settings)
+      if (connection === undefined) return undefined
+      if (connection !== NO_CONNECTION || reader.remainingBits > 0)
+        violation(reader, "this is a server's greeting")
       return this.connected ? undefined : () => {}
     }
     const header = session.sequencer.readHeader(reader)
