@@ -109,12 +109,13 @@ class WorldClient extends BaseEndpoint {
     try {
       const tick = header.hasContent ? this.readRecords(reader, staging, store.tick) : store.tick
       const mail = session.readMail(reader, header, (record) => staging.readLargeRecord(record))
-      return (failures) => {
+      return () => {
         const news = new News()
         if (isNew) this.adopt(session, news)
         mail.accept(this.now)
         this.store.commit(staging, tick, this.events, news)
-        this.events.announce(news, mail.messages, this.store.tick, failures)
+        const newest = this.store.tick
+        return (failures) => this.events.announce(news, mail.messages, newest, failures)
       }
     } catch (thrown) {
       if (thrown === TOO_LATE) return undefined

@@ -7,13 +7,13 @@ import { left, right } from '../../../core/either.js'
 import type { LinkStats, Transport } from '../api/endpoint.js'
 import { READING } from '../wire/blocks.js'
 import { MAX_PACKET_BYTES } from '../wire/limits.js'
-import { Failures } from './listeners.js'
+import { Announcer, type Announcement } from './listeners.js'
 import { Outbox } from './outbox.js'
 import type { Session } from './session.js'
 import type { Settings } from './settings.js'
 
-/** Applies a packet that has been read in full, and then calls listeners. */
-export type Commit = (failures: Failures) => void
+/** Applies a packet that has been read in full, and gives what its listeners are to hear. */
+export type Commit = () => Announcement | undefined
 
 /** What a link and a client have in common: the budget, refused packets, the figures, and reading safely. */
 export abstract class BaseEndpoint {
@@ -25,6 +25,7 @@ export abstract class BaseEndpoint {
   private latestAt = 0
   private isRefused = false
   private heardAt: number
+  private readonly announcer = new Announcer()
   private readonly counts = {
     bytesSent: 0,
     bytesReceived: 0,
@@ -97,9 +98,8 @@ export abstract class BaseEndpoint {
     }
     this.counts.packetsReceived++
     this.heardAt = this.now
-    const failures = new Failures()
-    commit(failures)
-    failures.rethrowFirst()
+    const announcement = commit()
+    if (announcement) this.announcer.run(announcement)
     return right('accepted')
   }
 

@@ -13,6 +13,27 @@ export class Failures {
   }
 }
 
+/** Calls the listeners for one packet. */
+export type Announcement = (failures: Failures) => void
+
+/** Keeps packets in order for their listeners, even if one of those has another packet received. */
+export class Announcer {
+  private readonly pending: Announcement[] = []
+
+  /** Throws the first exception of any listener, once all have run. */
+  run(announcement: Announcement): void {
+    const { pending } = this
+    if (pending.push(announcement) > 1) return
+    const failures = new Failures()
+    try {
+      for (const each of pending) each(failures)
+    } finally {
+      pending.length = 0
+    }
+    failures.rethrowFirst()
+  }
+}
+
 export class Listeners<A, B = undefined> {
   /** Replaced rather than changed, so that a listener may add or remove one. */
   private entries: readonly { readonly listener: (a: A, b: B) => void }[] = []

@@ -170,16 +170,19 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
       if (connection === undefined) return undefined
       if (connection !== NO_CONNECTION || reader.remainingBits > 0)
         violation(reader, "this is a server's greeting")
-      return this.connected ? undefined : () => {}
+      return this.connected ? undefined : () => undefined
     }
     const header = session.sequencer.readHeader(reader)
     if (!header) return undefined
     const mail = session.readMail(reader, header)
-    return (failures) => {
+    return () => {
       this.connected = true
       mail.accept(this.now)
-      // A listener may close the link, and then hears no more from it.
-      for (const message of mail.messages) if (!this.closed) this.host.deliver(message, this, failures)
+      if (mail.messages.length === 0) return undefined
+      return (failures) => {
+        // A listener may close the link, and then hears no more from it.
+        for (const message of mail.messages) if (!this.closed) this.host.deliver(message, this, failures)
+      }
     }
   }
 
