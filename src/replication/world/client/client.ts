@@ -78,7 +78,7 @@ class WorldClient extends BaseEndpoint {
   }
 
   onMessage(name: string, listener: Listener): () => void {
-    const { index } = named(this.layout.toClient.types, name, 'message', 'onMessage')
+    const { index } = this.layout.toClient.named(name, 'onMessage')
     return this.events.message[index]!.add(listener, 'onMessage')
   }
 

@@ -1,4 +1,4 @@
-import { demand, demandOneOf } from '../../../bits/fault.js'
+import { demand, demandOneOf, show } from '../../../bits/fault.js'
 import type { BitReader } from '../../../bits/reader.js'
 import type { BandwidthReport, Link, LinkOptions } from '../api/server.js'
 import { BaseEndpoint, type Commit } from '../connection/endpoint.js'
@@ -71,6 +71,7 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
   }
 
   setVisible(ids: Iterable<number>): void {
+    if (!ids?.[Symbol.iterator]) demand(false, 'setVisible', `expected a list of ids, got ${show(ids)}`)
     const shown = new Set<Entity>()
     for (const id of ids) {
       const entity = this.host.world.find(id, 'setVisible')

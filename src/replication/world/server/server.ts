@@ -1,4 +1,5 @@
-import { demand, demandInteger, demandOptions, show } from '../../../bits/fault.js'
+import { demand, demandInteger, show } from '../../../bits/fault.js'
+import { knownOptions } from '../../../codecs/options.js'
 import type { Protocol } from '../api/protocol.js'
 import type { Server, ServerOptions } from '../api/server.js'
 import { Listeners } from '../connection/listeners.js'
@@ -7,6 +8,15 @@ import { named } from '../wire/names.js'
 import type { Entity } from './entity.js'
 import { ServerLink, type LinkHost } from './link.js'
 import { World } from './world.js'
+
+const LINK_OPTIONS = [
+  'transport',
+  'maxPacketBytes',
+  'maxQueuedBytes',
+  'bytesPerTick',
+  'visible',
+  'priority',
+] as const
 
 /**
  * Creates the authority over a world. It has no sockets, timers or clocks: call `tick`, then send what each
@@ -21,9 +31,11 @@ import { World } from './world.js'
  */
 export function createServer<P extends Protocol>(protocol: P, options: ServerOptions = {}): Server<P> {
   const layout = layoutOf(protocol, 'createServer')
-  let { firstConnection: connection = 1 } = demandOptions(options, 'createServer')
+  let { firstConnection: connection = 1 } = knownOptions(options, 'createServer', ['firstConnection'])
   demandInteger('createServer', 'firstConnection', connection, 1, 2 ** 52)
   const world = new World(layout)
+  // Plain objects, so that logging or saving one shows nothing of the engine.
+  const entities = new Map<number, { id: number; type: string; state: object; owner: string | undefined }>()
   const links = new Map<string, ServerLink>()
   const listeners = layout.toServer.types.map(() => new Listeners<unknown, ServerLink>())
   const host: LinkHost = {
@@ -41,23 +53,28 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
   const server: Server = {
     protocol,
     links,
-    entities: world.entities,
+    entities,
     get currentTick() {
       return world.now
     },
     spawn(type, state: unknown, spawnOptions = {}) {
-      const { owner, dormant = false } = demandOptions(spawnOptions, 'spawn')
+      const { owner, dormant = false } = knownOptions(spawnOptions, 'spawn', ['owner', 'dormant'])
       const component = named(layout.components, type, 'component', 'spawn')
       if (typeof state !== 'object' || state === null)
         demand(false, 'spawn', `the state must be an object, got ${show(state)}`)
-      return world.spawn(component, state, checkOwner(owner, 'spawn'), checkDormant(dormant, 'spawn')).id
+      const { id } = world.spawn(component, state, checkOwner(owner, 'spawn'), checkDormant(dormant, 'spawn'))
+      entities.set(id, { id, type, state, owner })
+      return id
     },
     despawn(id) {
       const entity = world.find(id, 'despawn')
       if (entity) world.despawn(entity)
-      return entity !== undefined
+      return entities.delete(id)
     },
-    setOwner: (id, owner) => world.setOwner(entityOf(id, 'setOwner'), checkOwner(owner, 'setOwner')),
+    setOwner(id, owner) {
+      world.setOwner(entityOf(id, 'setOwner'), checkOwner(owner, 'setOwner'))
+      entities.get(id)!.owner = owner
+    },
     setDormant(id, dormant) {
       const entity = entityOf(id, 'setDormant')
       entity.isDormant = checkDormant(dormant, 'setDormant')
@@ -65,6 +82,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
     },
     connect(name, linkOptions) {
       demand(typeof name === 'string', 'connect', `the name must be a string, got ${show(name)}`)
+      knownOptions(linkOptions, 'connect', LINK_OPTIONS)
       const link = new ServerLink(host, name, connection++, linkOptions)
       links.get(name)?.close()
       links.set(name, link)
@@ -81,7 +99,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       return [...links.values()].filter((link) => !link.post(message))
     },
     onMessage: (name, listener) =>
-      listeners[named(layout.toServer.types, name, 'message', 'onMessage').index]!.add(listener, 'onMessage'),
+      listeners[layout.toServer.named(name, 'onMessage').index]!.add(listener, 'onMessage'),
   }
   return server as unknown as Server<P>
 }

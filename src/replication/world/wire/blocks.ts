@@ -1,3 +1,4 @@
+import { fail } from '../../../bits/fault.js'
 import type { CodecOptions } from '../../../bits/options.js'
 import { borrowWriter, returnWriter } from '../../../bits/pool.js'
 import { BitReader } from '../../../bits/reader.js'
@@ -20,7 +21,10 @@ export interface Block {
 
 /** Both ends have the same definitions, so they use the newest version of each. */
 export const READING: CodecOptions = { version: Infinity }
-export const WRITING: CodecOptions = { maxBytes: MAX_VALUE_BYTES }
+export const WRITING: CodecOptions = {
+  maxBytes: MAX_VALUE_BYTES,
+  references: { idOf: () => fail('invalid_value', 'in a world, use entityId instead of reference()') },
+}
 
 /** A value no larger than this is never worth decoding for a delta. */
 const MAX_PLAIN_BITS = 64

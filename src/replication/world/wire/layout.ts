@@ -79,8 +79,8 @@ function layOutWorld({ fingerprint, components, toServer, toClient }: Protocol):
     fingerprint,
     components: entries.map(([name, { fields }], index) => ({ name, index, typeBits, ...layOut(fields) })),
     typeBits,
-    toServer: new Messages(toServer),
-    toClient: new Messages(toClient),
+    toServer: new Messages(toServer, 'toServer'),
+    toClient: new Messages(toClient, 'toClient'),
   }
 }
 

@@ -34,7 +34,10 @@ export interface DecodedMessage {
 export class Messages {
   readonly types: readonly MessageLayout[]
 
-  constructor(shape: MessageShape) {
+  constructor(
+    shape: MessageShape,
+    private readonly direction: 'toServer' | 'toClient',
+  ) {
     this.types = messagesOf(shape).map(({ name, node, isReliable }, index) => ({
       name,
       index,
@@ -51,13 +54,17 @@ export class Messages {
     }))
   }
 
+  named(name: string, caller: string): MessageLayout {
+    return named(this.types, name, `${this.direction} message`, caller)
+  }
+
   /** Throws `CodecError`. */
   encode(name: string, value: unknown, caller: string): EncodedMessage {
-    const type = named(this.types, name, 'message', caller)
+    const type = this.named(name, caller)
     try {
       return { type, bytes: encodeMessage(type.writing, value, WRITING) }
     } catch (thrown) {
-      throw new CodecError(toIssue(thrown))
+      throw new CodecError(toIssue(within(thrown, name)))
     }
   }
 

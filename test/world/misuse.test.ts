@@ -1,0 +1,91 @@
+import { optional } from 'bitloom'
+import { component, createClient, createServer, protocol, reference } from 'bitloom/replication'
+import { describe, expect, it } from 'vitest'
+import { issueOf, valueOf } from '../support/bytes.js'
+import { deliver, drain, Game, pair, transports, unit } from './pair.js'
+
+function* withOneBitFlipped(packet: Uint8Array) {
+  for (let bit = 0; bit < packet.length * 8; bit++) {
+    yield packet.map((byte, at) => (at === bit >> 3 ? byte ^ (1 << (bit & 7)) : byte))
+  }
+}
+
+describe('a greeting', () => {
+  it('is ignored if it is damaged on an unreliable transport', () => {
+    const { link, client, intercept } = pair({ transport: 'unreliable' })
+    const results = [
+      ...deliver([...withOneBitFlipped(intercept()[0]!)], client),
+      ...deliver([...withOneBitFlipped(client.nextPacket()!)], link),
+    ]
+    expect(new Set(results)).toEqual(new Set(['ignored']))
+  })
+
+  it('is a violation if it is damaged on a reliable one', () => {
+    const { link, client } = pair({ transport: 'reliable' })
+    const greeting = client.nextPacket()!
+    greeting[8]! ^= 1
+    expect(issueOf(link.receive(greeting)).code).toBe('protocol_violation')
+  })
+
+  it('of another build, arriving late, does not end a connection', () => {
+    const { link, run } = pair({ transport: 'unreliable' })
+    run()
+    const stranger = createClient(protocol({ components: {} }), { transport: 'unreliable' })
+    expect(valueOf(link.receive(stranger.nextPacket()!))).toBe('ignored')
+  })
+})
+
+describe.each(transports)('on a %s transport', (transport) => {
+  it.each(['server', 'client'])('the %s hears messages in order when a listener receives more', (side) => {
+    const { server, link, client, run } = pair({ transport })
+    run()
+    const [from, to] = side === 'server' ? [client, link] : [link, client]
+    const say = (...texts: string[]) => {
+      for (const text of texts) from.send('chat', text)
+      deliver(drain(from), to)
+    }
+    const heard: string[] = []
+    const hear = (text: string) => {
+      heard.push(text)
+      if (text === 'one') say('three')
+    }
+    server.onMessage('chat', hear)
+    client.onMessage('chat', hear)
+    say('one', 'two')
+    expect(heard).toEqual(['one', 'two', 'three'])
+  })
+})
+
+it("shows a server's entities as plain data", () => {
+  const server = createServer(Game)
+  const id = server.spawn('unit', unit(), { owner: 'alice' })
+  server.despawn(server.spawn('unit', unit()))
+  server.setOwner(id, 'bob')
+  server.tick()
+  expect([...server.entities.values()]).toStrictEqual([{ id, type: 'unit', state: unit(), owner: 'bob' }])
+})
+
+describe('a mistake is named:', () => {
+  const { server, link, client } = pair({ transport: 'reliable' })
+
+  it('a misspelt option, which leaves the earlier link open', () => {
+    const options = { transport: 'reliable', visibility: 'none' } as const
+    expect(() => server.connect('alice', options)).toThrow(/^connect: .*visibility/)
+    expect(link.closed).toBe(false)
+    expect(() => server.spawn('unit', unit(), { ownerId: 'a' } as never)).toThrow(/^spawn: .*ownerId/)
+  })
+
+  it('one id in place of a list', () => {
+    expect(() => link.setVisible(5 as never)).toThrow('setVisible: expected a list of ids, got 5')
+  })
+
+  it('a message that the direction lacks, or that does not fit', () => {
+    expect(() => client.send('hit' as never, 1 as never)).toThrow('no toServer message named "hit"')
+    expect(() => link.send('ping', 300)).toThrow('ping: 300 does not fit')
+  })
+
+  it('reference() in place of entityId', () => {
+    const Aims = protocol({ components: { aim: component({ target: optional(reference<object>()) }) } })
+    expect(() => createServer(Aims).spawn('aim', { target: {} })).toThrow('target: in a world, use entityId')
+  })
+})
