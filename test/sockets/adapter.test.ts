@@ -72,6 +72,27 @@ describe('attachWebSocket', () => {
     expect(() => attachWebSocket(connect().client, {} as never)).toThrow('expected a WebSocket')
   })
 
+  it.each(['closed', 'still open'])(
+    'moves a client to a restarted server, its old socket being %s',
+    (old) => {
+      const { client, far: oldSocket, play } = connect()
+      play(5)
+      if (old === 'closed') oldSocket.close(1006, '')
+      expect(client.connected).toBe(old !== 'closed')
+
+      const { server } = startGame()
+      const [near, far] = [new FakeSocket(), new FakeSocket()]
+      near.peer = far
+      far.peer = near
+      const connection = attachWebSocket(server.connect('alice', { transport: 'reliable' }), near)
+      attachWebSocket(client, far)
+      server.tick()
+      connection.flush()
+      oldSocket.emit('close', { code: 1006, reason: '' })
+      expect([oldSocket.readyState, far.readyState, client.connected, client.tick]).toEqual([3, 1, true, 1])
+    },
+  )
+
   it('waits for the socket to open, and then greets at once', () => {
     const { near, far, play } = connect('reliable', 0)
     play(3)

@@ -54,6 +54,28 @@ describe.each(transports)('on a %s transport', (transport) => {
     say('one', 'two')
     expect(heard).toEqual(['one', 'two', 'three'])
   })
+
+  it('a client that disconnects follows a restarted server, and brings what it sent meanwhile', () => {
+    const { server, client, run } = pair({ transport })
+    server.spawn('unit', unit('old'))
+    run(3)
+    client.send('chat', 'dropped')
+    client.disconnect()
+    client.send('chat', 'kept')
+    expect([client.connected, client.entities.size]).toEqual([false, 1])
+
+    const log: string[] = []
+    client.onRemove('unit', ({ state }, reason) => log.push(`${state.name} ${reason}`))
+    client.onSpawn('unit', ({ state }) => log.push(state.name))
+    const restarted = createServer(Game)
+    restarted.onMessage('chat', (text) => log.push(text))
+    restarted.spawn('unit', unit('new'))
+    const link = restarted.connect('alice', { transport })
+    restarted.tick()
+    deliver(drain(link), client)
+    deliver(drain(client), link)
+    expect(log).toEqual(['old reconnected', 'new', 'kept'])
+  })
 })
 
 it("shows a server's entities as plain data", () => {

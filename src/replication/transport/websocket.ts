@@ -41,7 +41,7 @@ export interface SocketClosure {
 export interface SocketConnection {
   /** Sends what there is to send, unless the socket is congested or not open. Call it once in every tick. */
   readonly flush: () => void
-  /** Closes the socket, and the link if this is a server. It does not flush. */
+  /** Closes the socket, and closes the link or disconnects the client. It does not flush. */
   readonly close: (reason?: string) => void
   readonly closed: boolean
 }
@@ -53,6 +53,9 @@ const NORMAL = 1000
 const REFUSED = 4000
 const ABNORMAL = 1006
 const MAX_REASON_BYTES = 123
+
+/** Each client's latest connection. */
+const latest = /* @__PURE__ */ new WeakMap<object, SocketConnection>()
 
 /**
  * Carries a link's or a client's packets over a WebSocket, open or still connecting. It passes on what arrives,
@@ -72,6 +75,7 @@ export function attachWebSocket(
   demand(socket?.addEventListener, 'attachWebSocket', `expected a WebSocket, got ${show(socket)}`)
   demandInteger('attachWebSocket', 'maxBufferedBytes', maxBufferedBytes, 0)
   const link = endpoint as { readonly closed?: boolean; close?(): void }
+  const client = endpoint as { disconnect?(): void }
   let closed = false
 
   function end(closure: SocketClosure): void {
@@ -79,6 +83,7 @@ export function attachWebSocket(
     closed = true
     if (socket.readyState <= OPEN) socket.close(closure.code, shortened(closure.reason))
     link.close?.()
+    client.disconnect?.()
     onClose?.(closure)
   }
 
@@ -112,13 +117,20 @@ export function attachWebSocket(
     void Promise.resolve().then(() => end({ code: ABNORMAL, reason: 'the socket was already closed' }))
   }
 
-  return {
+  const connection: SocketConnection = {
     flush,
     close: (reason = '') => end({ code: NORMAL, reason }),
     get closed() {
       return closed
     },
   }
+  if (client.disconnect) {
+    // The old socket may close much later, and would then disconnect the client from the new one.
+    const earlier = latest.get(client)
+    latest.set(client, connection)
+    earlier?.close('the client has a new socket')
+  }
+  return connection
 }
 
 function accepts(socket: WebSocketLike, packet: Uint8Array<ArrayBuffer>): boolean {

@@ -55,4 +55,9 @@ export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toSer
   ): () => void
   /** Runs last for every accepted packet, with the client's `tick`. */
   onPacket(listener: (tick: number) => void): () => void
+  /**
+   * Forgets the connection, and so follows whichever link it hears next, of any server. Entities stay until
+   * then. Queued messages are dropped, and later ones wait for that link. `attachWebSocket` does this for you.
+   */
+  disconnect(): void
 }

@@ -91,6 +91,12 @@ class WorldClient extends BaseEndpoint {
     return this.outbox.post({ bytes }, type.isReliable)
   }
 
+  disconnect(): void {
+    if (this.session) this.forgetOutgoing()
+    this.session = undefined
+    this.greetAt = 0
+  }
+
   protected build(size: number): Uint8Array<ArrayBuffer> | undefined {
     const packet = this.session ? this.session.write(size, this.now, this.outbox) : this.greeting()
     // With no clock, a client counts time by how often it is drained.
@@ -154,7 +160,7 @@ class WorldClient extends BaseEndpoint {
     return new Session(connection, settings, layout.toClient, (fieldCount + 1) * MAX_VALUE_BYTES)
   }
 
-  /** Messages that were sent before the first connection go out on it. Those of an earlier one are dropped. */
+  /** Messages that were sent with no connection go out on this one. Those of an earlier one are dropped. */
   private adopt(session: Session, news: News): void {
     if (this.session) this.forgetOutgoing()
     this.session = session
