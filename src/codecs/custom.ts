@@ -7,7 +7,9 @@ import { knownOptions } from './options.js'
 
 /** A hand-written codec. Its functions must be pure: after a failure they run again, to find its place. */
 export interface CustomDefinition<T> {
+  /** Writes one value. */
   readonly write: (writer: BitWriter, value: T) => void
+  /** Reads exactly the bits that `write` wrote. */
   readonly read: (reader: BitReader) => T
   /** Stands for the layout in descriptions and fingerprints, which cannot see into functions. Default: `'custom'`. */
   readonly name?: string | undefined

@@ -31,8 +31,10 @@ function compareKeys({ key }: ListNode, items: readonly unknown[], cursor: BitCu
       if (typeof value === 'object') identity = signatureOf(node, value, cursor)
       else identity = exact ? value : received(node, value, cursor)
     } catch {
-      // The item does not fit, which writing it reports with the right path.
-      continue
+      // An item that does not fit is reported when it is written. A resolved reference may have no way back to
+      // its id, and is then known by the object itself.
+      if (typeof value !== 'object' || value === null) continue
+      identity = value
     }
     if (seen.has(identity))
       throw new Fault('duplicate_key', `the key is repeated (${show(value)})`, undefined, [index])

@@ -16,6 +16,7 @@ import { typeName } from './type-name.js'
 export interface SizeReport extends SizeBounds {
   /** A key, `[]` for a list's items, or a case's name in angle brackets. Empty for the whole value. */
   readonly label: string
+  /** Such as `u16`, `string` or `struct`. */
   readonly type: string
   /** How often it occurred, over all samples. */
   readonly count: number

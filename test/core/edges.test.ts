@@ -1,4 +1,5 @@
-import { bytes, f32, imap, mapOf, padding, sparse, struct, tagged, u8, type Codec } from 'bitloom'
+import { bytes, f32, imap, mapOf, padding, setOf, sparse, struct, tagged, u8, type Codec } from 'bitloom'
+import { reference } from 'bitloom/replication'
 import { expect, it } from 'vitest'
 import { fromHex, issueOf, toHex } from '../support/bytes.js'
 
@@ -44,4 +45,10 @@ it('a filler can have no default', () => {
 it("a fallback's issues have the paths of its value", () => {
   const codec = tagged('t', { a: struct({}), other: struct({ x: u8 }) }, { tag: u8, fallback: 'other' })
   expect(issueOf(codec.decode(fromHex('04'))).path).toEqual(['x'])
+})
+
+it('a set refuses a repeated reference, even if the resolver has no idOf', () => {
+  const target = {}
+  const result = setOf(reference()).decode(fromHex('02 01 01'), { references: { resolve: () => target } })
+  expect(issueOf(result).code).toBe('duplicate_key')
 })

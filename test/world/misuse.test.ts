@@ -1,4 +1,4 @@
-import { optional } from 'bitloom'
+import { array, literal, optional } from 'bitloom'
 import { component, createClient, createServer, protocol, reference } from 'bitloom/replication'
 import { describe, expect, it } from 'vitest'
 import { issueOf, valueOf } from '../support/bytes.js'
@@ -110,4 +110,18 @@ describe('a mistake is named:', () => {
     const Aims = protocol({ components: { aim: component({ target: optional(reference<object>()) }) } })
     expect(() => createServer(Aims).spawn('aim', { target: {} })).toThrow('target: in a world, use entityId')
   })
+})
+
+it('bounds the items that take no bits, which a packet could otherwise claim by the million', () => {
+  const client = createClient(protocol({ components: {}, toServer: { ones: array(literal(1)) } }), {
+    transport: 'reliable',
+  })
+  expect(client.send('ones', Array(256).fill(1))).toBe(true)
+  expect(() => client.send('ones', Array(257).fill(1))).toThrow('more than 256 items take no bits')
+})
+
+it("refuses a client's misspelt option", () => {
+  expect(() => createClient(Game, { transport: 'reliable', maxPacketSize: 99 } as never)).toThrow(
+    'maxPacketSize',
+  )
 })

@@ -53,6 +53,7 @@ export interface AnyComponent {
 export interface Component<T, Restricted extends string = never> extends AnyComponent {
   /** All the fields as a plain struct, with no header and no policies. */
   readonly codec: Codec<T>
+  /** The names of the fields that some clients are never sent. */
   readonly restricted: readonly Restricted[]
 }
 

@@ -31,6 +31,7 @@ export interface ReceiverOptions<State> extends CodecOptions {
 
 /** What an update did. */
 export interface Applied<C extends AnyComponent> {
+  /** The state after the update. */
   readonly state: ComponentState<C>
   /** The fields that it carried. */
   readonly update: ComponentUpdate<C>

@@ -11,7 +11,9 @@ import { isDependent, type ListNode, type Node } from '../../core/node.js'
 
 /** A key that is not simply a field of the item. It is not sent: its codec says which keys count as the same. */
 export interface ComputedKey<T, K> {
+  /** The codec of a key. */
   readonly codec: Codec<K>
+  /** Gives an item's key. It must be pure. */
   readonly of: (item: T) => NoInfer<K>
 }
 

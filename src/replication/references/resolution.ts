@@ -12,6 +12,7 @@ import { watching } from './watch.js'
 export interface Resolution<T> {
   /** Holds an `Unresolved` for each reference that is not known. */
   readonly value: T
+  /** Whether every reference in the value was resolved. */
   readonly complete: boolean
   /** The ids that are not known, once each, in wire order. */
   readonly missing: readonly number[]

@@ -43,6 +43,7 @@ export interface SocketConnection {
   readonly flush: () => void
   /** Closes the socket, and closes the link or disconnects the client. It does not flush. */
   readonly close: (reason?: string) => void
+  /** Whether the connection has ended, from either side. */
   readonly closed: boolean
 }
 

@@ -8,6 +8,7 @@ export type Refuse = (reason: string, path?: Path) => never
 
 /** How values pass between one layout and the next. The functions must be pure. */
 export interface Migration<Old, New> {
+  /** Turns a value of the previous layout into one of this layout. */
   readonly up: (old: Old, refuse: Refuse) => New
   /** Refuses, or leaves out, what the old layout cannot hold. Default: older layouts cannot be written. */
   readonly down?: ((value: New, refuse: Refuse) => Old) | undefined

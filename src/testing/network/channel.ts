@@ -20,6 +20,7 @@ export interface ChannelStats {
   readonly bytes: number
   /** On a reliable channel, the tries that had to be made again. */
   readonly lost: number
+  /** The packets that the network duplicated. */
   readonly repeated: number
 }
 

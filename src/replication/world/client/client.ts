@@ -1,4 +1,5 @@
 import type { BitReader } from '../../../bits/reader.js'
+import { knownOptions } from '../../../codecs/options.js'
 import type { Client } from '../api/client.js'
 import type { EndpointOptions } from '../api/endpoint.js'
 import type { Protocol } from '../api/protocol.js'
@@ -34,6 +35,7 @@ type Listener = (a: never, b: never) => void
  * for (let packet; (packet = client.nextPacket()); ) send(packet)
  */
 export function createClient<P extends Protocol>(protocol: P, options: EndpointOptions): Client<P> {
+  knownOptions(options, 'createClient', ['transport', 'maxPacketBytes', 'maxQueuedBytes'])
   const client: Client = new WorldClient(protocol, layoutOf(protocol, 'createClient'), options)
   return client as unknown as Client<P>
 }

@@ -9,7 +9,7 @@ import type { Node } from '../../../core/node.js'
 import { sameBits } from '../../../core/same.js'
 import { deltaReader, deltaWriter } from '../../delta/steps.js'
 import { isSentWhole } from '../../delta/whole.js'
-import { MAX_VALUE_BYTES } from './limits.js'
+import { MAX_EMPTY_ITEMS, MAX_VALUE_BYTES } from './limits.js'
 import { takeFlag, takeGolomb, violation } from './reading.js'
 import type { WordWriter } from './word-writer.js'
 
@@ -20,8 +20,9 @@ export interface Block {
 }
 
 /** Both ends have the same definitions, so they use the newest version of each. */
-export const READING: CodecOptions = { version: Infinity }
+export const READING: CodecOptions = { version: Infinity, maxEmptyItems: MAX_EMPTY_ITEMS }
 export const WRITING: CodecOptions = {
+  maxEmptyItems: MAX_EMPTY_ITEMS,
   maxBytes: MAX_VALUE_BYTES,
   references: { idOf: () => fail('invalid_value', 'in a world, use entityId instead of reference()') },
 }

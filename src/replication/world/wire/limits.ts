@@ -13,3 +13,6 @@ export const MAX_PIECE_BYTES = 512
 export const MAX_STATES = 32
 /** A baseline older than this is given up, which keeps ages within 32 bits. */
 export const MAX_BASELINE_AGE = 2 ** 30
+
+/** List items that take no bits, in one message or field. Few, since a packet holds hundreds of messages. */
+export const MAX_EMPTY_ITEMS = 256
