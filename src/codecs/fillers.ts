@@ -1,4 +1,5 @@
 import { demand, demandInteger, fail } from '../bits/fault.js'
+import { hex } from '../bits/hex.js'
 import type { BitReader } from '../bits/reader.js'
 import type { FillerCodec } from '../core/codec.js'
 import { fixedExtent } from '../core/extent.js'
@@ -94,8 +95,4 @@ export function skipPadding(reader: BitReader, bits: number, strict: boolean): u
 
 function filler(node: Node): FillerCodec {
   return makeCodec(node, { presence: 'filler' as const })
-}
-
-function hex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join(' ')
 }

@@ -1,4 +1,5 @@
 import { demand, demandOneOf, fail, show } from '../bits/fault.js'
+import { hex } from '../bits/hex.js'
 import { isUint8Array } from '../bits/input.js'
 import type { BitReader } from '../bits/reader.js'
 import { skipPadding } from '../codecs/fillers.js'
@@ -105,7 +106,7 @@ function readAllBut(reader: BitReader, keptBits: number, readChild: ReadStep): u
 }
 
 function showSum(sum: unknown): string {
-  if (isUint8Array(sum)) return Array.from(sum, (byte) => byte.toString(16).padStart(2, '0')).join('')
+  if (isUint8Array(sum)) return hex(sum, '')
   return (typeof sum === 'number' || typeof sum === 'bigint') && sum >= 0
     ? `0x${sum.toString(16)}`
     : show(sum)

@@ -1,4 +1,5 @@
 import { counted } from '../bits/fault.js'
+import { hex } from '../bits/hex.js'
 import { isUint8Array } from '../bits/input.js'
 import type { TraceField } from './model.js'
 
@@ -49,8 +50,4 @@ function sizeOf(value: object): number | undefined {
 function numberText(value: number, digits: number): string {
   if (Object.is(value, -0)) return '-0'
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(digits)))
-}
-
-export function hex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join(' ')
 }

@@ -1,5 +1,5 @@
+import { hex } from '../../bits/hex.js'
 import type { Trace } from '../model.js'
-import { hex } from '../printable.js'
 import { rawBits } from '../raw-bits.js'
 import { hueStyle } from './markup.js'
 import type { Segment } from './outline.js'

@@ -1,3 +1,4 @@
+import { hex } from '../../bits/hex.js'
 import type { Endian } from '../../bits/options.js'
 import type { BitCursor } from '../../bits/cursor.js'
 import type { BitReader } from '../../bits/reader.js'
@@ -155,7 +156,7 @@ function defaultBytes(field: PlainField, context: Context): string {
     if (version === Infinity) throw thrown
     return defaultBytes(field, { ...context, version: Infinity })
   }
-  return Array.from(writer.toBytes(), (byte) => byte.toString(16).padStart(2, '0')).join('')
+  return hex(writer.toBytes(), '')
 }
 
 function describeList({ item, length, maxLength, key }: ListNode, context: Context): Layout {

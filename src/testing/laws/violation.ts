@@ -1,4 +1,5 @@
 import fc from 'fast-check'
+import { hex } from '../../bits/hex.js'
 
 export type Law = 'round trip' | 'stable re-encoding' | 'size bounds' | 'back ends agree' | 'damaged input'
 
@@ -14,10 +15,10 @@ export class Violation {
 const MAX_PRINTED = 2000
 
 export function printed(value: unknown): string {
-  const text = value instanceof Uint8Array ? hex(value) : fc.stringify(value)
+  const text = value instanceof Uint8Array ? bracketed(value) : fc.stringify(value)
   return text.length > MAX_PRINTED ? `${text.slice(0, MAX_PRINTED)}…` : text
 }
 
-function hex(bytes: Uint8Array): string {
-  return `<${Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join(' ')}>`
+function bracketed(bytes: Uint8Array): string {
+  return `<${hex(bytes)}>`
 }

@@ -1,4 +1,5 @@
 import { fail } from '../../../bits/fault.js'
+import { hex } from '../../../bits/hex.js'
 import type { BitReader } from '../../../bits/reader.js'
 import { readVarint } from '../../../bits/varint.js'
 import { crc32 } from '../../../combinators/crc32.js'
@@ -48,7 +49,7 @@ export function readGreeting(reader: BitReader, { transport, fingerprint }: Term
   const version = reader.take(8)
   if (version !== VERSION) mismatch(`the peer speaks version ${version} of the protocol, not ${VERSION}`)
   const theirTransport = reader.take(8) === 0 ? 'reliable' : 'unreliable'
-  const theirs = Array.from(reader.readBytes(8), (byte) => byte.toString(16).padStart(2, '0')).join('')
+  const theirs = hex(reader.readBytes(8), '')
   const connection = readVarint(reader, false)
   reader.take(32)
   if (theirs !== fingerprint) {
