@@ -3,6 +3,7 @@ import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import type { Codec } from '../core/codec.js'
 import { makeCodec } from '../core/make.js'
+import type { CustomNode } from '../core/node.js'
 import { knownOptions } from './options.js'
 
 /** A hand-written codec. Its functions must be pure: after a failure they run again, to find its place. */
@@ -21,6 +22,11 @@ export interface CustomDefinition<T> {
   readonly maxError?: number | undefined
   /** Values for property tests to use, besides those that they get by decoding random bytes. */
   readonly examples?: readonly NoInfer<T>[] | undefined
+  /**
+   * For `interpolator` and playbacks: the value that lies `share` of the way, 0 to 1, from one value to another.
+   * It must change neither. Default: the earlier value is held.
+   */
+  readonly blend?: ((from: NoInfer<T>, to: NoInfer<T>, share: number) => NoInfer<T>) | undefined
 }
 
 /**
@@ -44,6 +50,7 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
     maxBits = Infinity,
     maxError = 0,
     examples = [],
+    blend,
   } = knownOptions(definition, 'custom', [
     'read',
     'write',
@@ -52,12 +59,14 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
     'maxBits',
     'maxError',
     'examples',
+    'blend',
   ])
   demand(
     typeof read === 'function' && typeof write === 'function',
     'custom',
     'give a read and a write function',
   )
+  demand(blend === undefined || typeof blend === 'function', 'custom', 'blend must be a function')
   demand(maxError >= 0, 'custom', 'maxError must be at least 0')
   demandInteger('custom', 'minBits', minBits, 0)
   if (maxBits !== Infinity) demandInteger('custom', 'maxBits', maxBits, minBits)
@@ -78,6 +87,7 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
     },
     maxError,
     examples,
+    blend: blend as CustomNode['blend'],
     write(writer, value) {
       const start = writer.position
       write(writer, value as T)

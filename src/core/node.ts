@@ -247,6 +247,7 @@ export interface CustomNode {
   readonly maxError?: number
   /** Values for generators to start from. */
   readonly examples?: readonly unknown[]
+  readonly blend?: ((from: unknown, to: unknown, share: number) => unknown) | undefined
 }
 
 export function isDependent(field: Field): field is DependentField {

@@ -85,8 +85,9 @@ export class Blends {
       case 'lazy':
         return (from, to, share) => this.of(node.target())(from, to, share)
       case 'table':
-      case 'custom':
         return step
+      case 'custom':
+        return node.blend ?? step
     }
   }
 
