@@ -21,7 +21,7 @@ const modules = {
   r: [
     replication,
     [
-      ...['attachWebSocket', 'createClient', 'createServer', 'protocol', 'unreliable'],
+      ...['attachWebSocket', 'createClient', 'createServer'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],

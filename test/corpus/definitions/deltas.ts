@@ -3,7 +3,7 @@ import * as r from 'bitloom/replication'
 import { orThrow, type Definition, type Definitions } from '../definition.js'
 
 /** The first value whole, then a delta to each later one from the one before it. */
-function lossyChain<T>(codec: b.Codec<T>, values: NoInfer<T>[], options?: b.CodecOptions): Definition {
+export function lossyChain<T>(codec: b.Codec<T>, values: NoInfer<T>[], options?: b.CodecOptions): Definition {
   const { diff, patch } = r.delta(codec)
   return {
     write: () =>
@@ -19,7 +19,7 @@ function lossyChain<T>(codec: b.Codec<T>, values: NoInfer<T>[], options?: b.Code
   }
 }
 
-const chain: typeof lossyChain = (codec, values, options) => ({
+export const chain: typeof lossyChain = (codec, values, options) => ({
   ...lossyChain(codec, values, options),
   sent: values,
 })

@@ -2,12 +2,26 @@ import type { Definitions } from '../definition.js'
 import { codecs } from './codecs.js'
 import { combinators } from './combinators.js'
 import { components } from './components.js'
+import { deltaConversions } from './delta-conversions.js'
+import { deltaFrames } from './delta-frames.js'
 import { deltas } from './deltas.js'
 import { engines } from './engines.js'
+import { layoutSettings } from './layout-settings.js'
 import { layouts } from './layouts.js'
 import { versions } from './versions.js'
 
-const groups = { codecs, combinators, engines, components, deltas, versions, layouts }
+const groups = {
+  codecs,
+  combinators,
+  engines,
+  components,
+  deltas,
+  versions,
+  layouts,
+  'delta conversions': deltaConversions,
+  'delta frames': deltaFrames,
+  'layout settings': layoutSettings,
+}
 
 export const definitions: Definitions = Object.fromEntries(
   Object.entries(groups).flatMap(([group, members]) =>
