@@ -7,6 +7,8 @@ import { ACTIONS, Simulation, type Setup, type Step } from '../world/model/simul
 import { weigh } from '../world/model/weigh.js'
 import { pair, unit } from '../world/pair.js'
 
+// The laws that these tests cite by number are in docs/protocol.md, under "Laws".
+
 /** Multiplies the number of runs, for a longer search. */
 const EFFORT = Number(process.env.BITLOOM_EFFORT ?? 1)
 const TIMEOUT = 60_000 * EFFORT

@@ -44,7 +44,7 @@ class Mailbox {
 /** No packet of the simulated networks, and no large record, is older than this when it is read. */
 const REMEMBERED_TICKS = 4000
 
-/** One client with its link and channels. It checks the laws that must hold at every moment. */
+/** One client with its link and channels. It checks laws 2 and 4 of docs/protocol.md at every packet. */
 export class Peer {
   readonly client: Client<Game>
   link!: Link<Game>
@@ -120,7 +120,7 @@ export class Peer {
     this.toClient = new Mailbox()
   }
 
-  /** The first law, and the rest of the fourth. */
+  /** Law 1, and the rest of law 4: every reliable message has arrived. */
   checkSettled(): void {
     assert.deepEqual(this.held(), this.permitted)
     assert.equal(this.toClient.received, this.toClient.sent)
