@@ -48,7 +48,9 @@ export function createPlayback(client: Client, { delay = 2, blends = {} }: Playb
   const clock = new PlaybackClock(delay)
   const live = new Map<number, Track>()
   /** Removed, but still shown until the clock gets there. */
-  let leaving: Track[] = []
+  const leaving: Track[] = []
+  /** When `leaving` was last checked, and how many stayed. Many packets can come from one tick. */
+  let checked = { time: NaN, tick: NaN, count: 0 }
   const entities = new Map<number, Track['shown']>()
 
   function spawn(entity: ClientEntity): void {
@@ -65,11 +67,13 @@ export function createPlayback(client: Client, { delay = 2, blends = {} }: Playb
 
   // This also runs for packets, so that nothing piles up in a hidden tab, which gets no frames.
   function dropLeavers(): void {
-    const isPending = ({ removedAt }: Track): boolean => removedAt > clock.time && removedAt <= client.tick
-    for (const { shown } of leaving.filter((track) => !isPending(track))) {
-      if (entities.get(shown.id) === shown) entities.delete(shown.id)
+    const [time, tick] = [clock.time, client.tick]
+    for (const track of leaving.splice(time === checked.time && tick === checked.tick ? checked.count : 0)) {
+      const { removedAt, shown } = track
+      if (removedAt > time && removedAt <= tick) leaving.push(track)
+      else if (entities.get(shown.id) === shown) entities.delete(shown.id)
     }
-    leaving = leaving.filter(isPending)
+    checked = { time, tick, count: leaving.length }
   }
 
   const stops = [...blendOf.keys()].flatMap((type) => [

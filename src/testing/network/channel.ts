@@ -39,6 +39,8 @@ interface Flight {
 
 export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): NetworkChannel {
   const flights: Flight[] = []
+  /** Jitter lets unreliable packets overtake. They are sorted once for each `receive`, not on each `send`. */
+  let isInOrder = true
   const stats = { packets: 0, bytes: 0, lost: 0, repeated: 0 }
 
   function sendUnreliably(packet: Uint8Array): void {
@@ -48,8 +50,8 @@ export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): 
     if (isRepeated) stats.repeated++
     for (let copies = isRepeated ? 2 : 1; copies > 0; copies--) {
       const due = now + fate.travelTicks(conditions)
-      const at = flights.findLastIndex((flight) => flight.due <= due) + 1
-      flights.splice(at, 0, { packet: new Uint8Array(packet), due, isLost: false })
+      if (due < (flights.at(-1)?.due ?? due)) isInOrder = false
+      flights.push({ packet: new Uint8Array(packet), due, isLost: false })
     }
   }
 
@@ -71,6 +73,8 @@ export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): 
       flights.push(attempt({ packet: new Uint8Array(packet), due: 0, isLost: false }, medium.now))
     },
     receive() {
+      if (!isInOrder) flights.sort((a, b) => a.due - b.due)
+      isInOrder = true
       for (const flight of flights)
         while (flight.isLost && flight.due <= medium.now) attempt(flight, flight.due)
       const waiting = flights.findIndex(({ due }) => due > medium.now)

@@ -34,26 +34,33 @@ export class Announcer {
   }
 }
 
+/** One for each `add`, since the same function may be added twice. */
+interface Entry<A, B> {
+  readonly listener: (a: A, b: B) => void
+}
+
 export class Listeners<A, B = undefined> {
-  /** Replaced rather than changed, so that a listener may add or remove one. */
-  private entries: readonly { readonly listener: (a: A, b: B) => void }[] = []
+  private readonly entries = new Set<Entry<A, B>>()
+  /** What calls go through, so that a listener may add or remove one. The first call after a change makes it. */
+  private snapshot: readonly Entry<A, B>[] | undefined
 
   get isEmpty(): boolean {
-    return this.entries.length === 0
+    return this.entries.size === 0
   }
 
   add(listener: (a: never, b: never) => void, caller: string): () => void {
     demand(typeof listener === 'function', caller, `the listener must be a function, got ${show(listener)}`)
     const entry = { listener: listener as (a: A, b: B) => void }
-    this.entries = [...this.entries, entry]
+    this.entries.add(entry)
+    this.snapshot = undefined
     return () => {
-      this.entries = this.entries.filter((each) => each !== entry)
+      if (this.entries.delete(entry)) this.snapshot = undefined
     }
   }
 
   /** Passes exactly the arguments given, so that `console.log` or `push` can be a listener. */
   call(failures: Failures, ...given: [A] | [A, B]): void {
-    for (const { listener } of this.entries) {
+    for (const { listener } of (this.snapshot ??= [...this.entries])) {
       try {
         listener(...(given as [A, B]))
       } catch (thrown) {
