@@ -46,6 +46,7 @@ export { bool, enumeration, literal, type EnumerationOptions } from './codecs/ta
 export { unitVec3, type UnitVec3Options } from './codecs/unit-vector.js'
 
 export { array } from './combinators/array.js'
+export { blendAs } from './combinators/blend-as.js'
 export {
   fixedSize,
   lengthPrefixed,

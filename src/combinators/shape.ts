@@ -3,7 +3,7 @@ import { isCodec } from '../codecs/options.js'
 import type { AnyCodec, Infer, OptionalCodec } from '../core/codec.js'
 import { extentOf } from '../core/extent.js'
 import { nodeOf, presenceOf } from '../core/make.js'
-import { isDependent, type Field, type PlainField, type StructNode } from '../core/node.js'
+import { isDependent, type Field, type Node, type PlainField, type StructNode } from '../core/node.js'
 
 /** Codecs by name, in wire order. */
 export interface Shape {
@@ -85,5 +85,7 @@ export function structNode(
     }
     if (extent?.greedy) greedy = field
   }
-  return { kind: 'struct', tuple: false, maskBits: 0, ...settings, fields }
+  // The settings may be a base struct's node, whose blend knows nothing of the added fields.
+  const { blendsAs, ...inherited }: Partial<StructNode & Node> = settings
+  return { kind: 'struct', tuple: false, maskBits: 0, ...inherited, fields }
 }

@@ -97,7 +97,7 @@ function isText(tag: AnyCodec | undefined): boolean {
 
 /** The same bits, with one more property in the value. `field` takes no bits. */
 function withField(node: Node, key: string, field: ReturnType<typeof literalNode>): Node {
-  if (node.kind === 'frame') return { ...node, child: withField(node.child, key, field) }
+  if (node.kind === 'frame') return { ...node, blendsAs: undefined, child: withField(node.child, key, field) }
   if (node.kind === 'struct' && !node.tuple) {
     return structNode([{ key, node: field, presence: 'required' }, ...node.fields], 'tagged', node)
   }

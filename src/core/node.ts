@@ -13,7 +13,11 @@ import type { Plan } from './plan.js'
  *
  * Most kinds carry their engine; see `engines.ts`. Functions held by a node fail by throwing; see `bits/fault.ts`.
  */
-export type Node = { plan?: Plan } & (
+export type Node = {
+  plan?: Plan
+  /** Interpolation follows this node instead. A copy whose value has another shape must clear it. */
+  readonly blendsAs?: Node | undefined
+} & (
   | IntNode
   | FloatNode
   | GridNode
