@@ -1,11 +1,13 @@
 import {
   bind,
+  blendAs,
   bool,
   imap,
   padding,
   presentIf,
   quat,
   struct,
+  unitVec3,
   vec2,
   vec3,
   type Codec,
@@ -53,8 +55,8 @@ export function compressedMath(
     vec2Comp: vec2(half),
     vec3Comp: vec3(half),
     quatComp,
-    vec3CompNorm: unitVector(component, `gridmate.vec3CompNorm(${endian})`),
-    quatCompNorm: unitQuaternion(component, `gridmate.quatCompNorm(${endian})`),
+    vec3CompNorm: unitVector(component, `gridmate.vec3CompNorm(${endian})`).pipe(blendAs(unitVec3())),
+    quatCompNorm: unitQuaternion(component, `gridmate.quatCompNorm(${endian})`).pipe(blendAs(quatComp)),
     transformCompressor: transform(quatComp, half, vector3),
   }
 }
@@ -89,6 +91,8 @@ function transform(
         }
       },
     ),
+    // A part that is left out is the identity, so it blends with one that is there.
+    blendAs(struct({ rotation: turn, scale: factor, position: point })),
   )
 }
 

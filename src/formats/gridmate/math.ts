@@ -1,4 +1,4 @@
-import { quat, struct, tuple, vec2, vec3, vec4, type Codec } from '../../index.js'
+import { blendAs, quat, struct, tuple, unitVec3, vec2, vec3, vec4, type Codec } from '../../index.js'
 
 /** `AZ::Vector2`. */
 export interface Vector2 {
@@ -43,7 +43,7 @@ export function math(float: Codec<number>): MathTypes {
     vector4,
     quaternion,
     color: struct({ r: float, g: float, b: float, a: float }),
-    plane: struct({ normal: vector3, distance: float }),
+    plane: struct({ normal: vector3.pipe(blendAs(unitVec3())), distance: float }),
     matrix3x3: tuple([vector3, vector3, vector3]),
     matrix4x4: tuple([vector4, vector4, vector4, vector4]),
     transform: struct({ basisX: vector3, basisY: vector3, basisZ: vector3, translation: vector3 }),

@@ -1,4 +1,4 @@
-import { custom, half, sizeBounds, type Codec, type Endian } from '../../index.js'
+import { blendAs, custom, f64, half, imap, sizeBounds, type Codec, type Endian } from '../../index.js'
 import { checkInteger, checkNumber, demand, wrongType } from '../checks.js'
 import type { Ordered, Scalars } from './scalars.js'
 
@@ -22,13 +22,22 @@ const single = Math.fround
 
 export function quantizers(ordered: Ordered, { u8, u16, u32 }: Scalars, endian: Endian): Quantizers {
   const codeOfSize = { 1: u8, 2: u16, 4: u32 }
+  // A lossy integer is no id, so it blends. It is rounded to stay a value that can be written.
+  const wholeQuantity = f64.pipe(
+    imap(
+      (value) => Math.round(value) + 0,
+      (value: number) => value,
+    ),
+  )
   return {
     half: halfAwayFromZero(ordered(half), u16, endian),
-    float16: (min, max) => quantizer(`gridmate.float16(${min}, ${max}, ${endian})`, u16, float16(min, max)),
+    float16: (min, max) =>
+      quantizer(`gridmate.float16(${min}, ${max}, ${endian})`, u16, float16(min, max)).pipe(blendAs(f64)),
     integerQuantization(min, max, bytes) {
       demand(Object.hasOwn(codeOfSize, bytes), 'integerQuantization', `bytes is 1, 2 or 4, not ${bytes}`)
       const name = `gridmate.integerQuantization(${min}, ${max}, ${endian})`
-      return quantizer(name, codeOfSize[bytes], integerQuantization(min, max, 2 ** (8 * bytes) - 1))
+      const scale = integerQuantization(min, max, 2 ** (8 * bytes) - 1)
+      return quantizer(name, codeOfSize[bytes], scale).pipe(blendAs(wholeQuantity))
     },
   }
 }
@@ -45,7 +54,7 @@ function halfAwayFromZero(ieee: Codec<number>, code: Codec<number>, endian: Endi
       writer.write(ieee, single(value) * (1 + 2 ** -30))
     },
     read: (reader) => reader.read(ieee),
-  })
+  }).pipe(blendAs(ieee))
 }
 
 interface Scale {

@@ -1,5 +1,6 @@
 import {
   bind,
+  blendAs,
   bool,
   extend,
   f32,
@@ -72,7 +73,7 @@ function hitResultCodec(): Codec<HitResult> {
     bind('faceIndex', ({ noFaceIndex }) => presentIf(!noFaceIndex, int32)),
     bind('elementIndex', ({ noElementIndex }) => presentIf(!noElementIndex, u8)),
   )
-  return wire.pipe(
+  const codec = wire.pipe(
     imap(
       ({
         noImpactPoint,
@@ -94,4 +95,26 @@ function hitResultCodec(): Codec<HitResult> {
       }),
     ),
   )
+  // An absent impact point or normal still has a value, so it blends with one that is there.
+  return codec.pipe(blendAs(codec.pipe(imap(withoutRepeats, withImpact))))
+}
+
+function withImpact(hit: HitResult): HitResult {
+  return {
+    ...hit,
+    impactPoint: hit.impactPoint ?? hit.location,
+    impactNormal: hit.impactNormal ?? hit.normal,
+  }
+}
+
+function withoutRepeats({ impactPoint, impactNormal, ...hit }: HitResult): HitResult {
+  return {
+    ...hit,
+    ...(impactPoint && differ(impactPoint, hit.location) && { impactPoint }),
+    ...(impactNormal && differ(impactNormal, hit.normal) && { impactNormal }),
+  }
+}
+
+function differ(a: Vector, b: Vector): boolean {
+  return a.x !== b.x || a.y !== b.y || a.z !== b.z
 }

@@ -1,4 +1,5 @@
 import {
+  blendAs,
   custom,
   f32,
   f64,
@@ -42,7 +43,7 @@ export function packedVector(scale: number, maxBits: number): Codec<Vector> {
   demand(isWidth, 'packedVector', `maxBits must be an integer from 1 to 31, got ${maxBits}`)
   const biased = biasedVector(scale, maxBits)
   const signed = signedVector(scale)
-  return byVersion(biased, { 23: signed, 26: biased, 27: signed })
+  return byVersion(biased, { 23: signed, 26: biased, 27: signed }).pipe(blendAs(vec3(f64)))
 }
 
 /** `FVector_NetQuantize`: a {@link packedVector} in whole units, with `maxBits` 20. */

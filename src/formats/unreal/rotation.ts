@@ -1,4 +1,4 @@
-import { angle, bits, custom, imap, struct, vec3, type Codec } from '../../index.js'
+import { angle, bits, blendAs, custom, f32, imap, struct, unitVec3, vec3, type Codec } from '../../index.js'
 import { checkNumber, refuse } from '../checks.js'
 import type { Vector } from './packed-vector.js'
 
@@ -16,7 +16,7 @@ export interface Rotator {
 export const fixedFloat: Codec<number> = /* @__PURE__ */ fixedFloatCodec()
 
 /** `FVector_NetQuantizeNormal`: three of {@link fixedFloat}, 48 bits. It is neither checked nor normalized. */
-export const netQuantizeNormal: Codec<Vector> = /* @__PURE__ */ vec3(fixedFloat)
+export const netQuantizeNormal: Codec<Vector> = /* @__PURE__ */ normalCodec()
 
 /** A rotator in steps of 360/256 degrees: 1 bit for an angle of zero, 9 for any other. Angles wrap. */
 export const rotator: Codec<Rotator> = /* @__PURE__ */ rotatorOf(8)
@@ -34,7 +34,12 @@ function fixedFloatCodec(): Codec<number> {
         return code >= 0 && code <= 0xffff ? code : refuse('out_of_range', `${value} is outside -1 to 1`)
       },
     ),
+    blendAs(f32),
   )
+}
+
+function normalCodec(): Codec<Vector> {
+  return vec3(fixedFloat).pipe(blendAs(unitVec3()))
 }
 
 function rotatorOf(width: number): Codec<Rotator> {
@@ -50,6 +55,6 @@ function rotatorOf(width: number): Codec<Rotator> {
       if (!isZero) writer.write(turn, degrees)
     },
     read: (reader) => (reader.readBool() ? reader.read(turn) : 0),
-  })
+  }).pipe(blendAs(turn))
   return struct({ pitch: axis, yaw: axis, roll: axis })
 }
