@@ -3,7 +3,16 @@ import type { Suite } from '../../harness/suite.js'
 import { bundleSize } from './bundle-size.js'
 import { garbage } from './garbage.js'
 import { libraries } from './libraries/index.js'
+import { options } from './options.js'
 import { scaling } from './scaling.js'
+import { shortString } from './short-string.js'
 import { speedOf } from './speed.js'
 
-export const suite: Suite = combineSuites([speedOf(libraries), scaling, garbage, bundleSize])
+export const suite: Suite = combineSuites([
+  speedOf(libraries),
+  shortString,
+  options,
+  scaling,
+  garbage,
+  bundleSize,
+])

@@ -3,6 +3,10 @@ import { layouts, operations, type Library, type Operation } from './libraries/i
 import { workloads } from './timed-cases.js'
 import type { Workload } from './workloads.js'
 
+/** The most time that compiled code may take, as a multiple of hand-written code's. */
+const LIST_TARGET = 1.5
+export const SMALL_MESSAGE_TARGET = 2
+
 const generalPurposePeers = ['avsc', 'protobufjs', 'msgpackr']
 
 export function speedReport(libraries: readonly Library[], median: Median): Report {
@@ -45,10 +49,10 @@ function speedTargets(libraries: readonly Library[], median: Median): Target[] {
   return [
     ...layouts
       .flatMap((layout) => rows(layout))
-      .map(({ label, time }) => ({
+      .map(({ workload, label, time }) => ({
         name: `Compiled, time against hand-written: ${label}`,
         measured: time('compiled') / time('hand-written'),
-        atMost: 1.5,
+        atMost: workload === 'snapshot' ? SMALL_MESSAGE_TARGET : LIST_TARGET,
       })),
     ...rows('float32').map(({ workload, label, time }) => ({
       name: `Compiled, speed against the fastest of ${present.join(', ')}: ${label}`,

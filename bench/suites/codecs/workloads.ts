@@ -19,6 +19,13 @@ export interface Snapshot {
   target?: number
 }
 
+export interface NameTag {
+  id: number
+  team: number
+  name: string
+  score: number
+}
+
 export interface Entity {
   id: number
   position: Vector
@@ -100,6 +107,10 @@ function event(): GameEvent {
   if (percentile < 80) return { type: 'chat', id, text: chatLine() }
   if (percentile < 90) return { type: 'spawn', id, position: vector(1000), name: pick(names) }
   return { type: 'despawn', id }
+}
+
+export function createNameTags(): NameTag[] {
+  return several(1024, () => ({ id: below(65_536), team: below(4), name: pick(names), score: below(65_536) }))
 }
 
 /** The messages that a case rotates through. `count` is the number of entities or events in each. */

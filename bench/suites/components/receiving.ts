@@ -33,11 +33,11 @@ function applying(inPlace: boolean): Arrivals {
   }
 }
 
-const forms = [
-  { name: 'receive/plain', title: 'Plain decoding', create: plain },
+const receivers = [
   { name: 'receive/new', title: 'To a new object', create: () => applying(false) },
   { name: 'receive/into', title: 'In place', create: () => applying(true) },
 ]
+const forms = [{ name: 'receive/plain', title: 'Plain decoding', create: plain }, ...receivers]
 
 export const receiving: Suite = {
   cases: forms.map(({ name, create }) => ({
@@ -64,6 +64,10 @@ export const receiving: Suite = {
         ]),
       },
     ],
-    targets: [],
+    targets: receivers.map(({ name, title }) => ({
+      name: `A receiver against plain decoding: ${title.toLowerCase()}`,
+      measured: median(name, 'ns') / median('receive/plain', 'ns'),
+      atMost: 3,
+    })),
   }),
 }

@@ -5,6 +5,7 @@ import * as float32Entities from './entities-float32.js'
 import * as packedEntities from './entities-packed.js'
 import * as float32Events from './events-float32.js'
 import * as packedEvents from './events-packed.js'
+import * as nameTagCode from './name-tag.js'
 import * as float32Snapshot from './snapshot-float32.js'
 import * as packedSnapshot from './snapshot-packed.js'
 
@@ -17,7 +18,9 @@ const code = {
   packed: { snapshot: packedSnapshot, entities: packedEntities, events: packedEvents },
 }
 
-export const setUp: SetUp = (workload, layout) => {
-  const { encode, encodeInto, decode }: Code = code[layout][workload]
+function contenderOf({ encode, encodeInto, decode }: Code): Contender {
   return { encode, encoderInto: (target) => (value) => encodeInto(value, target), decode }
 }
+
+export const setUp: SetUp = (workload, layout) => contenderOf(code[layout][workload])
+export const nameTag: Contender = contenderOf(nameTagCode)

@@ -17,13 +17,16 @@ import {
   u32,
   u8,
   vec3,
+  type AnyCodec,
   type Codec,
+  type Shape,
 } from 'bitloom'
 import { warmBitloom, type Backend } from '../../../harness/warm-bitloom.js'
-import type { SetUp } from '../contender.js'
-import type { Layout, Messages, Vector, Workload } from '../workloads.js'
+import type { Contender, SetUp } from '../contender.js'
+import type { Layout, Vector, Workload } from '../workloads.js'
 
-type Codecs = { [W in Workload]: Codec<Messages[W]> }
+type Codecs = Record<Workload, AnyCodec>
+type Addition = <T>(codec: Codec<T>, byDefault: T) => AnyCodec
 
 function eventCases(position: Codec<Vector>, yaw: Codec<number>) {
   return {
@@ -33,6 +36,19 @@ function eventCases(position: Codec<Vector>, yaw: Codec<number>) {
     spawn: struct({ id: u16, position, name: string() }),
     despawn: struct({ id: u16 }),
   }
+}
+
+function packedPose() {
+  return { position: vec3(quantized({ min: -1024, max: 1024, bits: 18 })), yaw: angle({ bits: 10 }) }
+}
+
+/** `added` wraps the fields that a later version of the game might have brought. */
+export function snapshotFields(layout: Layout, added: Addition = (codec) => codec): Shape {
+  const state = { stance: added(bits(2), 0), sprinting: added(bool, false) }
+  const target = optional(u32)
+  if (layout === 'packed') return { id: u16, ...packedPose(), ...state, target }
+  // The target's presence bit completes the byte of flags.
+  return { id: u16, position: vec3(f32), yaw: f32, ...state, unused: padding(4), target }
 }
 
 function float32Codecs(): Codecs {
@@ -49,24 +65,14 @@ function float32Codecs(): Codecs {
     unused: padding(5),
   })
   return {
-    // The target's presence bit completes the byte of flags.
-    snapshot: struct({
-      id: u16,
-      position,
-      yaw: f32,
-      stance: bits(2),
-      sprinting: bool,
-      unused: padding(4),
-      target: optional(u32),
-    }),
+    snapshot: struct(snapshotFields('float32')),
     entities: array(entity, { length: u16 }),
     events: array(tagged('type', eventCases(position, f32), { tag: u8 }), { length: u16 }),
   }
 }
 
 function packedCodecs(): Codecs {
-  const position = vec3(quantized({ min: -1024, max: 1024, bits: 18 }))
-  const yaw = angle({ bits: 10 })
+  const { position, yaw } = packedPose()
   const entity = struct({
     id: u16,
     position,
@@ -78,28 +84,33 @@ function packedCodecs(): Codecs {
     grounded: bool,
   })
   return {
-    snapshot: struct({ id: u16, position, yaw, stance: bits(2), sprinting: bool, target: optional(u32) }),
+    snapshot: struct(snapshotFields('packed')),
     entities: array(entity, { length: u16 }),
     events: array(tagged('type', eventCases(position, yaw)), { length: u16 }),
   }
 }
 
-function codecFor(workload: Workload, layout: Layout): Codec<unknown> {
-  return (layout === 'packed' ? packedCodecs() : float32Codecs())[workload] as unknown as Codec<unknown>
+export function contenderOf(given: AnyCodec): Contender {
+  const codec = given as Codec<unknown>
+  return {
+    encode: (value) => codec.encode(value),
+    encoderInto: (target) => (value) => codec.encodeInto(value, target),
+    decode: (bytes) => codec.decode(bytes),
+    restore(result: ReturnType<typeof codec.decode>) {
+      if (result._tag === 'Left') throw new Error(result.left.message)
+      return result.right
+    },
+  }
 }
 
 export function setUpWith(backend: Backend): SetUp {
   return (workload, layout) => {
     warmBitloom(backend)
-    const codec = codecFor(workload, layout)
-    return {
-      encode: (value) => codec.encode(value),
-      encoderInto: (target) => (value) => codec.encodeInto(value, target),
-      decode: (bytes) => codec.decode(bytes),
-      restore(result: ReturnType<typeof codec.decode>) {
-        if (result._tag === 'Left') throw new Error(result.left.message)
-        return result.right
-      },
-    }
+    return contenderOf((layout === 'packed' ? packedCodecs() : float32Codecs())[workload])
   }
+}
+
+export function setUpNameTag(): Contender {
+  warmBitloom()
+  return contenderOf(struct({ id: u16, team: u8, name: string(), score: u16 }))
 }
