@@ -1,11 +1,14 @@
 import js from '@eslint/js'
 import { defineConfig } from 'eslint/config'
 import tseslint from 'typescript-eslint'
+import noImportCycles from './lint/no-import-cycles.js'
 
 // From the bottom up. A folder may import from its own row and the rows before it.
 const layers = [
   ['bits'],
-  ['core'],
+  ['schema'],
+  ['compiler'],
+  ['runtime'],
   ['codecs'],
   ['combinators'],
   ['replication'],
@@ -16,7 +19,7 @@ const peers = { testing: ['fast-check'], interop: ['fp-ts', 'io-ts'] }
 
 const importRules = layers.flatMap((row, height) =>
   row.map((folder) => {
-    const forbidden = folder === 'formats' ? layers.slice(0, 4).flat() : layers.slice(height + 1).flat()
+    const forbidden = folder === 'formats' ? layers.slice(0, 6).flat() : layers.slice(height + 1).flat()
     const patterns = [
       {
         regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
@@ -52,7 +55,11 @@ export default defineConfig(
   },
   {
     files: ['src/**'],
-    rules: { 'no-restricted-globals': ['error', 'Buffer', 'process', 'require', 'global', 'setImmediate'] },
+    plugins: { local: { rules: { 'no-import-cycles': noImportCycles } } },
+    rules: {
+      'local/no-import-cycles': 'error',
+      'no-restricted-globals': ['error', 'Buffer', 'process', 'require', 'global', 'setImmediate'],
+    },
   },
   importRules,
 )

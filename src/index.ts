@@ -4,7 +4,7 @@ export type { CodecOptions, Endian, ReferenceResolver } from './bits/options.js'
 export { BitReader, type BitReaderOptions } from './bits/reader.js'
 export { BitWriter, type BitWriterOptions, type Marker } from './bits/writer.js'
 
-export { activeBackend, setBackend, type BackendName } from './core/choice.js'
+export { activeBackend, setBackend, type BackendName } from './runtime/choice.js'
 export type {
   AnyCodec,
   Codec,
@@ -15,8 +15,8 @@ export type {
   Pipe,
   Prefix,
   Wrapped,
-} from './core/codec.js'
-export { asReceived, equals, sizeBounds, type SizeBounds } from './core/queries.js'
+} from './runtime/codec.js'
+export { asReceived, equals, sizeBounds, type SizeBounds } from './runtime/queries.js'
 
 export { bigInt, bigRanged, bigUint, i64, u64 } from './codecs/bigints.js'
 export { bytes } from './codecs/bytes.js'

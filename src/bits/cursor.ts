@@ -1,6 +1,7 @@
-import { demandOneOf, Fault, toIssue } from './fault.js'
-import { CodecError, type IssueCode } from './issue.js'
-import { NO_OPTIONS, type CodecOptions, type Endian } from './options.js'
+import { inByteOrder, READING, under, type Ambient } from './ambient.js'
+import { demandOneOf, Fault, toError } from './fault.js'
+import type { IssueCode } from './issue.js'
+import type { CodecOptions, Endian } from './options.js'
 
 /** @internal */
 export const NO_BYTES = new Uint8Array(0)
@@ -22,18 +23,17 @@ export abstract class BitCursor {
   origin = 0
   /** @internal Where the innermost block ends, or a writer's room. */
   end = 0
-  /** @internal The byte order of values that do not state their own. */
-  bigEndian = false
-  /** @internal The version in force. */
-  activeVersion: number | undefined = undefined
-  /** @internal How many parts with a version of their own enclose the position. */
-  versionScopes = 0
   /** @internal */
+  ambient: Ambient = READING
+  /** @internal How many recursive references lead here. */
   depth = 0
-  /** @internal */
+  /** @internal How many list items so far took no bits. */
   emptyItems = 0
-  /** @internal */
-  options: CodecOptions = NO_OPTIONS
+  /**
+   * @internal Once a part of this block has taken all the rest: the block must end before this position, or
+   * that part would read more than was written. Otherwise 0.
+   */
+  restLimit = 0
   /** @internal The back end of the codec that is running on this cursor, if one is. */
   backend: object | undefined = undefined
 
@@ -44,47 +44,63 @@ export abstract class BitCursor {
 
   /** The version in force here, for a `custom` codec whose layout depends on it. */
   get version(): number | undefined {
-    return this.activeVersion
+    return this.ambient.version
   }
 
   /** Stops with an issue. Inside a `custom` codec, the issue gets that codec's path. */
   fail(code: IssueCode, reason: string): never {
     if (this.backend) throw new Fault(code, reason)
-    throw new CodecError(toIssue(new Fault(code, reason, this.position), this.start))
-  }
-
-  /** @internal */
-  protected setEndian(endian: Endian = 'little', caller: string): void {
-    demandOneOf(caller, 'endian', endian, ['little', 'big'])
-    this.bigEndian = endian === 'big'
+    throw toError(new Fault(code, reason, this.position), this.start)
   }
 
   /** @internal Starts a message at `position`. */
-  begin(position: number, options: CodecOptions): void {
+  begin(position: number, ambient: Ambient): void {
     this.position = this.start = this.origin = position
-    this.depth = this.emptyItems = this.versionScopes = 0
-    this.bigEndian = false
+    this.depth = this.emptyItems = this.restLimit = 0
     this.backend = undefined
-    this.options = options
-    this.activeVersion = options.version
+    this.ambient = ambient
   }
 
-  /** @internal Takes on the state that codecs pass down. */
-  follow(outer: BitCursor): void {
-    this.bigEndian = outer.bigEndian
-    this.activeVersion = outer.activeVersion
-    this.versionScopes = outer.versionScopes
+  /** @internal Joins the call that `outer` is in, for a part that is read or written aside. */
+  follow(outer: BitCursor): this {
     this.depth = outer.depth
     this.backend = outer.backend
+    return this
   }
 
   /** @internal Goes back to an earlier position. */
   rewind(position: number): void {
     this.position = position
+    if (this.restLimit > position + 8) this.restLimit = 0
   }
 
   /** @internal The bits from here to the next multiple of `boundary` bits in the block. */
   gapTo(boundary: number): number {
     return (boundary - ((this.position - this.origin) % boundary)) % boundary
   }
+}
+
+/** @internal The ambient state for the options of a public reader or writer. */
+export function ambientFor(
+  defaults: Ambient,
+  options: CodecOptions & { readonly endian?: Endian | undefined },
+  caller: string,
+): Ambient {
+  const { endian = 'little' } = options
+  demandOneOf(caller, 'endian', endian, ['little', 'big'])
+  return inByteOrder(under(defaults, options), endian)
+}
+
+/** @internal Runs a step under other ambient state. After a failure, `attempt` puts the old state back. */
+export function runUnder<C extends BitCursor, R>(
+  cursor: C,
+  ambient: Ambient,
+  step: (cursor: C, value: unknown) => R,
+  value?: unknown,
+): R {
+  const outer = cursor.ambient
+  cursor.ambient = ambient
+  const result = step(cursor, value)
+  cursor.ambient = outer
+  return result
 }

@@ -5,6 +5,11 @@ import { CodecError, type CodecIssue, type IssueCode, type Path } from './issue.
  * stack would cost more than decoding most packets.
  */
 export class Fault {
+  /** Tells a fault from any installed copy of the library, which `instanceof` would not. */
+  readonly isBitloomFault = true
+  /** It was made from an exception, and not by a check that refused a value. */
+  isException = false
+
   constructor(
     readonly code: IssueCode,
     readonly reason: string,
@@ -23,13 +28,21 @@ export function wrongType(expected: string, value: unknown): never {
 
 /** Turns anything thrown, a user's exception included, into a fault that has an offset. */
 export function toFault(thrown: unknown, bitOffset?: number): Fault {
-  const fault = thrown instanceof Fault ? thrown : convert(thrown)
+  const fault = isFault(thrown) ? thrown : Object.assign(convert(thrown), { isException: true })
   fault.bitOffset ??= bitOffset
   return fault
 }
 
+export function isFault(thrown: unknown): thrown is Fault {
+  return (thrown as Fault | undefined)?.isBitloomFault === true
+}
+
+export function isCodecError(thrown: unknown): thrown is CodecError {
+  return thrown instanceof Error && thrown.name === 'CodecError' && Array.isArray((thrown as CodecError).path)
+}
+
 function convert(thrown: unknown): Fault {
-  if (thrown instanceof CodecError) {
+  if (isCodecError(thrown)) {
     return new Fault(thrown.code, reasonOf(thrown), undefined, [...thrown.path])
   }
   if (!(thrown instanceof Error)) {
@@ -52,6 +65,10 @@ export function within(thrown: unknown, key: string | number, bitOffset?: number
 export function toIssue(thrown: unknown, start = 0): CodecIssue {
   const { code, path, reason, bitOffset = start } = toFault(thrown)
   return { code, path, bitOffset: bitOffset - start, message: prefixOf(path) + reason }
+}
+
+export function toError(thrown: unknown, start?: number): CodecError {
+  return new CodecError(toIssue(thrown, start))
 }
 
 /** An issue's message without the path in front. */

@@ -3,6 +3,7 @@
 export const float64 = /* @__PURE__ */ new Float64Array(1)
 export const float32 = /* @__PURE__ */ new Float32Array(/* @__PURE__ */ bufferOf(float64))
 export const words = /* @__PURE__ */ new Int32Array(/* @__PURE__ */ bufferOf(float64))
+export const int64 = /* @__PURE__ */ new BigInt64Array(/* @__PURE__ */ bufferOf(float64))
 
 function bufferOf(array: Float64Array<ArrayBuffer>): ArrayBuffer {
   return array.buffer

@@ -1,22 +1,39 @@
 import type { BitCursor } from './cursor.js'
 import { fail } from './fault.js'
-import { MAX_DEPTH, MAX_EMPTY_ITEMS, MAX_ITEMS } from './options.js'
 
 // The comparisons are negated so that a limit of NaN refuses everything.
 
 /** Pair with `cursor.depth--`. */
 export function descend(cursor: BitCursor): void {
-  const limit = cursor.options.maxDepth ?? MAX_DEPTH
+  const limit = cursor.ambient.maxDepth
   if (!(++cursor.depth <= limit)) fail('limit_exceeded', `nested more than ${limit} deep (maxDepth)`)
 }
 
 export function checkItems(cursor: BitCursor, count: number): void {
-  const limit = cursor.options.maxItems ?? MAX_ITEMS
+  const limit = cursor.ambient.maxItems
   if (!(count <= limit)) fail('limit_exceeded', `${count} items are more than ${limit} (maxItems)`)
 }
 
 export function countEmptyItem(cursor: BitCursor): void {
-  const limit = cursor.options.maxEmptyItems ?? MAX_EMPTY_ITEMS
+  const limit = cursor.ambient.maxEmptyItems
   if (!(++cursor.emptyItems <= limit))
     fail('limit_exceeded', `more than ${limit} items take no bits (maxEmptyItems)`)
+}
+
+export function checkBytes(count: number, maxBytes: number): void {
+  if (!(count <= maxBytes)) fail('limit_exceeded', `${count} bytes are more than ${maxBytes} (maxBytes)`)
+}
+
+/** Notes that a part which takes the rest of its block, in units of `unitBits`, ends here. */
+export function markRest(cursor: BitCursor, unitBits: number): void {
+  cursor.restLimit ||= cursor.position + unitBits
+}
+
+/**
+ * Refuses a block that ends at `end`, if a part that takes the rest would read more than it wrote. Definitions
+ * are checked for that as they are built, but what `bind` chooses shows only now.
+ */
+export function checkRest({ restLimit }: BitCursor, end: number): void {
+  if (restLimit > 0 && end >= restLimit)
+    fail('invalid_value', "a part of the length 'rest' would take what follows it: wrap it in lengthPrefixed")
 }

@@ -28,10 +28,4 @@ export interface CodecOptions {
 /** @internal */
 export const NO_OPTIONS: CodecOptions = {}
 /** @internal */
-export const MAX_DEPTH = 1000
-/** @internal */
-export const MAX_ITEMS = 2 ** 26
-/** @internal */
-export const MAX_EMPTY_ITEMS = 2 ** 16
-/** @internal */
 export const MAX_BYTES = 2 ** 28

@@ -1,5 +1,5 @@
+import { READING, WRITING } from './ambient.js'
 import { NO_BYTES, VIEW_THRESHOLD, type BitCursor } from './cursor.js'
-import { NO_OPTIONS } from './options.js'
 import { BitReader } from './reader.js'
 import { BitWriter } from './writer.js'
 
@@ -16,7 +16,7 @@ export function borrowWriter(): BitWriter {
 }
 
 export function returnWriter(writer: BitWriter): void {
-  writer.options = NO_OPTIONS
+  writer.ambient = WRITING
   if (writer.bytes.length <= MAX_KEPT_BYTES) scratchWriters.push(writer)
 }
 
@@ -40,6 +40,6 @@ export function returnReader(reader: BitReader): void {
 function letGo<C extends BitCursor>(cursor: C): C {
   cursor.bytes = NO_BYTES
   cursor.view = undefined
-  cursor.options = NO_OPTIONS
+  cursor.ambient = READING
   return cursor
 }

@@ -1,9 +1,12 @@
 import type { Either } from 'fp-ts/lib/Either.js'
-import { BitCursor, VIEW_THRESHOLD } from './cursor.js'
-import { counted, demand, demandInteger, fail, toIssue } from './fault.js'
+import { READING, type Ambient } from './ambient.js'
+import { ambientFor, BitCursor, VIEW_THRESHOLD } from './cursor.js'
+import { counted, demand, demandInteger, isCodecError, toError } from './fault.js'
 import { asBytes, type BytesLike } from './input.js'
-import { CodecError, type CodecIssue } from './issue.js'
-import { MAX_BYTES, NO_OPTIONS, type CodecOptions, type Endian } from './options.js'
+import type { CodecIssue } from './issue.js'
+import { checkBytes } from './limits.js'
+import { NO_OPTIONS, type CodecOptions, type Endian } from './options.js'
+import { loadBytes } from './runs.js'
 
 /** Settings for a {@link BitReader}. */
 export interface BitReaderOptions extends CodecOptions {
@@ -15,7 +18,7 @@ export interface BitReaderOptions extends CodecOptions {
 export interface Readable<T> {
   readonly decodeOrThrow: (bytes: BytesLike) => T
   /** @internal */
-  readonly readFrom: (reader: BitReader) => T
+  readonly readWith: (reader: BitReader) => T
 }
 
 /**
@@ -32,12 +35,12 @@ export class BitReader extends BitCursor {
 
   constructor(bytes: BytesLike, options: BitReaderOptions = NO_OPTIONS) {
     super()
+    const ambient = ambientFor(READING, options, 'BitReader')
     try {
-      this.open(bytes, options)
+      this.open(bytes, ambient)
     } catch (thrown) {
-      throw new CodecError(toIssue(thrown))
+      throw toError(thrown)
     }
-    this.setEndian(options.endian, 'BitReader')
   }
 
   /** The bits left in the input, or in the sized block being read. */
@@ -47,8 +50,8 @@ export class BitReader extends BitCursor {
 
   /** Reads the next value with a codec. */
   read<T>(codec: Readable<T>): T {
-    demand(codec?.readFrom, 'read', 'give a codec')
-    return codec.readFrom(this)
+    demand(codec?.readWith, 'read', 'give a codec')
+    return codec.readWith(this)
   }
 
   /** Like {@link read}, but gives the issue instead of throwing it. Inside a `custom` codec, use this to recover. */
@@ -59,7 +62,7 @@ export class BitReader extends BitCursor {
     try {
       return { _tag: 'Right', right: this.read(codec) }
     } catch (thrown) {
-      if (!(thrown instanceof CodecError)) throw thrown
+      if (!isCodecError(thrown)) throw thrown
       const { code, path, bitOffset, message } = thrown
       return { _tag: 'Left', left: { code, path, bitOffset, message } }
     } finally {
@@ -83,9 +86,8 @@ export class BitReader extends BitCursor {
   readBytes(count: number): Uint8Array<ArrayBuffer> {
     demandInteger('readBytes', 'count', count, 0)
     this.need(count * 8)
-    const target = new Uint8Array(count)
-    this.takeBytes(target, count)
-    return target
+    this.position += count * 8
+    return loadBytes(this.bytes, this.position - count * 8, count)
   }
 
   /** Passes over `count` bits. */
@@ -101,12 +103,11 @@ export class BitReader extends BitCursor {
   }
 
   /** @internal Starts on a new input. */
-  open(input: BytesLike, options: CodecOptions): void {
+  open(input: BytesLike, ambient: Ambient): void {
     const bytes = asBytes(input)
     const size = bytes.length
-    const limit = options.maxBytes ?? MAX_BYTES
-    this.begin(0, options)
-    if (!(size <= limit)) fail('limit_exceeded', `${size} bytes are more than ${limit} (maxBytes)`)
+    this.begin(0, ambient)
+    checkBytes(size, ambient.maxBytes)
     this.bytes = bytes
     this.view = size < VIEW_THRESHOLD ? undefined : new DataView(bytes.buffer, bytes.byteOffset, size)
     this.end = size * 8
@@ -134,19 +135,5 @@ export class BitReader extends BitCursor {
     for (let have = 8 - shift; have < count; have += 8) code |= bytes[++index]! << have
     this.position = position + count
     return (code << (32 - count)) >>> (32 - count)
-  }
-
-  /** @internal Copies the next `count` bytes to the start of `target`. */
-  takeBytes(target: Uint8Array, count: number): void {
-    this.need(count * 8)
-    const { bytes, position } = this
-    const shift = position & 7
-    const first = (position / 8) >>> 0
-    if (shift !== 0) {
-      for (let i = 0; i < count; i++) target[i] = (bytes[first + i]! | (bytes[first + i + 1]! << 8)) >>> shift
-    } else if (count <= 64) {
-      for (let i = 0; i < count; i++) target[i] = bytes[first + i]!
-    } else target.set(bytes.subarray(first, first + count))
-    this.position = position + count * 8
   }
 }

@@ -1,7 +1,9 @@
-import { BitCursor, VIEW_THRESHOLD } from './cursor.js'
+import { WRITING, type Ambient } from './ambient.js'
+import { ambientFor, BitCursor, VIEW_THRESHOLD } from './cursor.js'
 import { counted, demand, demandInteger, demandOptions, show } from './fault.js'
 import { isUint8Array } from './input.js'
-import { MAX_BYTES, NO_OPTIONS, type CodecOptions, type Endian } from './options.js'
+import { NO_OPTIONS, type CodecOptions, type Endian } from './options.js'
+import { loadBytes, shiftBytes } from './runs.js'
 
 /** Settings for a {@link BitWriter}. With neither `capacity` nor `target`, it grows as needed. */
 export interface BitWriterOptions extends CodecOptions {
@@ -19,7 +21,7 @@ export interface BitWriterOptions extends CodecOptions {
 export interface Writable<T> {
   readonly encode: (value: T) => Uint8Array
   /** @internal */
-  readonly writeTo: (writer: BitWriter, value: T) => void
+  readonly writeWith: (writer: BitWriter, value: T) => void
   /** @internal */
   readonly fixedBits: () => number | undefined
 }
@@ -54,8 +56,7 @@ export class BitWriter extends BitCursor {
     demandInteger('BitWriter', 'capacity', size, 0)
     this.grows = capacity === undefined && target === undefined
     this.adopt(target ?? new Uint8Array(size))
-    this.open(0, options)
-    this.setEndian(options.endian, 'BitWriter')
+    this.open(0, ambientFor(WRITING, options, 'BitWriter'))
   }
 
   /** The bytes written so far, counting a partly filled last one. */
@@ -65,8 +66,8 @@ export class BitWriter extends BitCursor {
 
   /** Writes a value with a codec. */
   write<T>(codec: Writable<T>, value: NoInfer<T>): void {
-    demand(codec?.writeTo, 'write', 'give a codec')
-    codec.writeTo(this, value)
+    demand(codec?.writeWith, 'write', 'give a codec')
+    codec.writeWith(this, value)
   }
 
   /** Writes an unsigned number in 0 to 53 bits, lowest first. */
@@ -110,7 +111,7 @@ export class BitWriter extends BitCursor {
       // Written aside first, so that a value that does not fit leaves the marker as it was.
       const aside = new BitWriter().inherit(this)
       aside.start = this.start - position
-      codec.writeTo(aside, value)
+      codec.writeWith(aside, value)
       this.overwrite(position, aside.bytes, bits)
     }
     return { fill }
@@ -118,7 +119,10 @@ export class BitWriter extends BitCursor {
 
   /** A copy of what has been written, in an array that owns its whole buffer. */
   toBytes(): Uint8Array<ArrayBuffer> {
-    return copyOf(this.start === 0 ? this.bytes : this.bytes.subarray(this.start / 8), this.byteLength)
+    const { bytes, start, byteLength } = this
+    // The constructor copies without clearing first. Not `slice`, which on a `Buffer` shares memory.
+    if (byteLength > 64) return new Uint8Array(bytes.subarray(start / 8, start / 8 + byteLength))
+    return loadBytes(bytes, start, byteLength)
   }
 
   /** Empties the writer for another message and keeps its memory. */
@@ -128,17 +132,15 @@ export class BitWriter extends BitCursor {
   }
 
   /** @internal Starts a message at a byte of the current buffer. */
-  open(byteOffset: number, options: CodecOptions): void {
-    this.begin(byteOffset * 8, options)
-    this.activeVersion ??= Infinity
-    this.end = Math.min(this.bytes.length, byteOffset + (options.maxBytes ?? MAX_BYTES)) * 8 || 0
+  open(byteOffset: number, ambient: Ambient): void {
+    this.begin(byteOffset * 8, ambient)
+    this.end = Math.min(this.bytes.length, byteOffset + ambient.maxBytes) * 8 || 0
   }
 
   /** @internal Starts on a part of `outer`'s message that is written aside. */
   inherit(outer: BitCursor): this {
-    this.open(0, outer.options)
-    this.follow(outer)
-    return this
+    this.open(0, outer.ambient)
+    return this.follow(outer)
   }
 
   /** @internal */
@@ -149,7 +151,7 @@ export class BitWriter extends BitCursor {
   /** @internal Makes room up to the position `end`. */
   grow(end: number): void {
     const size = Math.ceil(end / 8)
-    const limit = this.options.maxBytes ?? MAX_BYTES
+    const limit = this.ambient.maxBytes
     if (!this.grows && size > this.bytes.length) {
       this.fail('no_room', `needs at least ${counted(size, 'byte')}, but the buffer has ${this.bytes.length}`)
     }
@@ -178,7 +180,11 @@ export class BitWriter extends BitCursor {
   /** @internal */
   putZeros(count: number): void {
     this.need(count)
-    for (let left = count; left > 0; left -= 32) this.put(0, Math.min(left, 32))
+    if (count <= 32) return this.put(0, count)
+    const end = this.position + count
+    this.put(0, 8)
+    this.bytes.fill(0, (this.position / 8) >>> 0, Math.ceil(end / 8))
+    this.position = end
   }
 
   /** @internal Copies `count` bits of `source`, starting at its bit `from`. */
@@ -190,22 +196,23 @@ export class BitWriter extends BitCursor {
       this.put(source[first++]! >>> (from & 7), leading)
       count -= leading
     }
-    const { bytes, position } = this
-    const shift = position & 7
-    const index = (position / 8) >>> 0
     const whole = (count / 8) >>> 0
-    if (shift === 0 && whole > 32) bytes.set(source.subarray(first, first + whole), index)
-    else if (whole > 0) {
-      let carry = bytes[index]! & ((1 << shift) - 1)
-      for (let i = 0; i < whole; i++) {
-        carry |= source[first + i]! << shift
-        bytes[index + i] = carry
-        carry >>>= 8
-      }
-      if (shift !== 0) bytes[index + whole] = carry
-    }
-    this.position = position + whole * 8
+    const { bytes } = this
+    const at = (this.position / 8) >>> 0
+    const partial = bytes[at]!
+    if (whole > 32) bytes.set(source.subarray(first, first + whole), at)
+    else for (let i = 0; i < whole; i++) bytes[at + i] = source[first + i]!
+    this.settle(whole, partial)
     if (count & 7) this.put(source[first + whole]!, count & 7)
+  }
+
+  /** @internal Takes in `count` bytes that were stored from the current byte on. `partial` was that byte before. */
+  settle(count: number, partial: number): void {
+    const { bytes, position } = this
+    const at = (position / 8) >>> 0
+    const held = position & 7
+    if (held !== 0) bytes[at + count] = shiftBytes(bytes, at, count, held, partial & ((1 << held) - 1))
+    this.position = position + count * 8
   }
 
   /** @internal Replaces `count` bits already written at `position` with the first bits of `source`. */
@@ -222,7 +229,7 @@ export class BitWriter extends BitCursor {
 
   /** @internal Forgets what was written from `position` on. */
   override rewind(position: number): void {
-    this.position = position
+    super.rewind(position)
     if (position & 7) this.bytes[(position / 8) >>> 0]! &= (1 << (position & 7)) - 1
   }
 
@@ -235,13 +242,4 @@ export class BitWriter extends BitCursor {
 /** @internal */
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
-}
-
-/** @internal The first `length` bytes, in memory of their own. */
-export function copyOf(bytes: Uint8Array, length: number): Uint8Array<ArrayBuffer> {
-  // Not `slice`, which on a `Buffer` shares memory.
-  if (length > 64) return new Uint8Array(bytes.subarray(0, length))
-  const copy = new Uint8Array(length)
-  for (let i = 0; i < length; i++) copy[i] = bytes[i]!
-  return copy
 }

@@ -1,10 +1,12 @@
 import { demand, demandInteger, fail } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
-import type { Codec } from '../core/codec.js'
-import { makeCodec } from '../core/make.js'
-import type { CustomNode } from '../core/node.js'
-import { knownOptions } from './options.js'
+import type { Codec } from '../runtime/codec.js'
+import { runBy, type Engine } from '../runtime/engines.js'
+import { lookBack } from '../runtime/look-back.js'
+import { makeCodec } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import type { CustomNode } from '../schema/node.js'
 
 /** A hand-written codec. Its functions must be pure: after a failure they run again, to find its place. */
 export interface CustomDefinition<T> {
@@ -70,34 +72,41 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
   demand(maxError >= 0, 'custom', 'maxError must be at least 0')
   demandInteger('custom', 'minBits', minBits, 0)
   if (maxBits !== Infinity) demandInteger('custom', 'maxBits', maxBits, minBits)
-  // Compiled code and markers rely on the bounds, so a wrong claim must not get through.
-  const checkSize = (bits: number): void => {
-    if (bits >= minBits && bits <= maxBits) return
-    fail('invalid_value', `${name} took ${bits} bits, but declares ${minBits} to ${maxBits}`)
-  }
-  return makeCodec({
-    kind: 'custom',
-    description: { type: 'custom', name, minBits, ...(maxBits !== Infinity && { maxBits }) },
-    extent: {
-      minBits,
-      maxBits,
-      wholeBytes: minBits === maxBits && minBits % 8 === 0,
-      greedy: false,
-      exact: false,
-    },
-    maxError,
-    examples,
-    blend: blend as CustomNode['blend'],
-    write(writer, value) {
-      const start = writer.position
-      write(writer, value as T)
-      checkSize(writer.position - start)
-    },
-    read(reader) {
-      const start = reader.position
-      const value = read(reader)
-      checkSize(reader.position - start)
-      return value
-    },
+  const functions = { read, write, blend } as Pick<CustomNode, 'read' | 'write' | 'blend'>
+  return makeCodec(
+    runBy(CUSTOM, { kind: 'custom', name, minBits, maxBits, maxError, examples, ...functions }),
+  )
+}
+
+const CUSTOM: Engine<CustomNode> = {
+  writer: (node) => (writer, value) => {
+    const { position, restLimit } = writer
+    node.write(writer, value)
+    checkSize(node, writer.position - position)
+    // It may have written with a `'rest'` codec what it reads by a length of its own.
+    if (writer.restLimit !== restLimit && !readsRest(node, writer, position)) writer.restLimit = restLimit
+  },
+  reader: (node) => (reader) => {
+    const { position } = reader
+    const value = node.read(reader)
+    checkSize(node, reader.position - position)
+    return value
+  },
+}
+
+/** Compiled code and markers rely on the bounds, so a wrong claim must not get through. */
+function checkSize({ name, minBits, maxBits }: CustomNode, bits: number): void {
+  if (bits >= minBits && bits <= maxBits) return
+  fail('invalid_value', `${name} took ${bits} bits, but declares ${minBits} to ${maxBits}`)
+}
+
+function readsRest({ read }: CustomNode, writer: BitWriter, start: number): boolean {
+  return lookBack(writer, start, (reader) => {
+    try {
+      read(reader)
+    } catch {
+      // A codec that is only ever written need not be able to read.
+    }
+    return reader.restLimit > 0
   })
 }

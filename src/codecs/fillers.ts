@@ -1,12 +1,15 @@
+import type { BitCursor } from '../bits/cursor.js'
 import { demand, demandInteger, fail } from '../bits/fault.js'
 import { hex } from '../bits/hex.js'
 import type { BitReader } from '../bits/reader.js'
-import type { FillerCodec } from '../core/codec.js'
-import { fixedExtent } from '../core/extent.js'
-import { makeCodec } from '../core/make.js'
-import type { Node } from '../core/node.js'
+import { sameBytes } from '../bits/runs.js'
+import type { FillerCodec } from '../runtime/codec.js'
+import { runBy, type Engine } from '../runtime/engines.js'
+import { fillerCodec } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import type { MagicNode, PaddingNode } from '../schema/node.js'
 import { unsignedNode } from './integers.js'
-import { knownOptions } from './options.js'
+import { tableNode } from './tables.js'
 
 /** Settings for {@link padding} and {@link align}. */
 export interface PaddingOptions {
@@ -29,19 +32,16 @@ export function magic(signature: string | ArrayLike<number>): FillerCodec {
       : Array.from(signature)
   const areBytes = given.length > 0 && given.every((byte) => (byte & 0xff) === byte)
   demand(areBytes, 'magic', 'give at least one byte, as numbers from 0 to 255 or as Latin-1 text')
-  const expected = Uint8Array.from(given)
-  return filler({
-    kind: 'custom',
-    description: { type: 'magic', hex: hex(expected) },
-    extent: fixedExtent(expected.length * 8),
-    examples: [undefined],
-    write: (writer) => writer.writeBytes(expected),
-    read(reader) {
-      const found = reader.readBytes(expected.length)
-      if (found.every((byte, index) => byte === expected[index])) return undefined
-      return fail('invalid_value', `expected the magic bytes ${hex(expected)}, read ${hex(found)}`)
-    },
-  })
+  return fillerCodec(runBy(MAGIC, { kind: 'magic', bytes: Uint8Array.from(given) }))
+}
+
+const MAGIC: Engine<MagicNode> = {
+  writer: (node) => (writer) => writer.writeBytes(node.bytes),
+  reader: (node) => (reader) => {
+    const found = reader.readBytes(node.bytes.length)
+    if (sameBytes(found, node.bytes)) return undefined
+    return fail('invalid_value', `expected the magic bytes ${hex(node.bytes)}, read ${hex(found)}`)
+  },
 }
 
 /**
@@ -52,16 +52,8 @@ export function magic(signature: string | ArrayLike<number>): FillerCodec {
 export function padding(bits: number, options: PaddingOptions = {}): FillerCodec {
   const { strict = true } = knownOptions(options, 'padding', ['strict'])
   demandInteger('padding', 'bits', bits, 0)
-  if (strict && bits <= 53)
-    return filler({ kind: 'table', tag: unsignedNode(bits), values: [undefined], codes: [0] })
-  return filler({
-    kind: 'custom',
-    description: { type: 'padding', bits, strict },
-    extent: fixedExtent(bits),
-    examples: [undefined],
-    write: (writer) => writer.putZeros(bits),
-    read: (reader) => skipPadding(reader, bits, strict),
-  })
+  if (strict && bits <= 53) return fillerCodec(tableNode(unsignedNode(bits), [undefined], [0]))
+  return fillerCodec(runBy(PADDING, { kind: 'padding', bits, strict }))
 }
 
 /**
@@ -72,15 +64,16 @@ export function padding(bits: number, options: PaddingOptions = {}): FillerCodec
 export function align(bits = 8, options: PaddingOptions = {}): FillerCodec {
   const { strict = true } = knownOptions(options, 'align', ['strict'])
   demandInteger('align', 'bits', bits, 1)
-  return filler({
-    kind: 'custom',
-    description: { type: 'align', bits, strict },
-    extent: { ...fixedExtent(0), maxBits: bits - 1, wholeBytes: bits === 1 },
-    aligns: bits % 8 === 0,
-    examples: [undefined],
-    write: (writer) => writer.putZeros(writer.gapTo(bits)),
-    read: (reader) => skipPadding(reader, reader.gapTo(bits), strict),
-  })
+  return fillerCodec(runBy(PADDING, { kind: 'align', bits, strict }))
+}
+
+const PADDING: Engine<PaddingNode> = {
+  writer: (node) => (writer) => writer.putZeros(paddingAt(node, writer)),
+  reader: (node) => (reader) => skipPadding(reader, paddingAt(node, reader), node.strict),
+}
+
+function paddingAt({ kind, bits }: PaddingNode, cursor: BitCursor): number {
+  return kind === 'align' ? cursor.gapTo(bits) : bits
 }
 
 /** @internal */
@@ -91,8 +84,4 @@ export function skipPadding(reader: BitReader, bits: number, strict: boolean): u
   for (let left = bits; left > 0; left -= 32) {
     if (reader.take(Math.min(left, 32)) !== 0) fail('invalid_value', 'the padding is not all zeros', start)
   }
-}
-
-function filler(node: Node): FillerCodec {
-  return makeCodec(node, { presence: 'filler' as const })
 }

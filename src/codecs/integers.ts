@@ -1,10 +1,11 @@
 import { demand, demandInteger, demandOneOf } from '../bits/fault.js'
 import type { Endian } from '../bits/options.js'
-import type { Codec } from '../core/codec.js'
-import { VARINT } from '../core/engines.js'
-import { makeCodec } from '../core/make.js'
-import type { ByteOrder, FixedIntNode } from '../core/node.js'
-import { knownOptions } from './options.js'
+import type { Codec } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { INT, VARINT } from '../runtime/kinds.js'
+import { makeCodec } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import type { ByteOrder, IntNode } from '../schema/node.js'
 
 /** Settings for an integer of whole bytes. */
 export interface IntegerOptions {
@@ -41,7 +42,7 @@ export function int(width: number, options: IntegerOptions = {}): Codec<number> 
   demandInteger('int', 'the width', width, 1, 53)
   const order = byteOrderOf('int', width, options)
   const limit = 2 ** (width - 1)
-  return makeCodec({ kind: 'int', min: -limit, max: limit - 1, bits: width, signed: true, order })
+  return makeCodec({ ...unsignedNode(width, order), min: -limit, max: limit - 1, signed: true })
 }
 
 /**
@@ -77,20 +78,12 @@ export const varint: Codec<number> = /* @__PURE__ */ leb128(true)
 
 function leb128(signed: boolean): Codec<number> {
   const max = Number.MAX_SAFE_INTEGER
-  return makeCodec({
-    kind: 'int',
-    engine: VARINT,
-    min: signed ? -max : 0,
-    max,
-    bits: 'varint',
-    signed,
-    order: 'little',
-  })
+  return makeCodec(runBy(VARINT, { kind: 'varint', min: signed ? -max : 0, max, signed }))
 }
 
 /** @internal Takes 0 to 53 bits. */
-export function unsignedNode(width: number, order: ByteOrder = 'little'): FixedIntNode {
-  return { kind: 'int', min: 0, max: 2 ** width - 1, bits: width, signed: false, order }
+export function unsignedNode(width: number, order: ByteOrder = 'little'): IntNode {
+  return runBy(INT, { kind: 'int', min: 0, max: 2 ** width - 1, bits: width, signed: false, order })
 }
 
 /** @internal The fewest bits that hold a safe integer of at least 0. */

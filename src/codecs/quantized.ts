@@ -1,11 +1,12 @@
 import { demand, demandInteger, demandOneOf, show } from '../bits/fault.js'
-import type { LossyCodec } from '../core/codec.js'
-import { gridValue } from '../core/codes.js'
-import { GRID } from '../core/engines.js'
-import { makeCodec } from '../core/make.js'
-import type { GridNode } from '../core/node.js'
+import type { LossyCodec } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { GRID } from '../runtime/kinds.js'
+import { makeCodec } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import { gridValue } from '../schema/codes.js'
+import type { GridNode } from '../schema/node.js'
 import { bitLength } from './integers.js'
-import { knownOptions } from './options.js'
 
 /** A range, and either the bits to spend on it or the step to keep. */
 export type QuantizedOptions = {
@@ -56,7 +57,7 @@ export function quantized(options: QuantizedOptions): LossyCodec<number> {
 
 function evenGrid(min: number, max: number, bits: number, outside: GridNode['outside']): GridNode {
   demandInteger('quantized', 'bits', bits, 2, 32)
-  return { kind: 'grid', engine: GRID, bits, steps: 2 ** bits - 2, min: min + 0, max, outside }
+  return runBy(GRID, { kind: 'grid', bits, steps: 2 ** bits - 2, min: min + 0, max, outside })
 }
 
 function stepGrid(min: number, max: number, step: number, outside: GridNode['outside']): GridNode {
@@ -69,16 +70,15 @@ function stepGrid(min: number, max: number, step: number, outside: GridNode['out
   const steps = last - first
   demand(steps >= 1, 'quantized', `${min} to ${max} holds fewer than two multiples of ${step}`)
   demand(steps < 2 ** 32, 'quantized', `${min} to ${max} in steps of ${step} needs more than 32 bits`)
-  return {
+  return runBy(GRID, {
     kind: 'grid',
-    engine: GRID,
     bits: bitLength(steps),
     steps,
     min: Math.min(min, (first * numerator) / denominator),
     max: Math.max(max, (last * numerator) / denominator),
     outside,
     multiples: { first, numerator, denominator },
-  }
+  })
 }
 
 /** Dividing by 100 gives 0.57, where multiplying by 0.01 gives 0.5700000000000001. */
@@ -103,8 +103,7 @@ export function angle(options: AngleOptions): LossyCodec<number> {
   demandOneOf('angle', 'unit', unit, ['degrees', 'radians'])
   const turn = unit === 'degrees' ? 360 : 2 * Math.PI
   const steps = 2 ** bits
-  return makeCodec(
-    { kind: 'grid', engine: GRID, bits, steps, min: 0, max: turn, outside: 'wrap' },
-    { maxError: turn / steps / 2 },
-  )
+  return makeCodec(runBy(GRID, { kind: 'grid', bits, steps, min: 0, max: turn, outside: 'wrap' }), {
+    maxError: turn / steps / 2,
+  })
 }

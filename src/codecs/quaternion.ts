@@ -1,19 +1,14 @@
 import { demandInteger, fail } from '../bits/fault.js'
-import type { LossyCodec } from '../core/codec.js'
-import { checkObject } from '../core/codes.js'
-import { PACKED } from '../core/engines.js'
-import { makeCodec } from '../core/make.js'
-import type { PackedNode } from '../core/node.js'
-import { knownOptions } from './options.js'
-import { DEGREES_PER_RADIAN, MAX_SQUARED_LENGTH, MIN_SQUARED_LENGTH, refuseUnit } from './unit-length.js'
+import type { LossyCodec } from '../runtime/codec.js'
+import { knownOptions } from '../runtime/options.js'
+import { components, type Packing } from '../schema/packing.js'
+import { DEGREES_PER_RADIAN, isNearUnit, packedCodec, refuseLength } from './unit-length.js'
 
 /** Settings for {@link quatSmallest3}. */
 export interface QuatSmallest3Options {
   /** For each of the three components, 5 to 20. Default: 10. */
   readonly bits?: number | undefined
 }
-
-const AXES = ['x', 'y', 'z', 'w']
 
 /**
  * A rotation in 2 + 3 × `bits` bits: which component is largest, then the other three. `q` and `-q` are
@@ -30,56 +25,34 @@ export function quatSmallest3(options: QuatSmallest3Options = {}): LossyCodec<{
 }> {
   const { bits = 10 } = knownOptions(options, 'quatSmallest3', ['bits'])
   demandInteger('quatSmallest3', 'bits', bits, 5, 20)
-  // A lane holds `centre` plus a count of steps, and `centre` steps make √½.
-  const centre = 2 ** (bits - 1) - 1
-  const step = Math.SQRT1_2 / centre
-  const node: PackedNode = {
-    kind: 'packed',
-    engine: PACKED,
-    description: { type: 'quatSmallest3', bits },
-    widths: [2, bits, bits, bits],
-    pack: packer(centre),
-    unpack: unpacker(centre),
-  }
+  const step = Math.SQRT1_2 / (2 ** (bits - 1) - 1)
   // At (½, ½, ½, ½), half a step on each lane moves the rebuilt component by a step and a half.
-  return makeCodec(node, { maxError: 2 * Math.sqrt(3) * step * (1 + 2 * step) * DEGREES_PER_RADIAN })
+  const maxError = 2 * Math.sqrt(3) * step * (1 + 2 * step) * DEGREES_PER_RADIAN
+  return packedCodec(SMALLEST_THREE, bits, [2, bits, bits, bits], maxError)
 }
 
-function packer(centre: number): PackedNode['pack'] {
-  const squaredUnit = 2 * centre * centre
-  return (value, lanes) => {
-    const { x, y, z, w } = checkObject(value)
-    if (typeof x !== 'number' || typeof y !== 'number' || typeof z !== 'number' || typeof w !== 'number') {
-      return refuseUnit(value, AXES)
-    }
-    const squared = x * x + y * y + z * z + w * w
-    if (!(squared >= MIN_SQUARED_LENGTH && squared <= MAX_SQUARED_LENGTH)) return refuseUnit(value, AXES)
+// A lane holds `centre` plus a count of steps, and `centre` steps make √½. Components are picked by index,
+// because a processor cannot predict a branch on which is largest.
+const SMALLEST_THREE: Packing = { name: 'quatSmallest3', shape: 'rotation', pack, unpack }
 
-    let index = 0
-    let largest = x
-    if (Math.abs(y) > Math.abs(largest)) {
-      index = 1
-      largest = y
-    }
-    if (Math.abs(z) > Math.abs(largest)) {
-      index = 2
-      largest = z
-    }
-    if (Math.abs(w) > Math.abs(largest)) {
-      index = 3
-      largest = w
-    }
-    const scale = Math.sqrt(squaredUnit / squared) * (largest < 0 ? -1 : 1)
-    const a = (((index === 0 ? y : x) * scale + centre + 0.5) | 0) - centre
-    const b = (((index <= 1 ? z : y) * scale + centre + 0.5) | 0) - centre
-    const c = (((index <= 2 ? w : z) * scale + centre + 0.5) | 0) - centre
-    lanes[0] = index
-    lanes[1] = a + centre
-    lanes[2] = b + centre
-    lanes[3] = c + centre
-    const rebuilt = squaredUnit - a * a - b * b - c * c
-    if (rebuilt <= a * a || rebuilt <= b * b || rebuilt <= c * c) breakTie(lanes, centre)
-  }
+function pack(lanes: Int32Array, centre: number): void {
+  const x = components[0]!
+  const y = components[1]!
+  const z = components[2]!
+  const w = components[3]!
+  const squared = x * x + y * y + z * z + w * w
+  if (!isNearUnit(squared)) refuseLength(4)
+  const low = +(Math.abs(y) > Math.abs(x))
+  const high = 2 + +(Math.abs(w) > Math.abs(z))
+  const index = low + (high - low) * +(Math.abs(components[high]!) > Math.abs(components[low]!))
+  const squaredUnit = 2 * centre * centre
+  const scale = Math.sqrt(squaredUnit / squared) * (1 - 2 * +(components[index]! < 0))
+  const a = (lanes[1] = (components[+(index < 1)]! * scale + centre + 0.5) | 0) - centre
+  const b = (lanes[2] = (components[1 + +(index < 2)]! * scale + centre + 0.5) | 0) - centre
+  const c = (lanes[3] = (components[2 + +(index < 3)]! * scale + centre + 0.5) | 0) - centre
+  lanes[0] = index
+  const rebuilt = squaredUnit - a * a - b * b - c * c
+  if (rebuilt <= a * a || rebuilt <= b * b || rebuilt <= c * c) breakTie(lanes, centre)
 }
 
 /**
@@ -99,24 +72,14 @@ function breakTie(lanes: Int32Array, centre: number): void {
   }
 }
 
-function unpacker(centre: number): PackedNode['unpack'] {
+function unpack(lanes: Int32Array, centre: number): void {
   const step = Math.SQRT1_2 / centre
-  const top = 2 * centre
-  return (lanes) => {
-    const a = (lanes[1]! - centre) * step
-    const b = (lanes[2]! - centre) * step
-    const c = (lanes[3]! - centre) * step
-    const squared = 1 - a * a - b * b - c * c
-    if (squared < 0 || lanes[1]! > top || lanes[2]! > top || lanes[3]! > top) {
-      fail('out_of_range', 'the codes do not form a rotation')
-    }
-    const largest = Math.sqrt(squared)
-    const index = lanes[0]!
-    return {
-      x: index === 0 ? largest : a,
-      y: index === 0 ? a : index === 1 ? largest : b,
-      z: index <= 1 ? b : index === 2 ? largest : c,
-      w: index === 3 ? largest : c,
-    }
-  }
+  const index = lanes[0]!
+  const a = (components[+(index < 1)] = (lanes[1]! - centre) * step)
+  const b = (components[1 + +(index < 2)] = (lanes[2]! - centre) * step)
+  const c = (components[2 + +(index < 3)] = (lanes[3]! - centre) * step)
+  const squared = 1 - a * a - b * b - c * c
+  if (squared < 0 || Math.max(lanes[1]!, lanes[2]!, lanes[3]!) > 2 * centre)
+    fail('out_of_range', 'the codes do not form a rotation')
+  components[index] = Math.sqrt(squared)
 }

@@ -1,10 +1,12 @@
 import { demand, show } from '../bits/fault.js'
-import type { Codec } from '../core/codec.js'
-import { checkCodes } from '../core/definition.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { Node, TableNode } from '../core/node.js'
+import type { Codec } from '../runtime/codec.js'
+import { checkCodes } from '../runtime/definition.js'
+import { runBy } from '../runtime/engines.js'
+import { TABLE } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import type { Node, TableNode } from '../schema/node.js'
 import { bitLength, unsignedNode } from './integers.js'
-import { knownOptions } from './options.js'
 
 /** A value that can be named in a definition. */
 export type Literal = string | number | bigint | boolean | null | undefined
@@ -18,12 +20,9 @@ export interface EnumerationOptions<T extends string | number> {
 }
 
 /** `true` or `false` in 1 bit. Anything else is `wrong_type`. */
-export const bool: Codec<boolean> = /* @__PURE__ */ makeCodec({
-  kind: 'table',
-  tag: /* @__PURE__ */ unsignedNode(1),
-  values: [false, true],
-  codes: [0, 1],
-})
+export const bool: Codec<boolean> = /* @__PURE__ */ makeCodec(
+  /* @__PURE__ */ tableNode(/* @__PURE__ */ unsignedNode(1), [false, true], [0, 1]),
+)
 
 /**
  * One of a list of strings or numbers, in the fewest bits. Another value is `out_of_range`, and an unused code
@@ -47,12 +46,7 @@ export function enumeration<const T extends string | number>(
     seen.add(value)
   }
   const codes = codesOf(values, knownOptions(options, 'enumeration', ['tag', 'codes']).codes, 'enumeration')
-  return makeCodec({
-    kind: 'table',
-    tag: tagFor(codes, options.tag, 'enumeration'),
-    values: [...values],
-    codes,
-  })
+  return makeCodec(tableNode(tagFor(codes, options.tag, 'enumeration'), [...values], codes))
 }
 
 /**
@@ -68,7 +62,12 @@ export function literal<const T extends Literal>(value: T): Codec<T> {
 
 /** @internal */
 export function literalNode(value: Literal): TableNode {
-  return { kind: 'table', tag: unsignedNode(0), values: [value], codes: [0] }
+  return tableNode(unsignedNode(0), [value], [0])
+}
+
+/** @internal */
+export function tableNode(tag: Node, values: readonly unknown[], codes: readonly number[]): TableNode {
+  return runBy(TABLE, { kind: 'table', tag, values, codes })
 }
 
 /** @internal The code of each name: the one given for it, or else its index. */

@@ -1,21 +1,30 @@
-import { fail, within } from '../bits/fault.js'
-import { checkNumber, checkObject } from '../core/codes.js'
-
-// Drift from physics and float32 is normalized away. Anything further from 1 is a bug worth hearing about.
-export const MIN_SQUARED_LENGTH = 0.81
-export const MAX_SQUARED_LENGTH = 1.21
+import { fail } from '../bits/fault.js'
+import type { LossyCodec } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { PACKED } from '../runtime/kinds.js'
+import { makeCodec } from '../runtime/make.js'
+import { components, type Packing } from '../schema/packing.js'
 
 export const DEGREES_PER_RADIAN = 57.29577951308232
 
-/** Says why a value is not a unit vector with these axes. */
-export function refuseUnit(value: unknown, axes: readonly string[]): never {
-  const parts = checkObject(value)
-  const components = axes.map((axis) => {
-    try {
-      return checkNumber(parts[axis])
-    } catch (thrown) {
-      throw within(thrown, axis)
-    }
-  })
-  return fail('out_of_range', `the length must be near 1 (0.9 to 1.1), got ${Math.hypot(...components)}`)
+/** Drift from physics and float32 is normalized away. Anything further from 1 is a bug worth hearing about. */
+export function isNearUnit(squaredLength: number): boolean {
+  return squaredLength >= 0.81 && squaredLength <= 1.21
+}
+
+/** Refuses the vector in the first `count` of `components`. */
+export function refuseLength(count: number): never {
+  fail(
+    'out_of_range',
+    `the length must be near 1 (0.9 to 1.1), got ${Math.hypot(...components.subarray(0, count))}`,
+  )
+}
+
+export function packedCodec<T>(
+  packing: Packing,
+  bits: number,
+  widths: number[],
+  maxError: number,
+): LossyCodec<T> {
+  return makeCodec(runBy(PACKED, { kind: 'packed', packing, bits, widths, maxError }), { maxError })
 }

@@ -1,11 +1,13 @@
 import { demand, fail } from '../bits/fault.js'
-import { varuint } from '../codecs/integers.js'
-import { knownLength, maxLengthOf, type LengthOptions } from '../codecs/sizing.js'
-import type { Codec } from '../core/codec.js'
-import { COUNTED_LIST, OPEN_LIST } from '../core/engines.js'
-import { extentOf, fixedExtent } from '../core/extent.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { ListNode, Node, OpenLength } from '../core/node.js'
+import { markRest } from '../bits/limits.js'
+import { lengthOf, maxLengthOf, type LengthOptions } from '../codecs/sizing.js'
+import type { Codec } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { openListEngine } from '../runtime/interpreter/list.js'
+import { LIST } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { extentOf } from '../schema/measure.js'
+import type { ListNode, Node } from '../schema/node.js'
 
 /**
  * A list: its length, then each item. Another count than a fixed `length` is `wrong_length`.
@@ -18,32 +20,24 @@ export function array<T>(item: Codec<T>, options: LengthOptions = {}): Codec<T[]
 
 /** @internal */
 export function listNode(item: Node, options: LengthOptions, caller: string): ListNode {
-  const { length = varuint } = options
   const maxLength = maxLengthOf(options, caller)
   const { minBits, maxBits, greedy } = extentOf(item)
   demand(!greedy, caller, 'an item cannot take the rest of the input: wrap it in lengthPrefixed')
-  if (length !== 'rest')
-    return {
-      kind: 'list',
-      engine: COUNTED_LIST,
-      item,
-      length: knownLength(length, maxLength, caller),
-      maxLength,
-    }
-  demand(minBits >= 8 || maxBits === Infinity, caller, `with 'rest', ${TOO_SMALL}`)
-  return { kind: 'list', engine: OPEN_LIST, item, length: toTheEnd(), maxLength }
+  const length = lengthOf(options.length, maxLength, caller)
+  const isRest = length.rule === 'rest'
+  demand(!isRest || minBits >= 8 || maxBits === Infinity, caller, `with 'rest', ${TOO_SMALL}`)
+  return runBy(isRest ? REST_LIST : LIST, { kind: 'list', item, length, maxLength })
 }
 
 const TOO_SMALL = 'an item of less than 8 bits could not be told from the padding of the last byte'
 
-function toTheEnd(): OpenLength {
-  return {
-    rule: 'open',
-    description: { type: 'rest' },
-    extent: { ...fixedExtent(0), greedy: true },
-    hasMore: (reader) => reader.remainingBits >= 8,
-    finish(writer, _, starts) {
-      if (writer.position - (starts.at(-1) ?? -Infinity) < 8) fail('invalid_value', TOO_SMALL)
-    },
-  }
-}
+const REST_LIST = /* @__PURE__ */ openListEngine(() => ({
+  hasMore(reader) {
+    if (reader.remainingBits < 8) markRest(reader, 8)
+    return reader.remainingBits >= 8
+  },
+  finish(writer, _, starts) {
+    if (writer.position - (starts.at(-1) ?? -Infinity) < 8) fail('invalid_value', TOO_SMALL)
+    markRest(writer, 8)
+  },
+}))

@@ -1,5 +1,5 @@
-import type { Codec, Wrapped } from '../core/codec.js'
-import { nodeOf, wrapCodec } from '../core/make.js'
+import type { Codec, Wrapped } from '../runtime/codec.js'
+import { nodeOf, wrapCodec } from '../runtime/make.js'
 
 /**
  * Makes `interpolator` and playbacks blend a codec's values as they would those of `model`, which is never read

@@ -1,18 +1,21 @@
 import { counted, demand, demandInteger, demandOneOf, fail } from '../bits/fault.js'
+import { checkRest } from '../bits/limits.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import { skipPadding } from '../codecs/fillers.js'
 import { varuint } from '../codecs/integers.js'
-import { knownOptions } from '../codecs/options.js'
 import { prefixOf } from '../codecs/sizing.js'
-import { writeAside } from '../core/aside.js'
-import { backendOf, LENGTH } from '../core/backend.js'
-import type { AnyCodec, Codec, Wrapped } from '../core/codec.js'
-import { FRAME } from '../core/engines.js'
-import { extentOf, fixedExtent, prefixExtent, repetition, sequence } from '../core/extent.js'
-import { checkLength, writeLength } from '../core/length.js'
-import { nodeOf, wrapCodec } from '../core/make.js'
-import type { ReadStep, WriteStep } from '../core/node.js'
+import { writeAside } from '../runtime/aside.js'
+import { backendOf, LENGTH, type ReadStep, type WriteStep } from '../runtime/backend.js'
+import type { AnyCodec, Codec, Wrapped } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { frameEngine } from '../runtime/frames.js'
+import { writeLength } from '../runtime/interpreter/counts.js'
+import { nodeOf, wrapCodec } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import { checkLength } from '../schema/codes.js'
+import type { FixedSizeNode, LengthPrefixedNode } from '../schema/frames.js'
+import { extentOf } from '../schema/measure.js'
 
 /** Settings for a sized block. */
 export interface BlockOptions {
@@ -50,42 +53,46 @@ export function lengthPrefixed<C extends AnyCodec>(
   const skips = skipsTrailing(options, 'lengthPrefixed')
   const child = nodeOf(codec, 'lengthPrefixed')
   const prefix = prefixOf(length, 'lengthPrefixed')
-  const reserved = extentOf(prefix).minBits
   const unitBits = unit === 'bytes' ? 8 : 1
-  return wrapCodec(codec, {
-    kind: 'frame',
-    engine: FRAME,
-    description: { type: 'lengthPrefixed', unit, skipsTrailing: skips, parts: { length: prefix } },
-    child,
-    extent({ minBits, maxBits, exact }) {
-      const most = skips ? Infinity : Math.ceil(maxBits / unitBits)
-      const content = repetition(fixedExtent(unitBits), Math.ceil(minBits / unitBits), most)
-      return { ...sequence(prefixExtent(prefix, most), content), exact }
-    },
-    write(writer, value, writeChild) {
-      const start = writer.position
-      writer.putZeros(reserved)
-      const bits = writeBlock(writer, value, writeChild, unitBits)
-      const fill: WriteStep = (_, units) =>
-        writeAside(prefix, units, writer, (aside) => {
-          if (aside.position === reserved) writer.overwrite(start, aside.bytes, reserved)
-          else widenPrefix(writer, start, aside, bits)
-        })
-      writeLength(fill, writer, bits / unitBits)
-    },
-    read(reader, readChild) {
-      const units = checkLength(backendOf(reader).readerOf(prefix, LENGTH)(reader), 'unit', Infinity)
-      return readBlock(reader, units * unitBits, readChild, (left) => {
-        if (skips || left < unitBits) return
-        fail(
-          'trailing_data',
-          `${counted(Math.floor(left / unitBits), unit.slice(0, -1))} left over in the block`,
-          reader.position,
-        )
-      })
-    },
-  })
+  return wrapCodec(
+    codec,
+    runBy(LENGTH_PREFIXED, {
+      kind: 'frame',
+      frame: 'lengthPrefixed',
+      child,
+      prefix,
+      unitBits,
+      skipsTrailing: skips,
+    }),
+  )
 }
+
+const LENGTH_PREFIXED = /* @__PURE__ */ frameEngine<LengthPrefixedNode>(
+  ({ prefix, unitBits, skipsTrailing }) => {
+    const reserved = extentOf(prefix).minBits
+    return {
+      write(writer, value, writeChild) {
+        const start = writer.position
+        writer.putZeros(reserved)
+        const bits = writeBlock(writer, value, writeChild, unitBits)
+        const fill: WriteStep = (_, units) =>
+          writeAside(prefix, units, writer, (aside) => {
+            if (aside.position === reserved) writer.overwrite(start, aside.bytes, reserved)
+            else widenPrefix(writer, start, aside, bits)
+          })
+        writeLength(fill, writer, bits / unitBits)
+      },
+      read(reader, readChild) {
+        const units = checkLength(backendOf(reader).readerOf(prefix, LENGTH)(reader), 'unit', Infinity)
+        return readBlock(reader, units * unitBits, readChild, (left) => {
+          if (skipsTrailing || left < unitBits) return
+          const unread = counted(Math.floor(left / unitBits), unitBits === 8 ? 'byte' : 'bit')
+          fail('trailing_data', `${unread} left over in the block`, reader.position)
+        })
+      },
+    }
+  },
+)
 
 /**
  * A block of exactly `byteLength` bytes, filled up with zeros. Larger content is `wrong_length`, and a filling
@@ -106,25 +113,29 @@ export function fixedSize<C extends AnyCodec>(
     'fixedSize',
     `the content never fits in ${counted(byteLength, 'byte')}`,
   )
-  // Content that reads to the end would take the filling for its own.
-  const mustFill = extentOf(child).greedy
-  return wrapCodec(codec, {
-    kind: 'frame',
-    engine: FRAME,
-    description: { type: 'fixedSize', byteLength, skipsTrailing: skips },
-    child,
-    extent: ({ exact }) => fixedExtent(byteLength * 8, exact),
-    write(writer, value, writeChild) {
-      const size = writeBlock(writer, value, writeChild, 8) / 8
-      if (size > byteLength || (mustFill && size < byteLength)) {
-        fail('wrong_length', `the content takes ${counted(size, 'byte')} in a block of ${byteLength}`)
-      }
-      writer.putZeros((byteLength - size) * 8)
-    },
-    read: (reader, readChild) =>
-      readBlock(reader, byteLength * 8, readChild, (left) => skipPadding(reader, left, !skips)),
-  })
+  return wrapCodec(
+    codec,
+    runBy(FIXED_SIZE, { kind: 'frame', frame: 'fixedSize', child, byteLength, skipsTrailing: skips }),
+  )
 }
+
+const FIXED_SIZE = /* @__PURE__ */ frameEngine<FixedSizeNode>(({ child, byteLength, skipsTrailing }) => ({
+  write(writer, value, writeChild) {
+    let mustFill = extentOf(child).greedy
+    const writeContent: WriteStep = () => {
+      writeChild(writer, value)
+      // Content that reads to the end would take the filling for its own.
+      mustFill ||= writer.restLimit > 0
+    }
+    const size = writeBlock(writer, value, writeContent, 8) / 8
+    if (size > byteLength || (mustFill && size < byteLength)) {
+      fail('wrong_length', `the content takes ${counted(size, 'byte')} in a block of ${byteLength}`)
+    }
+    writer.putZeros((byteLength - size) * 8)
+  },
+  read: (reader, readChild) =>
+    readBlock(reader, byteLength * 8, readChild, (left) => skipPadding(reader, left, !skipsTrailing)),
+}))
 
 function skipsTrailing({ trailing = 'fail' }: BlockOptions, caller: string): boolean {
   demandOneOf(caller, 'trailing', trailing, ['fail', 'skip'])
@@ -138,10 +149,13 @@ export function writeBlock(
   writeChild: WriteStep,
   unitBits: number,
 ): number {
-  const { origin, position } = writer
+  const { origin, position, restLimit } = writer
   writer.origin = position
+  writer.restLimit = 0
   writeChild(writer, value)
   writer.putZeros(writer.gapTo(unitBits))
+  checkRest(writer, writer.position)
+  writer.restLimit = restLimit
   writer.origin = origin
   return writer.position - position
 }
@@ -155,20 +169,20 @@ function widenPrefix(writer: BitWriter, start: number, prefix: BitWriter, conten
   writer.putBits(content, from % 8, contentBits)
 }
 
-/** @internal Reads content that is confined to the next `bits` bits. `checkRest` gets the count left unread. */
+/** @internal Reads content that is confined to the next `bits` bits. `checkUnread` gets the count left unread. */
 export function readBlock(
   reader: BitReader,
   bits: number,
   readChild: ReadStep,
-  checkRest: (left: number) => void,
+  checkUnread: (left: number) => void,
 ): unknown {
   reader.need(bits)
-  const { origin, end, position } = reader
+  const { origin, end, position, restLimit } = reader
   reader.origin = position
   reader.end = position + bits
   try {
     const value = readChild(reader)
-    checkRest(reader.remainingBits)
+    checkUnread(reader.remainingBits)
     reader.position = reader.end
     return value
   } catch (thrown) {
@@ -178,5 +192,6 @@ export function readBlock(
   } finally {
     reader.origin = origin
     reader.end = end
+    reader.restLimit = restLimit
   }
 }

@@ -1,8 +1,9 @@
 import type { Endian } from '../bits/options.js'
-import type { AnyCodec, Wrapped } from '../core/codec.js'
-import { FRAME } from '../core/engines.js'
-import { nodeOf, wrapCodec } from '../core/make.js'
-import type { Node } from '../core/node.js'
+import type { AnyCodec, Wrapped } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { SCOPE } from '../runtime/frames.js'
+import { nodeOf, wrapCodec } from '../runtime/make.js'
+import type { Node } from '../schema/node.js'
 
 /**
  * Makes big-endian, at any depth, each integer and float of whole bytes that states no byte order of its own,
@@ -20,27 +21,8 @@ export function littleEndian<C extends AnyCodec>(codec: C): Wrapped<C> {
 }
 
 function inOrder(node: Node, endian: Endian): Node {
-  if (node.kind === 'int' || node.kind === 'float')
+  if (node.kind === 'int' || node.kind === 'float' || node.kind === 'half')
     return node.order === 'inherit' ? { ...node, order: endian } : node
-  const isBig = endian === 'big'
-  return {
-    kind: 'frame',
-    engine: FRAME,
-    description: { type: 'byteOrder', endian },
-    child: node,
-    extent: (child) => child,
-    write(writer, value, writeChild) {
-      const outer = writer.bigEndian
-      writer.bigEndian = isBig
-      writeChild(writer, value)
-      writer.bigEndian = outer
-    },
-    read(reader, readChild) {
-      const outer = reader.bigEndian
-      reader.bigEndian = isBig
-      const value = readChild(reader)
-      reader.bigEndian = outer
-      return value
-    },
-  }
+  if (node.kind === 'varint') return node
+  return runBy(SCOPE, { kind: 'frame', frame: 'byteOrder', endian, child: node })
 }

@@ -1,21 +1,23 @@
 import { demand, demandOneOf, fail, show } from '../bits/fault.js'
 import { hex } from '../bits/hex.js'
 import { isUint8Array } from '../bits/input.js'
+import { markRest } from '../bits/limits.js'
 import type { BitReader } from '../bits/reader.js'
 import { skipPadding } from '../codecs/fillers.js'
 import { u32 } from '../codecs/integers.js'
-import { knownOptions } from '../codecs/options.js'
-import { writeAside } from '../core/aside.js'
-import { backendOf } from '../core/backend.js'
-import type { AnyCodec, Codec, Wrapped } from '../core/codec.js'
-import { FRAME } from '../core/engines.js'
-import { extentOf, fixedBitsOf, fixedExtent, repetition, sequence } from '../core/extent.js'
-import { nodeOf, wrapCodec } from '../core/make.js'
-import type { ReadStep } from '../core/node.js'
-import { sameBits } from '../core/same.js'
+import { writeAside } from '../runtime/aside.js'
+import { backendOf, type ReadStep, type WriteStep } from '../runtime/backend.js'
+import type { AnyCodec, Codec, Wrapped } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { frameEngine } from '../runtime/frames.js'
+import { bytesAt } from '../runtime/look-back.js'
+import { nodeOf, wrapCodec } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import { sameBits } from '../runtime/same.js'
+import type { ChecksummedNode } from '../schema/frames.js'
+import { extentOf, fixedBitsOf } from '../schema/measure.js'
 import { readBlock, writeBlock } from './block.js'
 import { crc32 } from './crc32.js'
-import { bytesAt } from './look-back.js'
 
 /** Settings for {@link checksummed}. */
 export interface ChecksumOptions<Sum = number> {
@@ -52,26 +54,33 @@ export function checksummed<C extends AnyCodec, Sum = number>(
   )
   demand(typeof compute === 'function', 'checksummed', 'compute must be a function')
   demandOneOf('checksummed', 'position', position, ['before', 'after'])
+  const settings = { name, compute, sum, position }
+  return wrapCodec(codec, runBy(CHECKSUMMED, { kind: 'frame', frame: 'checksummed', child, ...settings }))
+}
+
+const CHECKSUMMED = /* @__PURE__ */ frameEngine<ChecksummedNode>(({ child, compute, sum, position }) => {
   const leads = position === 'before'
+  const sumBits = fixedBitsOf(sum)!
   const same = sameBits(sum)
   const { greedy } = extentOf(child)
   const readSum = (reader: BitReader): unknown => backendOf(reader).readerOf(sum, 'checksum')(reader)
-  return wrapCodec(codec, {
-    kind: 'frame',
-    engine: FRAME,
-    description: { type: 'checksummed', name, position, parts: { sum } },
-    child,
-    extent({ minBits, maxBits, exact }) {
-      const content = repetition(fixedExtent(8), Math.ceil(minBits / 8), Math.ceil(maxBits / 8))
-      return { ...sequence(content, fixedExtent(sumBits)), greedy, exact }
-    },
+  return {
     write(writer, value, writeChild) {
       if (leads) writer.putZeros(sumBits)
       const start = writer.position
-      const bits = writeBlock(writer, value, writeChild, 8)
+      // A reader can keep the checksum from content that takes the rest only if the definition shows that it does.
+      let restLimit = 0
+      const writeContent: WriteStep = () => {
+        writeChild(writer, value)
+        restLimit = writer.restLimit
+      }
+      const bits = writeBlock(writer, value, writeContent, 8)
       const computed = compute(bytesAt(writer, start, bits / 8))
-      if (!leads) return backendOf(writer).writerOf(sum, 'checksum')(writer, computed)
-      writeAside(sum, computed, writer, (aside) => writer.overwrite(start - sumBits, aside.bytes, sumBits))
+      if (!leads) backendOf(writer).writerOf(sum, 'checksum')(writer, computed)
+      else
+        writeAside(sum, computed, writer, (aside) => writer.overwrite(start - sumBits, aside.bytes, sumBits))
+      if (greedy) markRest(writer, 8)
+      else writer.restLimit ||= restLimit
     },
     read(reader, readChild) {
       const leading = leads ? readSum(reader) : undefined
@@ -81,13 +90,14 @@ export function checksummed<C extends AnyCodec, Sum = number>(
         : readPadded(reader, readChild)
       const end = reader.position
       const stored = leads ? leading : readSum(reader)
+      if (greedy) markRest(reader, 8)
       const computed = compute(bytesAt(reader, start, (end - start) / 8))
       if (same(computed, stored, reader)) return value
       const reason = `the checksum is ${showSum(stored)}, but the content gives ${showSum(computed)}`
       return fail('checksum_mismatch', reason, leads ? start - sumBits : end)
     },
-  })
-}
+  }
+})
 
 function readPadded(reader: BitReader, readChild: ReadStep): unknown {
   const { origin } = reader

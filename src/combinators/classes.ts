@@ -1,12 +1,13 @@
 import { demand, fail, listed, show, toFault } from '../bits/fault.js'
 import { u8 } from '../codecs/integers.js'
-import { knownOptions } from '../codecs/options.js'
 import { codesOf, tagFor } from '../codecs/tables.js'
-import type { AnyCodec, Codec, Infer } from '../core/codec.js'
-import { checkObject } from '../core/codes.js'
-import { MAP, UNION } from '../core/engines.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { Node } from '../core/node.js'
+import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { mapNode, UNION } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import { checkObject } from '../schema/codes.js'
+import type { Node } from '../schema/node.js'
 import { entriesOf } from './shape.js'
 
 /** A class, whatever its constructor takes. */
@@ -60,14 +61,7 @@ export function instance<T extends object, I extends T>(
     return Object.assign(made, values)
   }
   const build = create ?? construct
-  const node: Node = {
-    kind: 'map',
-    engine: MAP,
-    role: 'instance',
-    child,
-    encode: checkObject,
-    decode: (values) => build(values as T),
-  }
+  const node = mapNode('instance', child, { encode: checkObject, decode: (values) => build(values as T) })
   return makeCodec(node, { class: type })
 }
 
@@ -127,18 +121,19 @@ function unionOf<T>(
     indexOf.get(Object.getPrototypeOf(checkObject(value))) ??
     fallback ??
     fail('unknown_tag', `expected the class of ${listed(names)}, got ${(value as object).constructor?.name}`)
-  return makeCodec({
-    kind: 'union',
-    engine: UNION,
-    tag: tagFor(codes, options.tag ?? u8, caller),
-    cases: cases.map(([name, codec], index) => ({
-      name,
-      code: codes[index]!,
-      node: nodeOf(codec, caller, name),
-    })),
-    by: { rule: 'function', pick },
-    ...(fallback !== undefined && { fallback }),
-  })
+  return makeCodec(
+    runBy(UNION, {
+      kind: 'union',
+      tag: tagFor(codes, options.tag ?? u8, caller),
+      cases: cases.map(([name, codec], index) => ({
+        name,
+        code: codes[index]!,
+        node: nodeOf(codec, caller, name),
+      })),
+      by: { rule: 'function', pick },
+      ...(fallback !== undefined && { fallback }),
+    }),
+  )
 }
 
 function withoutArguments<I>(type: Class<I>): I {

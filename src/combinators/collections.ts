@@ -1,12 +1,13 @@
 import { tagOf, wrongType } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
-import { knownOptions } from '../codecs/options.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
-import type { AnyCodec, Codec } from '../core/codec.js'
-import { MAP } from '../core/engines.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { ListNode, MapNode, Node, PlainField } from '../core/node.js'
+import type { AnyCodec, Codec } from '../runtime/codec.js'
+import { mapNode } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import { unchanged, type Conversion } from '../schema/conversions.js'
+import type { ListNode, MapNode, Node, PlainField } from '../schema/node.js'
 import { listNode } from './array.js'
 import { checkDistinct } from './keyed.js'
 import { structNode } from './shape.js'
@@ -31,7 +32,7 @@ interface Entry {
 export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options: LengthOptions = {}): Codec<Map<K, V>> {
   return makeCodec(
     entryCollection(entryList(key, value, options, 'mapOf'), {
-      role: 'map',
+      conversion: 'map',
       entriesOf: (map) => [...(checkClass(map, 'Map') as Map<unknown, unknown>)],
       build: (entries) => new Map(entries),
     }),
@@ -48,7 +49,7 @@ export function recordOf<V>(value: Codec<V>, options: RecordOptions = {}): Codec
   const { key = string(), ...lengths } = knownOptions(options, 'recordOf', ['key', 'length', 'maxLength'])
   return makeCodec(
     entryCollection(entryList(key, value, lengths, 'recordOf'), {
-      role: 'record',
+      conversion: 'record',
       entriesOf: (record) => Object.entries(checkClass(record, 'Object')),
       build: (entries) => Object.fromEntries(entries),
     }),
@@ -75,11 +76,11 @@ export function setOf<T>(item: Codec<T>, options: LengthOptions = {}): Codec<Set
 
 /** A `Map` or a `Set` turns −0 into 0, so a key that would round to −0 is written as the 0 that it becomes. */
 function withOneZero(key: Node): Node {
-  if (key.kind !== 'float' || key.bits === 64) return key
+  if ((key.kind !== 'float' && key.kind !== 'half') || key.bits === 64) return key
   const roundsToZero = key.bits === 16 ? 2 ** -25 : 2 ** -150
   const encode = (value: unknown): unknown =>
     typeof value === 'number' && Math.abs(value) <= roundsToZero ? 0 : value
-  return { kind: 'map', engine: MAP, child: key, encode, decode: (value) => value }
+  return mapNode('general', key, { encode, decode: unchanged })
 }
 
 function entryList(key: AnyCodec, value: AnyCodec, options: LengthOptions, caller: string): ListNode {
@@ -93,12 +94,12 @@ function entryList(key: AnyCodec, value: AnyCodec, options: LengthOptions, calle
 }
 
 interface EntryConversion {
-  readonly role: string
+  readonly conversion: Conversion
   readonly entriesOf: (outer: unknown) => [unknown, unknown][]
   readonly build: (entries: [unknown, unknown][]) => unknown
 }
 
-function entryCollection(list: ListNode, { role, entriesOf, build }: EntryConversion): MapNode {
+function entryCollection(list: ListNode, { conversion, entriesOf, build }: EntryConversion): MapNode {
   const toItems = (outer: unknown): Entry[] => entriesOf(outer).map(([key, value]) => ({ key, value }))
   const fromItems = (items: unknown[]): unknown =>
     build((items as Entry[]).map(({ key, value }) => [key, value]))
@@ -106,20 +107,16 @@ function entryCollection(list: ListNode, { role, entriesOf, build }: EntryConver
     const key = outer && path[1] === 'value' ? entriesOf(outer)[path[0] as number]![0] : undefined
     return typeof key === 'string' || typeof key === 'number' ? [key, ...path.slice(2)] : path
   }
-  return { ...collection(list, role, toItems, fromItems), outerPath }
+  return { ...collection(list, conversion, toItems, fromItems), outerPath }
 }
 
 function collection(
   list: ListNode,
-  role: string,
+  conversion: Conversion,
   toItems: (outer: unknown) => unknown[],
   fromItems: (items: unknown[]) => unknown,
 ): MapNode {
-  return {
-    kind: 'map',
-    engine: MAP,
-    role,
-    child: list,
+  return mapNode(conversion, list, {
     encode(outer, cursor) {
       const items = toItems(outer)
       checkDistinct(list, items, cursor)
@@ -129,7 +126,7 @@ function collection(
       checkDistinct(list, items as unknown[], cursor)
       return fromItems(items as unknown[])
     },
-  }
+  })
 }
 
 function checkClass(value: unknown, name: 'Map' | 'Set' | 'Object'): object {

@@ -1,7 +1,7 @@
 import { demand, demandInteger } from '../bits/fault.js'
 import { bool } from '../codecs/tables.js'
-import type { Codec } from '../core/codec.js'
-import { makeCodec } from '../core/make.js'
+import type { Codec } from '../runtime/codec.js'
+import { makeCodec } from '../runtime/make.js'
 import { array } from './array.js'
 import { checkName, fieldOf, structNode } from './shape.js'
 

@@ -1,8 +1,9 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { Fault, show } from '../bits/fault.js'
-import { received, signatureOf } from '../core/aside.js'
-import { extentOf } from '../core/extent.js'
-import type { ListNode } from '../core/node.js'
+import { received } from '../runtime/aside.js'
+import { signatureOf } from '../runtime/same.js'
+import { extentOf } from '../schema/measure.js'
+import type { ListNode } from '../schema/node.js'
 
 let checking = false
 

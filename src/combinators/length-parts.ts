@@ -1,13 +1,16 @@
+import { boundValue, setUndoably } from '../bits/ambient.js'
+import type { BitCursor } from '../bits/cursor.js'
 import { fail } from '../bits/fault.js'
-import { backendOf, LENGTH } from '../core/backend.js'
-import { extentOf } from '../core/extent.js'
-import { checkLength } from '../core/length.js'
-import type { CustomNode, Node } from '../core/node.js'
+import { backendOf, LENGTH } from '../runtime/backend.js'
+import type { Engine } from '../runtime/engines.js'
+import { checkLength } from '../schema/codes.js'
+import { extentOf } from '../schema/measure.js'
+import type { DetachedLengthNode, LengthSlotNode, NamedLength } from '../schema/node.js'
 
 // The two halves of a length of `withLengths`. Deltas, defaults and generators use parts of a codec without
 // the frame around them. There is no tally then, and the length goes in front of its content like any other.
 
-/** @internal One length, during one pass over one value. */
+/** @internal One length, during one pass over one value. The frame binds it to its `NamedLength`. */
 export interface Tally {
   /** What the slot holds. A writer's first pass does not know yet. */
   stored: number | undefined
@@ -17,56 +20,61 @@ export interface Tally {
   actual: number | undefined
 }
 
-interface Length {
-  readonly name: string
-  readonly stored: Node
-  readonly tally: () => Tally | undefined
+/** @internal */
+export const LENGTH_SLOT: Engine<LengthSlotNode> = {
+  writer:
+    ({ length }) =>
+    (writer) => {
+      const own = tallyOf(length, writer)
+      if (own) note(writer, own, 'placed', true)
+      if (own?.stored === undefined) writer.putZeros(extentOf(length.stored).minBits)
+      else backendOf(writer).writerOf(length.stored, LENGTH)(writer, own.stored)
+    },
+  reader:
+    ({ length }) =>
+    (reader) => {
+      const own = tallyOf(length, reader)
+      // A writer that looks back on its first pass finds only the zeros that it left there.
+      if (!own || (own.placed && own.stored === undefined))
+        return reader.skipBits(extentOf(length.stored).minBits)
+      const count = checkLength(backendOf(reader).readerOf(length.stored, LENGTH)(reader), 'unit', Infinity)
+      note(reader, own, 'stored', agreed(length, own.stored, count))
+      note(reader, own, 'placed', true)
+    },
 }
 
-/** @internal Where the length is stored. */
-export function slotNode({ name, stored, tally }: Length): CustomNode {
-  const extent = { ...extentOf(stored), exact: true }
-  return {
-    kind: 'custom',
-    description: { type: 'lengthSlot', name, parts: { length: stored } },
-    extent,
-    examples: [undefined],
-    write(writer) {
-      const own = tally()
-      if (own) own.placed = true
-      if (own?.stored === undefined) writer.putZeros(extent.minBits)
-      else backendOf(writer).writerOf(stored, LENGTH)(writer, own.stored)
+/** @internal With no slot before it, as in a version that has none, the length is 0. */
+export const DETACHED_LENGTH: Engine<DetachedLengthNode> = {
+  writer:
+    ({ length }) =>
+    (writer, count) => {
+      const own = tallyOf(length, writer)
+      if (!own) return backendOf(writer).writerOf(length.stored, LENGTH)(writer, count)
+      if (!own.placed && count !== 0)
+        fail('invalid_value', `the slot of the length ${length.name} must come first`)
+      note(writer, own, 'actual', agreed(length, own.actual, count as number))
     },
-    read(reader) {
-      const own = tally()
-      if (!own) return reader.skipBits(extent.minBits)
-      const count = checkLength(backendOf(reader).readerOf(stored, LENGTH)(reader), 'unit', Infinity)
-      own.placed = true
-      own.stored = agreed(name, own.stored, count)
+  reader:
+    ({ length }) =>
+    (reader) => {
+      const own = tallyOf(length, reader)
+      if (!own) return backendOf(reader).readerOf(length.stored, LENGTH)(reader)
+      note(reader, own, 'actual', own.actual ?? own.stored ?? 0)
+      return own.actual
     },
-  }
 }
 
-/** @internal Where the content asks for it. With no slot before it, as in a version that has none, it is 0. */
-export function countNode({ name, stored, tally }: Length): CustomNode {
-  return {
-    kind: 'custom',
-    description: { type: 'detachedLength', name },
-    extent: { ...extentOf(stored), minBits: 0 },
-    write(writer, count) {
-      const own = tally()
-      if (!own) return backendOf(writer).writerOf(stored, LENGTH)(writer, count)
-      if (!own.placed && count !== 0) fail('invalid_value', `the slot of the length ${name} must come first`)
-      own.actual = agreed(name, own.actual, count as number)
-    },
-    read(reader) {
-      const own = tally()
-      return own ? (own.actual ??= own.stored ?? 0) : backendOf(reader).readerOf(stored, LENGTH)(reader)
-    },
-  }
+function tallyOf(length: NamedLength, cursor: BitCursor): Tally | undefined {
+  return boundValue(cursor.ambient, length) as Tally | undefined
 }
 
-function agreed(name: string, earlier: number | undefined, count: number): number {
+function note<K extends keyof Tally>(cursor: BitCursor, tally: Tally, key: K, value: Tally[K]): void {
+  // A stream does not read a slot again when it resumes, so running out of input must not undo it.
+  if (backendOf(cursor).once) tally[key] = value
+  else if (tally[key] !== value) setUndoably(cursor.ambient, tally, key, value)
+}
+
+function agreed({ name }: NamedLength, earlier: number | undefined, count: number): number {
   if (earlier === undefined || earlier === count) return count
   return fail('wrong_length', `the length ${name} is ${count} here, but ${earlier} before`)
 }

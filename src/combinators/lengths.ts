@@ -1,12 +1,17 @@
+import { boundValue, withBinding, type Ambient } from '../bits/ambient.js'
+import { runUnder } from '../bits/cursor.js'
 import { demand, fail } from '../bits/fault.js'
-import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
-import type { AnyCodec, Codec, FillerCodec, Wrapped } from '../core/codec.js'
-import { FRAME } from '../core/engines.js'
-import { makeCodec, nodeOf, wrapCodec } from '../core/make.js'
-import { countNode, slotNode, type Tally } from './length-parts.js'
+import { countOf } from '../codecs/sizing.js'
+import { backendOf } from '../runtime/backend.js'
+import type { AnyCodec, Codec, FillerCodec, Wrapped } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { frameEngine } from '../runtime/frames.js'
+import { fillerCodec, makeCodec, nodeOf, wrapCodec } from '../runtime/make.js'
+import type { WithLengthsNode } from '../schema/frames.js'
+import type { NamedLength } from '../schema/node.js'
+import { DETACHED_LENGTH, LENGTH_SLOT, type Tally } from './length-parts.js'
 import { entriesOf } from './shape.js'
-import type { Scout } from './stream/scout.js'
 
 /** A length of {@link withLengths}. Give it as the `length` of the content, where it takes no bits. */
 export interface DetachedLength extends Codec<number> {
@@ -29,86 +34,75 @@ export function withLengths<Name extends string, C extends AnyCodec>(
   build: (lengths: { readonly [N in Name]: DetachedLength }) => C,
 ): Wrapped<C> {
   demand(typeof build === 'function', 'withLengths', 'give a function from the lengths to a codec')
-  const entries = entriesOf<Codec<number>>(lengths, 'withLengths')
-  const names = entries.map(([name]) => name)
-  const scope: Scope = { tallies: undefined }
-  const detached = entries.map(([name, codec], index) => {
-    const length = { name, stored: nodeOf(codec, 'withLengths', name), tally: () => scope.tallies?.[index] }
-    const slot = makeCodec(slotNode(length), { presence: 'filler' })
-    return [name, makeCodec(countNode(length), { slot })]
+  const named = entriesOf<Codec<number>>(lengths, 'withLengths').map(([name, codec]): NamedLength => ({
+    name,
+    stored: countOf(codec, 'withLengths', name),
+  }))
+  const detached = named.map((length) => {
+    const slot = fillerCodec(runBy(LENGTH_SLOT, { kind: 'lengthSlot', length }))
+    return [length.name, makeCodec(runBy(DETACHED_LENGTH, { kind: 'detachedLength', length }), { slot })]
   })
   const codec = build(Object.fromEntries(detached))
-  const blank = (): Tally[] => names.map(() => ({ stored: undefined, placed: false, actual: undefined }))
-  return wrapCodec(codec, {
-    kind: 'frame',
-    engine: FRAME,
-    description: { type: 'withLengths' },
-    child: nodeOf(codec, 'withLengths', 'the result'),
-    extent: (child) => child,
+  const child = nodeOf(codec, 'withLengths', 'the result')
+  return wrapCodec(codec, runBy(WITH_LENGTHS, { kind: 'frame', frame: 'withLengths', child, lengths: named }))
+}
+
+const WITH_LENGTHS = /* @__PURE__ */ frameEngine<WithLengthsNode>(({ lengths }) => {
+  const talliesFor = (expected?: readonly number[]): Tally[] =>
+    lengths.map((_, index) => ({ stored: expected?.[index], placed: false, actual: undefined }))
+  const binding = (tallies: readonly Tally[], outer: Ambient): Ambient =>
+    lengths.reduce((ambient, length, index) => withBinding(ambient, length, tallies[index]), outer)
+  return {
     write(writer, value, writeChild) {
-      settle(writer, (expected) => {
-        const tallies = blank()
-        expected?.forEach((count, index) => (tallies[index]!.stored = count))
-        inScope(scope, tallies, () => writeChild(writer, value))
+      settle(writer, (ambient, expected) => {
+        const tallies = talliesFor(expected)
+        runUnder(writer, binding(tallies, ambient), writeChild, value)
         return tallies.map(({ actual }) => actual ?? 0)
       })
     },
     read(reader, readChild) {
-      const tallies = keptBetweenTries(reader, blank)
-      const value = inScope(scope, tallies, () => readChild(reader))
+      // A stream does not read a slot again when it resumes, so the tallies have to last.
+      const tallies = (backendOf(reader).once?.(reader, () => talliesFor()) ?? talliesFor()) as Tally[]
+      const value = runUnder(reader, binding(tallies, reader.ambient), readChild)
       tallies.forEach(({ stored = 0, actual = 0 }, index) => {
         if (stored !== actual)
-          fail('wrong_length', `the length ${names[index]} is ${stored}, but has no content`)
+          fail('wrong_length', `the length ${lengths[index]!.name} is ${stored}, but has no content`)
       })
       return value
     },
-  })
-}
-
-interface Scope {
-  tallies: readonly Tally[] | undefined
-}
-
-function inScope<R>(scope: Scope, tallies: readonly Tally[], run: () => R): R {
-  const outer = scope.tallies
-  scope.tallies = tallies
-  try {
-    return run()
-  } finally {
-    scope.tallies = outer
   }
-}
-
-/** A stream does not read a slot again when it resumes, so the tallies have to last. */
-function keptBetweenTries(reader: BitReader, create: () => Tally[]): Tally[] {
-  return ((reader.backend as Partial<Scout>).once?.(reader, create) as Tally[] | undefined) ?? create()
-}
+})
 
 /** The lengths that were found inside the outermost `withLengths` being written, in the order of their frames. */
-let findings: { readonly lengths: (readonly number[] | undefined)[]; next: number } | undefined
+interface Findings {
+  readonly lengths: (readonly number[] | undefined)[]
+  next: number
+}
+
+const FINDINGS = 'lengths found'
 
 /**
  * Writes once to find the lengths, and again with them. Patching the slots instead would miss a checksum over
  * them, or a slot whose width depends on its value. When an outer frame writes again, the inner ones know
  * their lengths already, so nesting does not double the work at each level.
  */
-function settle(writer: BitWriter, pass: (expected?: readonly number[]) => readonly number[]): void {
-  const outer = findings
-  const log = (findings ??= { lengths: [], next: 0 })
-  const index = log.next++
-  const { position, emptyItems } = writer
+function settle(
+  writer: BitWriter,
+  pass: (ambient: Ambient, expected?: readonly number[]) => readonly number[],
+): void {
+  const { position, emptyItems, restLimit, ambient } = writer
+  const outer = boundValue(ambient, FINDINGS) as Findings | undefined
+  const findings = outer ?? { lengths: [], next: 0 }
+  const inner = outer ? ambient : withBinding(ambient, FINDINGS, findings)
+  const index = findings.next++
   const isSettled = (): boolean => {
-    const expected = log.lengths[index]
-    const found = (log.lengths[index] = pass(expected))
+    const expected = findings.lengths[index]
+    const found = (findings.lengths[index] = pass(inner, expected))
     return found.every((count, at) => count === expected?.[at])
   }
-  try {
-    if (isSettled()) return
-    writer.rewind(position)
-    writer.emptyItems = emptyItems
-    log.next = index + 1
-    if (!isSettled()) fail('invalid_value', 'a length changed when it was filled in')
-  } finally {
-    findings = outer
-  }
+  if (isSettled()) return
+  writer.rewind(position)
+  Object.assign(writer, { emptyItems, restLimit })
+  findings.next = index + 1
+  if (!isSettled()) fail('invalid_value', 'a length changed when it was filled in')
 }

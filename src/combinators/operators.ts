@@ -1,11 +1,11 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { demand, fail } from '../bits/fault.js'
-import { received } from '../core/aside.js'
-import type { AnyCodec, Codec, Infer, Wrapped } from '../core/codec.js'
-import { MAP } from '../core/engines.js'
-import { extentOf } from '../core/extent.js'
-import { makeCodec, nodeOf, wrapCodec } from '../core/make.js'
-import type { Node } from '../core/node.js'
+import { received } from '../runtime/aside.js'
+import type { AnyCodec, Codec, Infer, Wrapped } from '../runtime/codec.js'
+import { mapNode } from '../runtime/kinds.js'
+import { makeCodec, nodeOf, wrapCodec } from '../runtime/make.js'
+import { extentOf } from '../schema/measure.js'
+import type { Node } from '../schema/node.js'
 
 /**
  * Converts a codec's values both ways, and leaves its bits alone. The functions must be pure. One that throws
@@ -29,13 +29,12 @@ export function imap<A, B>(
 ): (codec: Codec<A>) => Codec<B> {
   demand(typeof decode === 'function' && typeof encode === 'function', 'imap', 'give two functions')
   return (codec) =>
-    makeCodec({
-      kind: 'map',
-      engine: MAP,
-      child: nodeOf(codec, 'imap'),
-      decode: (inner) => decode(inner as A),
-      encode: (outer) => encode(outer as B),
-    })
+    makeCodec(
+      mapNode('general', nodeOf(codec, 'imap'), {
+        decode: (inner) => decode(inner as A),
+        encode: (outer) => encode(outer as B),
+      }),
+    )
 }
 
 type Message<A> = string | ((value: A) => string)
@@ -80,20 +79,14 @@ export function refine<A>(test: (value: A) => boolean, message: Message<A>): (co
         throw thrown
       }
     }
-    return wrapCodec(codec, {
-      kind: 'map',
-      engine: MAP,
-      role: 'refinement',
-      child,
-      decode: check,
-      encode,
-    })
+    return wrapCodec(codec, mapNode('refinement', child, { decode: check, encode }))
   }
 }
 
 /** Only numbers are checked twice: over a recursive value, each level would double the work. */
 function rounds(node: Node): boolean {
-  return node.kind === 'map'
-    ? rounds(node.child)
-    : ['float', 'grid', 'packed'].includes(node.kind) && !extentOf(node).exact
+  if (node.kind === 'map') return rounds(node.child)
+  const isNumeric =
+    node.kind === 'float' || node.kind === 'half' || node.kind === 'grid' || node.kind === 'packed'
+  return isNumeric && !extentOf(node).exact
 }

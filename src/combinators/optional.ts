@@ -1,9 +1,10 @@
 import { unsignedNode } from '../codecs/integers.js'
 import { literalNode } from '../codecs/tables.js'
-import type { Codec, OptionalCodec } from '../core/codec.js'
-import { UNION } from '../core/engines.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { Node, UnionNode } from '../core/node.js'
+import type { Codec, OptionalCodec } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { UNION } from '../runtime/kinds.js'
+import { makeCodec, nodeOf, optionalCodec } from '../runtime/make.js'
+import type { Node, UnionNode } from '../schema/node.js'
 
 /**
  * A value or `undefined`: one presence bit, then the value. As a struct's field, it leaves no key when absent.
@@ -11,7 +12,7 @@ import type { Node, UnionNode } from '../core/node.js'
  * @example const Aim = struct({ target: optional(u32) }) // { target?: number }
  */
 export function optional<T>(codec: Codec<T>): OptionalCodec<T> {
-  return makeCodec(orAbsent(nodeOf(codec, 'optional'), undefined), { presence: 'optional' as const })
+  return optionalCodec(orAbsent(nodeOf(codec, 'optional'), undefined))
 }
 
 /** A value or `null`: one presence bit, then the value. */
@@ -20,14 +21,13 @@ export function nullable<T>(codec: Codec<T>): Codec<T | null> {
 }
 
 function orAbsent(node: Node, absent: undefined | null): UnionNode {
-  return {
+  return runBy(UNION, {
     kind: 'union',
-    engine: UNION,
     tag: unsignedNode(1),
     by: { rule: 'absence', absent },
     cases: [
       { name: String(absent), code: 0, node: literalNode(absent) },
       { name: 'present', code: 1, node },
     ],
-  }
+  })
 }

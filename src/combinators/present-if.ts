@@ -1,23 +1,18 @@
 import { demand, fail, show } from '../bits/fault.js'
 import { literalNode } from '../codecs/tables.js'
-import type { Codec, OptionalCodec } from '../core/codec.js'
-import { MAP } from '../core/engines.js'
-import { makeCodec, nodeOf } from '../core/make.js'
+import type { Codec, OptionalCodec } from '../runtime/codec.js'
+import { mapNode } from '../runtime/kinds.js'
+import { nodeOf, optionalCodec } from '../runtime/make.js'
+import { unchanged } from '../schema/conversions.js'
 
-const OPTIONAL = { presence: 'optional' } as const
-
-const absent = /* @__PURE__ */ makeCodec<undefined, typeof OPTIONAL>(
-  {
-    kind: 'map',
-    engine: MAP,
-    child: /* @__PURE__ */ literalNode(undefined),
-    decode: () => undefined,
+const absent = /* @__PURE__ */ optionalCodec(
+  /* @__PURE__ */ mapNode('general', /* @__PURE__ */ literalNode(undefined), {
+    decode: unchanged,
     encode: (value) =>
       value === undefined
         ? value
         : fail('invalid_value', `has no place in this layout, but is ${show(value)}`),
-  },
-  OPTIONAL,
+  }),
 )
 
 // `bind` asks again for every message.
@@ -33,6 +28,6 @@ export function presentIf<T>(condition: boolean, codec: Codec<T>): OptionalCodec
   if (typeof condition !== 'boolean') demand(false, 'presentIf', `expected a boolean, got ${show(condition)}`)
   const node = nodeOf(codec, 'presentIf')
   if (!condition) return absent as unknown as OptionalCodec<T>
-  if (!present.has(codec)) present.set(codec, makeCodec(node, OPTIONAL))
+  if (!present.has(codec)) present.set(codec, optionalCodec(node))
   return present.get(codec) as OptionalCodec<T>
 }

@@ -1,9 +1,9 @@
 import { demand } from '../bits/fault.js'
-import type { Codec } from '../core/codec.js'
-import { LAZY } from '../core/engines.js'
-import { extentOf } from '../core/extent.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { Node } from '../core/node.js'
+import type { Codec } from '../runtime/codec.js'
+import { lazyNode } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { extentOf } from '../schema/measure.js'
+import type { Node } from '../schema/node.js'
 
 /**
  * A codec that contains itself. Nesting beyond the call's `maxDepth`, as a cyclic value does, is
@@ -20,7 +20,7 @@ export function recursive<T>(define: (self: Codec<T>) => Codec<T>): Codec<T> {
     demand(defined.node, 'recursive', 'the codec was used before its definition was complete')
     return defined.node
   }
-  const self = makeCodec<T>({ kind: 'lazy', engine: LAZY, target })
+  const self = makeCodec<T>(lazyNode(target))
   const codec = define(self)
   demand(codec !== self, 'recursive', 'the codec cannot be only itself')
   defined.node = nodeOf(codec, 'recursive', "the callback's result")

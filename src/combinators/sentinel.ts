@@ -1,20 +1,21 @@
+import type { Ambient } from '../bits/ambient.js'
 import type { BitCursor } from '../bits/cursor.js'
 import { demand, fail, Fault } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
-import { BitWriter } from '../bits/writer.js'
-import { knownOptions } from '../codecs/options.js'
 import type { LengthOptions } from '../codecs/sizing.js'
-import { writeAside } from '../core/aside.js'
-import { backendOf, ITEM } from '../core/backend.js'
-import type { AnyCodec, Codec, FillerCodec } from '../core/codec.js'
-import { checkFits } from '../core/definition.js'
-import { OPEN_LIST } from '../core/engines.js'
-import { extentOf, fixedBitsOf, fixedExtent } from '../core/extent.js'
-import { interpreter } from '../core/interpreter/index.js'
-import { makeCodec, nodeOf, presenceOf } from '../core/make.js'
-import type { Node, OpenLength } from '../core/node.js'
+import { bitsOf, type BitString } from '../runtime/aside.js'
+import { backendOf, ITEM } from '../runtime/backend.js'
+import type { AnyCodec, Codec, FillerCodec } from '../runtime/codec.js'
+import { checkFits } from '../runtime/definition.js'
+import { runBy, type Engine } from '../runtime/engines.js'
+import { openListEngine, type Ending } from '../runtime/interpreter/list.js'
+import { lookBack } from '../runtime/look-back.js'
+import { makeCodec, nodeOf, presenceOf } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import { outsideCall } from '../runtime/outside.js'
+import { extentOf, fixedBitsOf } from '../schema/measure.js'
+import type { ListNode, Node, OpenLength } from '../schema/node.js'
 import { listNode } from './array.js'
-import { lookBack } from './look-back.js'
 
 /** Settings for {@link arrayUntil} and {@link arrayThrough}. */
 export type SentinelOptions = Pick<LengthOptions, 'maxLength'>
@@ -37,7 +38,12 @@ export function arrayUntil<T>(
   const marker = isFiller ? nodeOf(terminator as AnyCodec, 'arrayUntil') : node
   demand(!isFiller || fixedBitsOf(marker), 'arrayUntil', 'a filler needs a fixed size to be a terminator')
   const value = isFiller ? undefined : checkFits(node, terminator, 'arrayUntil', 'the terminator')
-  return openList(node, atTerminator(marker, value), options, 'arrayUntil')
+  demand(
+    isFiller || outsideCall(patternsOf(marker, value)).bits > 0,
+    'arrayUntil',
+    'the terminator takes no bits',
+  )
+  return openList(TERMINATED_LIST, node, { rule: 'terminator', node: marker, value }, options, 'arrayUntil')
 }
 
 /**
@@ -53,28 +59,28 @@ export function arrayThrough<T>(
 ): Codec<T[]> {
   const node = nodeOf(item, 'arrayThrough', 'the item')
   demand(typeof isLast === 'function', 'arrayThrough', 'give a function that knows the last item')
-  return openList(node, atLastItem(node, isLast as (item: unknown) => boolean), options, 'arrayThrough')
+  const length: OpenLength = { rule: 'lastItem', isLast: isLast as (item: unknown) => boolean }
+  return openList(LAST_ITEM_LIST, node, length, options, 'arrayThrough')
 }
 
-function openList<T>(item: Node, length: OpenLength, options: SentinelOptions, caller: string): Codec<T[]> {
+function openList<T>(
+  engine: Engine<ListNode>,
+  item: Node,
+  length: OpenLength,
+  options: SentinelOptions,
+  caller: string,
+): Codec<T[]> {
   const { maxLength } = knownOptions(options, caller, ['maxLength'])
-  return makeCodec({ ...listNode(item, { maxLength }, caller), engine: OPEN_LIST, length })
+  return makeCodec(runBy(engine, { ...listNode(item, { maxLength }, caller), length }))
 }
 
-/** Bits in the order of the wire. */
-interface Pattern {
-  readonly bytes: Uint8Array
-  readonly bits: number
-}
+const TERMINATED_LIST = /* @__PURE__ */ openListEngine(atTerminator)
+const LAST_ITEM_LIST = /* @__PURE__ */ openListEngine(atLastItem)
 
-function atTerminator(marker: Node, value: unknown): OpenLength {
-  const patternFor = patternsOf(marker, value)
-  const { bytes, bits } = patternFor(definitionCursor())
-  demand(bits > 0, 'arrayUntil', 'the terminator takes no bits')
+function atTerminator({ length }: ListNode): Ending {
+  const { node, value } = length as OpenLength & { rule: 'terminator' }
+  const patternFor = patternsOf(node, value)
   return {
-    rule: 'open',
-    description: { type: 'terminator', bits, bytes: Array.from(bytes) },
-    extent: { ...extentOf(marker), exact: true },
     hasMore(reader) {
       const start = reader.position
       if (takePattern(reader, patternFor(reader))) return false
@@ -97,38 +103,27 @@ function atTerminator(marker: Node, value: unknown): OpenLength {
 }
 
 /** A value's bits depend on the byte order and the version, which seldom differ from the last time. */
-function patternsOf(marker: Node, value: unknown): (cursor: BitCursor) => Pattern {
-  let last: (Pattern & Pick<BitCursor, 'bigEndian' | 'activeVersion'>) | undefined
+function patternsOf(marker: Node, value: unknown): (cursor: BitCursor) => BitString {
+  let last: (BitString & Pick<Ambient, 'bigEndian' | 'version'>) | undefined
   return (cursor) => {
-    const { bigEndian, activeVersion } = cursor
-    if (last?.bigEndian === bigEndian && last.activeVersion === activeVersion) return last
-    const pattern = writeAside(marker, value, cursor, (aside) => ({
-      bytes: aside.toBytes(),
-      bits: aside.position,
-    }))
-    return (last = { ...pattern, bigEndian, activeVersion })
+    const { bigEndian, version } = cursor.ambient
+    if (last?.bigEndian === bigEndian && last.version === version) return last
+    return (last = { ...bitsOf(marker, value, cursor), bigEndian, version })
   }
 }
 
-function definitionCursor(): BitCursor {
-  return Object.assign(new BitWriter(), { backend: interpreter })
-}
-
 /** Moves the reader, whatever the answer. */
-function takePattern(reader: BitReader, { bytes, bits }: Pattern): boolean {
+function takePattern(reader: BitReader, { bytes, bits }: BitString): boolean {
   for (let done = 0; done < bits; done += 8) {
     if (reader.take(Math.min(bits - done, 8)) !== bytes[done / 8]) return false
   }
   return true
 }
 
-function atLastItem(item: Node, isLast: (item: unknown) => boolean): OpenLength {
+function atLastItem({ item, length }: ListNode): Ending {
+  const { isLast } = length as OpenLength & { rule: 'lastItem' }
   const { exact } = extentOf(item)
   return {
-    rule: 'open',
-    description: { type: 'lastItem' },
-    extent: fixedExtent(0),
-    isLast,
     hasMore: (_, items) => items.length === 0 || !isLast(items[items.length - 1]),
     finish(writer, items, starts) {
       // The test must see an item as the reader will, so rounded if its codec rounds.

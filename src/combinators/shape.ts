@@ -1,9 +1,11 @@
 import { demand, show } from '../bits/fault.js'
-import { isCodec } from '../codecs/options.js'
-import type { AnyCodec, Infer, OptionalCodec } from '../core/codec.js'
-import { extentOf } from '../core/extent.js'
-import { nodeOf, presenceOf } from '../core/make.js'
-import { isDependent, type Field, type Node, type PlainField, type StructNode } from '../core/node.js'
+import type { AnyCodec, Infer, OptionalCodec } from '../runtime/codec.js'
+import { runBy, type Engine } from '../runtime/engines.js'
+import { STRUCT } from '../runtime/kinds.js'
+import { nodeOf, presenceOf } from '../runtime/make.js'
+import { isCodec } from '../runtime/options.js'
+import { extentOf } from '../schema/measure.js'
+import { isDependent, type Field, type PlainField, type StructNode } from '../schema/node.js'
 
 /** Codecs by name, in wire order. */
 export interface Shape {
@@ -68,11 +70,12 @@ export function fieldsOf(shape: Shape, caller: string): PlainField[] {
   return entriesOf(shape, caller).map(([key, codec]) => fieldOf(key, codec, caller))
 }
 
-/** @internal Refuses fields that could not be told apart when read. */
+/** @internal Refuses fields that could not be told apart when read. Whoever brings in a mask or a dependent field gives its engine. */
 export function structNode(
   fields: readonly Field[],
   caller: string,
-  settings: Partial<StructNode> = {},
+  { tuple = false, maskBits = 0 }: Partial<StructNode> = {},
+  engine: Engine<StructNode> = STRUCT,
 ): StructNode {
   const keys = new Set<string | number>()
   let greedy: Field | undefined
@@ -85,7 +88,5 @@ export function structNode(
     }
     if (extent?.greedy) greedy = field
   }
-  // The settings may be a base struct's node, whose blend knows nothing of the added fields.
-  const { blendsAs, ...inherited }: Partial<StructNode & Node> = settings
-  return { kind: 'struct', tuple: false, maskBits: 0, ...inherited, fields }
+  return runBy(engine, { kind: 'struct', tuple, maskBits, fields })
 }

@@ -1,9 +1,9 @@
 import { demand, demandInteger } from '../bits/fault.js'
-import { knownOptions } from '../codecs/options.js'
-import type { Codec } from '../core/codec.js'
-import { defaultOf } from '../core/definition.js'
-import { SPARSE_STRUCT } from '../core/engines.js'
-import { makeCodec, presenceOf } from '../core/make.js'
+import type { Codec } from '../runtime/codec.js'
+import { defaultOf } from '../runtime/definition.js'
+import { CONDITIONAL_STRUCT, STRUCT } from '../runtime/kinds.js'
+import { makeCodec, presenceOf } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
 import { fieldsOf, structNode, type Shape, type ShapeValue } from './shape.js'
 
 /** Settings for {@link sparse}. */
@@ -43,5 +43,7 @@ export function sparse<S extends Shape>(
         }
       : field,
   )
-  return makeCodec(structNode(withDefaults, 'sparse', { engine: SPARSE_STRUCT, maskBits }))
+  return makeCodec(
+    structNode(withDefaults, 'sparse', { maskBits }, maskBits > 0 ? CONDITIONAL_STRUCT : STRUCT),
+  )
 }

@@ -1,8 +1,9 @@
 import { demand } from '../bits/fault.js'
-import type { AnyCodec, Codec, Infer } from '../core/codec.js'
-import { DEPENDENT_STRUCT } from '../core/engines.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { Field, PlainField, StructNode } from '../core/node.js'
+import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
+import type { Engine } from '../runtime/engines.js'
+import { CONDITIONAL_STRUCT } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import type { Field, PlainField, StructNode } from '../schema/node.js'
 import {
   checkName,
   fieldOf,
@@ -68,7 +69,7 @@ export function bind<T extends object, Name extends string, C extends AnyCodec>(
   checkName(name, 'bind')
   demand(typeof choose === 'function', 'bind', 'give a function from the earlier fields to a codec')
   const field: Field = { key: name, choose: (previous) => fieldOf(name, choose(previous as T), 'bind') }
-  return (base) => append(base, [field], 'bind', { engine: DEPENDENT_STRUCT })
+  return (base) => append(base, [field], 'bind', CONDITIONAL_STRUCT)
 }
 
 /** The field is optional if any codec that may be chosen leaves no key. */
@@ -82,7 +83,7 @@ function append<T>(
   base: AnyCodec,
   fields: readonly Field[],
   caller: string,
-  settings: Partial<StructNode> = {},
+  engine?: Engine<StructNode>,
 ): Codec<T> {
   const node = nodeOf(base, caller, 'the base')
   demand(
@@ -90,5 +91,5 @@ function append<T>(
     caller,
     'the base must be a struct: add fields before wrapping or converting it',
   )
-  return makeCodec(structNode([...node.fields, ...fields], caller, { ...node, ...settings }))
+  return makeCodec(structNode([...node.fields, ...fields], caller, node, engine))
 }

@@ -1,11 +1,13 @@
 import { demand, Fault, show } from '../bits/fault.js'
-import { knownOptions } from '../codecs/options.js'
 import { codesOf, literalNode, tagFor } from '../codecs/tables.js'
-import type { AnyCodec, Codec, Infer } from '../core/codec.js'
-import { checkObject } from '../core/codes.js'
-import { MAP, OPEN_UNION, UNION } from '../core/engines.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { Node, UnionCase } from '../core/node.js'
+import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { mapNode, UNION } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { knownOptions } from '../runtime/options.js'
+import { checkObject } from '../schema/codes.js'
+import { traitsOf, unchanged } from '../schema/conversions.js'
+import type { Node, UnionCase } from '../schema/node.js'
 import { checkName, entriesOf, structNode, type Flatten, type Shape } from './shape.js'
 
 /** Settings for {@link tagged}. */
@@ -68,55 +70,48 @@ export function tagged<
     code: codes[index]!,
     node: withField(node, key, literalNode(name)),
   }))
-  if (fallback === undefined)
-    return makeCodec({ kind: 'union', engine: UNION, tag, cases: all, by: { rule: 'key', key } })
+  const union = runBy(UNION, { kind: 'union', tag, cases: all, by: { rule: 'key', key } })
+  if (fallback === undefined) return makeCodec(union)
 
   const body = bodies.find(({ name }) => name === fallback)
   demand(body, 'tagged', `the fallback ${show(fallback)} is not a case`)
   demand(options.tag, 'tagged', 'a fallback needs a tag, whose width stays the same as cases are added')
   demand(key !== 'code', 'tagged', 'a fallback keeps its tag as code, so the key needs another name')
-  all.push({
-    name: fallback,
-    code: undefined,
-    node: keepingTag(withField(body.node, key, literalNode(fallback)), tag, codes),
-  })
+  const node = keepingTag(withField(body.node, key, literalNode(fallback)), tag, codes)
   return makeCodec({
-    kind: 'union',
-    engine: OPEN_UNION,
-    tag,
-    cases: all,
-    by: { rule: 'key', key },
+    ...union,
+    cases: [...all, { name: fallback, code: undefined, node }],
     fallback: known.length,
   })
 }
 
 function isText(tag: AnyCodec | undefined): boolean {
-  const node = tag && nodeOf(tag, 'tagged', 'tag')
-  return node?.kind === 'custom' && node.description.type === 'string'
+  return tag !== undefined && nodeOf(tag, 'tagged', 'tag').kind === 'text'
 }
 
 /** The same bits, with one more property in the value. `field` takes no bits. */
 function withField(node: Node, key: string, field: ReturnType<typeof literalNode>): Node {
-  if (node.kind === 'frame') return { ...node, blendsAs: undefined, child: withField(node.child, key, field) }
+  if (node.kind === 'frame')
+    return {
+      ...node,
+      child: withField(node.child, key, field),
+      original: node.original ?? node,
+      blendsAs: undefined,
+    }
   if (node.kind === 'struct' && !node.tuple) {
     return structNode([{ key, node: field, presence: 'required' }, ...node.fields], 'tagged', node)
   }
   demand(mayBePlainObject(node), 'tagged', `the case ${show(field.values[0])} must be a struct`)
-  return {
-    kind: 'map',
-    engine: MAP,
-    role: 'case',
-    child: node,
-    encode: (value) => value,
+  return mapNode('case', node, {
+    encode: unchanged,
     decode: (value) => ({ [key]: field.values[0], ...checkObject(value) }),
-  }
+  })
 }
 
 function mayBePlainObject(node: Node): boolean {
-  if (node.kind === 'map') return !['instance', 'map', 'set', 'record'].includes(node.role ?? '')
+  if (node.kind === 'map') return !traitsOf(node).isSealed
   if (node.kind === 'union') return node.by.rule === 'key'
-  if (node.kind === 'custom') return node.description.type === 'custom'
-  return node.kind === 'select' || node.kind === 'lazy' || node.kind === 'packed'
+  return node.kind === 'custom' || node.kind === 'select' || node.kind === 'lazy' || node.kind === 'packed'
 }
 
 /** The tag and then the body, as one object. */
@@ -131,16 +126,12 @@ function keepingTag(body: Node, tag: Node, knownCodes: readonly unknown[]): Node
     { key: 'code', node: tag, presence: 'required' },
     { key: 'body', node: body, presence: 'required' },
   ] as const
-  return {
-    kind: 'map',
-    engine: MAP,
-    role: 'fallback',
-    child: structNode(parts, 'tagged'),
+  return mapNode('fallback', structNode(parts, 'tagged'), {
     encode: (value) => ({ code: checkUnknown(checkObject(value).code), body: value }),
     decode: (pair) => ({
       ...checkObject(checkObject(pair).body),
       code: checkUnknown(checkObject(pair).code),
     }),
     outerPath: (path) => (path[0] === 'body' ? path.slice(1) : path),
-  }
+  })
 }

@@ -1,7 +1,8 @@
-import type { Codec } from '../core/codec.js'
-import { MAP } from '../core/engines.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import type { PlainField } from '../core/node.js'
+import type { Codec } from '../runtime/codec.js'
+import { mapNode } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { unchanged } from '../schema/conversions.js'
+import type { PlainField } from '../schema/node.js'
 import { structNode } from './shape.js'
 
 /** `x` and `y`, each with the given codec. */
@@ -30,9 +31,8 @@ export function vec4<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T; w: T }> 
  * @example const rotation = quat(f32) // 128 bits
  */
 export function quat(component: Codec<number>): Codec<{ x: number; y: number; z: number; w: number }> {
-  const same = (value: unknown): unknown => value
   const child = vector(component, 'xyzw', 'quat').node
-  return makeCodec({ kind: 'map', engine: MAP, role: 'quaternion', child, decode: same, encode: same })
+  return makeCodec(mapNode('quaternion', child, { decode: unchanged, encode: unchanged }))
 }
 
 // Built from a list of keys. An object literal `{ x, y, z }` that held codecs would share its hidden class with

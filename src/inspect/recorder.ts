@@ -1,9 +1,10 @@
 import type { Path } from '../bits/issue.js'
 import type { BitReader } from '../bits/reader.js'
-import { ITEM, TAG, type Backend, type Slot } from '../core/backend.js'
-import { buildReader, interpreter } from '../core/interpreter/index.js'
-import { attempt } from '../core/job.js'
-import type { Node, ReadStep } from '../core/node.js'
+import { attempt } from '../runtime/attempt.js'
+import { ITEM, TAG, type Backend, type ReadStep, type Slot } from '../runtime/backend.js'
+import { engines } from '../runtime/engines.js'
+import { buildReader, interpreter } from '../runtime/interpreter/index.js'
+import type { Node } from '../schema/node.js'
 import type { TraceField } from './model.js'
 import { rawBits } from './raw-bits.js'
 import { typeName } from './type-name.js'
@@ -20,6 +21,8 @@ interface Visit {
   count: number
 }
 
+const HIDING_PARTS: readonly Node['kind'][] = ['table', 'text', 'bytes', 'lengthSlot', 'detachedLength']
+
 const MAX_RAW_BITS = 64
 
 /** Deeper fields are shown whole. Recording them would use up the stack sooner than decoding does. */
@@ -27,6 +30,7 @@ const MAX_DEPTH = 48
 
 /** The interpreter, with a wrapper around each step that notes what the step read. */
 export class Recorder implements Backend {
+  readonly engines = engines
   readonly writerOf = interpreter.writerOf
   private readonly bytes: Uint8Array
   private readonly steps = new WeakMap<Node, ReadStep>()
@@ -63,7 +67,7 @@ export class Recorder implements Backend {
 
   private isMirrored(node: Node): boolean {
     const parent = this.visit.node
-    return parent?.kind === 'frame' && parent.description.type === 'msbFirst' && node === parent.child
+    return parent?.kind === 'frame' && parent.frame === 'msbFirst' && node === parent.child
   }
 
   private readMirrored(node: Node, copy: BitReader): unknown {
@@ -82,7 +86,7 @@ export class Recorder implements Backend {
   private isHidden(slot: Slot | undefined): boolean {
     const { node } = this.visit
     if (node?.kind === 'union') return slot === TAG && node.by.rule === 'absence'
-    return node?.kind === 'table' || (node?.kind === 'custom' && slot !== undefined)
+    return slot !== undefined && node !== undefined && HIDING_PARTS.includes(node.kind)
   }
 
   private isSameField(node: Node, slot: Slot | undefined): boolean {
@@ -94,8 +98,8 @@ export class Recorder implements Backend {
 
   private placeOf(slot: Slot | undefined): [label: string, path: Path] {
     const { node, field } = this.visit
-    if (slot === TAG && node?.kind === 'frame' && node.setsVersion) return ['(version)', field.path]
-    if (typeof slot === 'object') return [`(${slot.part})`, field.path]
+    if (slot === TAG && node?.kind === 'frame') return ['(version)', field.path]
+    if (typeof slot === 'symbol') return [`(${slot.description})`, field.path]
     if (slot === undefined) return [node ? `(part ${this.visit.count++})` : '', field.path]
     if (node?.kind !== 'struct') return [`(${slot})`, field.path]
     return [typeof slot === 'number' ? `[${slot}]` : slot, [...field.path, slot]]

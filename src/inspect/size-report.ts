@@ -1,11 +1,12 @@
 import { demand, show } from '../bits/fault.js'
 import type { CodecOptions } from '../bits/options.js'
-import type { Codec } from '../core/codec.js'
-import { branchAt } from '../core/codes.js'
-import { choice, extentOf, fixedExtent, sequence, UNKNOWN_EXTENT, type Extent } from '../core/extent.js'
-import { nodeOf } from '../core/make.js'
-import { isDependent, type Field, type Node } from '../core/node.js'
-import type { SizeBounds } from '../core/queries.js'
+import type { Codec } from '../runtime/codec.js'
+import { nodeOf } from '../runtime/make.js'
+import type { SizeBounds } from '../runtime/queries.js'
+import { choice, fixedExtent, sequence, UNKNOWN_EXTENT, type Extent } from '../schema/extent.js'
+import { extentOf } from '../schema/measure.js'
+import { isDependent, type Field, type Node } from '../schema/node.js'
+import { branchAt } from '../schema/versions.js'
 import type { TraceField } from './model.js'
 import { printable } from './printable.js'
 import { formatTable, percent } from './table.js'
@@ -109,7 +110,7 @@ function talliesInside(node: Node, version: number): Tally[] {
     case 'frame':
       return talliesInside(node.child, version)
     case 'select':
-      return talliesInside(node.branches[branchAt(node, version)]!, version)
+      return talliesInside(node.branches[branchAt(node.since, version)]!, version)
     default:
       return []
   }

@@ -1,10 +1,11 @@
 import { demand, demandInteger, toIssue } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
 import { BitReader } from '../bits/reader.js'
-import type { AnyCodec } from '../core/codec.js'
-import { attempt } from '../core/job.js'
-import { nodeOf } from '../core/make.js'
-import { expectEnd } from '../core/message.js'
+import { attempt } from '../runtime/attempt.js'
+import type { AnyCodec } from '../runtime/codec.js'
+import { nodeOf } from '../runtime/make.js'
+import { expectEnd } from '../runtime/message.js'
+import { callOf } from '../schema/frames.js'
 import type { Trace, TraceOptions } from './model.js'
 import { Recorder } from './recorder.js'
 
@@ -16,11 +17,11 @@ import { Recorder } from './recorder.js'
  * @example console.log(formatTrace(trace(Snapshot, packet)))
  */
 export function trace(codec: AnyCodec, bytes: BytesLike, options: TraceOptions = {}): Trace {
-  const node = nodeOf(codec, 'trace')
+  const { root: node, options: callOptions } = callOf(nodeOf(codec, 'trace'), options)
   const { foldAfter = 32, maxFields = 5000 } = options
   if (foldAfter !== Infinity) demandInteger('trace', 'foldAfter', foldAfter, 0)
   if (maxFields !== Infinity) demandInteger('trace', 'maxFields', maxFields, 1)
-  const reader = new BitReader(bytes, options)
+  const reader = new BitReader(bytes, callOptions)
   const recorder = new Recorder(reader, foldAfter, maxFields)
   try {
     expectEnd(attempt(recorder.readerOf(node), reader, undefined, recorder), reader)

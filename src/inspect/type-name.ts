@@ -1,14 +1,16 @@
-import type { Node } from '../core/node.js'
+import { fillsWidth } from '../schema/codes.js'
+import { traitsOf } from '../schema/conversions.js'
+import type { Node } from '../schema/node.js'
 
 /** A short name for what a node holds, such as `u16` or `string`. */
 export function typeName(node: Node): string {
   switch (node.kind) {
     case 'int':
-      if (node.bits === 'varint') return node.signed ? 'varint' : 'varuint'
-      if (node.signed) return `i${node.bits}`
-      return node.min === 0 && node.max === 2 ** node.bits - 1 ? `u${node.bits}` : 'ranged'
+      return fillsWidth(node) ? `${node.signed ? 'i' : 'u'}${node.bits}` : 'ranged'
+    case 'varint':
+      return node.identifies ? 'entityId' : node.signed ? 'varint' : 'varuint'
     case 'float':
-      return node.bits === 16 ? 'half' : `f${node.bits}`
+      return `f${node.bits}`
     case 'grid':
       return node.outside === 'wrap' ? 'angle' : 'quantized'
     case 'table':
@@ -21,16 +23,28 @@ export function typeName(node: Node): string {
     case 'union':
       return node.by.rule === 'absence' ? `${typeName(node.cases[1]!.node)}?` : 'union'
     case 'map':
-      if (node.role === 'map' || node.role === 'set' || node.role === 'record') return `${node.role}Of`
-      return node.role === 'absent' ? 'default' : typeName(node.child)
+      return traitsOf(node).label ?? typeName(node.child)
     case 'select':
       return 'versioned'
     case 'lazy':
       return 'recursive'
     case 'frame':
-      return node.description.type === 'byteOrder' ? typeName(node.child) : node.description.type
+      return node.frame === 'byteOrder' || node.frame === 'options' ? typeName(node.child) : node.frame
     case 'packed':
+      return node.packing.name
+    case 'text':
+      return 'string'
+    case 'lengthSlot':
+    case 'detachedLength':
+      return node.length.name
     case 'custom':
-      return String(node.description.name ?? node.description.type)
+      return node.name
+    case 'half':
+    case 'bigint':
+    case 'bytes':
+    case 'magic':
+    case 'padding':
+    case 'align':
+      return node.kind
   }
 }

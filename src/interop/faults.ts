@@ -1,7 +1,9 @@
 import { toFault, within, type Fault } from '../bits/fault.js'
-import { branchAt, casePicker, checkArray, checkObject } from '../core/codes.js'
-import { remember } from '../core/interpreter/conditional.js'
-import { isDependent, type MapNode, type Node, type StructNode } from '../core/node.js'
+import { remember } from '../runtime/interpreter/conditional.js'
+import { casePicker, checkArray, checkObject } from '../schema/codes.js'
+import { traitsOf } from '../schema/conversions.js'
+import { isDependent, type MapNode, type Node, type StructNode } from '../schema/node.js'
+import { nodeAt } from '../schema/versions.js'
 import type { Probe } from '../testing/probe/probe.js'
 
 /** Every reason why a value cannot be written, where writing it stops at the first. */
@@ -35,7 +37,7 @@ function faultsInParts(node: Node, value: unknown, probe: Probe): Fault[] {
     case 'frame':
       return faultsIn(node.child, value, probe.inside(node))
     case 'select':
-      return faultsIn(node.branches[branchAt(node, probe.version)]!, value, probe)
+      return faultsIn(nodeAt(node, probe.version), value, probe)
     case 'lazy':
       return faultsIn(node.target(), value, probe)
     default:
@@ -60,13 +62,10 @@ function faultsInFields({ fields, tuple }: StructNode, value: unknown, probe: Pr
   return faults.flat()
 }
 
-function faultsInConverted(
-  { role, child, encode, outerPath }: MapNode,
-  value: unknown,
-  probe: Probe,
-): Fault[] {
+function faultsInConverted(node: MapNode, value: unknown, probe: Probe): Fault[] {
+  const { child, encode, outerPath } = node
   // A refinement's test means something only for a value that its child accepts.
-  const inner = role === 'refinement' ? value : probe.writing((writer) => encode(value, writer))
+  const inner = traitsOf(node).isTest ? value : probe.writing((writer) => encode(value, writer))
   const faults = faultsIn(child, inner, probe)
   if (outerPath) for (const fault of faults) fault.path = [...outerPath(fault.path, value)]
   return faults

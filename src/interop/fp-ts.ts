@@ -11,11 +11,11 @@ import { imap } from '../combinators/operators.js'
 import { structNode } from '../combinators/shape.js'
 import { struct } from '../combinators/struct.js'
 import { tagged } from '../combinators/tagged.js'
-import type { AnyCodec, Codec } from '../core/codec.js'
-import { checkArray } from '../core/codes.js'
-import { MAP } from '../core/engines.js'
-import { makeCodec, nodeOf } from '../core/make.js'
-import { equals } from '../core/queries.js'
+import type { AnyCodec, Codec } from '../runtime/codec.js'
+import { mapNode } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { equals } from '../runtime/queries.js'
+import { checkArray } from '../schema/codes.js'
 
 /** The name of `Codec` among fp-ts's higher-kinded types. */
 export const URI = 'bitloom/Codec'
@@ -69,7 +69,7 @@ export function nonEmptyArray<T>(item: Codec<T>, options: LengthOptions = {}): C
   const child = listNode(nodeOf(item, 'nonEmptyArray', 'the item'), options, 'nonEmptyArray')
   const check = (items: unknown): unknown =>
     checkArray(items).length > 0 ? items : fail('wrong_length', 'expected at least 1 item, got 0')
-  return makeCodec({ kind: 'map', engine: MAP, role: 'refinement', child, decode: check, encode: check })
+  return makeCodec(mapNode('refinement', child, { decode: check, encode: check }))
 }
 
 /** The key is there even for `undefined`, as in fp-ts's own values. */

@@ -3,11 +3,11 @@ import * as t from 'io-ts'
 import { demand, demandOptions, Fault, reasonOf, show } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
 import type { CodecOptions } from '../bits/options.js'
-import { received } from '../core/aside.js'
-import type { Codec } from '../core/codec.js'
-import { MAP } from '../core/engines.js'
-import { extentOf } from '../core/extent.js'
-import { makeCodec, nodeOf } from '../core/make.js'
+import { received } from '../runtime/aside.js'
+import type { Codec } from '../runtime/codec.js'
+import { mapNode } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { extentOf } from '../schema/measure.js'
 import { Probe } from '../testing/probe/probe.js'
 import { toCodecFault, toValidationError } from './errors.js'
 import { faultsIn } from './faults.js'
@@ -31,7 +31,7 @@ export function toType<T>(codec: Codec<T>, options: TypeOptions = {}): t.Type<T>
   const validate: t.Validate<unknown, T> = (input, context) => {
     const encoded = codec.tryEncode(input as T, codecOptions)
     if (!isLeft(encoded)) return right(input as T)
-    const faults = faultsIn(node, input, new Probe(codecOptions))
+    const faults = faultsIn(node, input, Probe.of(codecOptions))
     // Only a function that is not pure can fail in the call and pass the second look.
     if (faults.length === 0) return t.failure(input, context, encoded.left.message)
     return left(faults.map((fault) => toValidationError(fault, input, context)))
@@ -79,22 +79,21 @@ export function validated<A, O, I>(
   }
   return (codec) => {
     const child = nodeOf(codec, 'validated')
-    return makeCodec({
-      kind: 'map',
-      engine: MAP,
-      child,
-      decode,
-      encode(outer, cursor) {
-        if (!type.is(outer)) {
-          // A guard does not say where the fault is. A type that transforms nothing can, by decoding.
-          if (type.encode === t.identity) decode(outer)
-          throw new Fault('invalid_value', `expected ${type.name}, got ${show(outer)}`)
-        }
-        const inner = type.encode(outer)
-        // As with `refine`, a number must also pass once it is rounded.
-        if (typeof inner === 'number' && !extentOf(child).exact) decode(received(child, inner, cursor))
-        return inner
-      },
-    })
+    return makeCodec(
+      mapNode('general', child, {
+        decode,
+        encode(outer, cursor) {
+          if (!type.is(outer)) {
+            // A guard does not say where the fault is. A type that transforms nothing can, by decoding.
+            if (type.encode === t.identity) decode(outer)
+            throw new Fault('invalid_value', `expected ${type.name}, got ${show(outer)}`)
+          }
+          const inner = type.encode(outer)
+          // As with `refine`, a number must also pass once it is rounded.
+          if (typeof inner === 'number' && !extentOf(child).exact) decode(received(child, inner, cursor))
+          return inner
+        },
+      }),
+    )
   }
 }

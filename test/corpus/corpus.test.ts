@@ -13,6 +13,11 @@ const releases = [
     count: 210,
     digest: '70eed59a1451bb7c7f2ba5e8045ac2d2e7af456a178ec119b6809ae42925f4fc',
   },
+  {
+    release: '0.1.0, with the deltas and layouts that it wrote later',
+    count: 424,
+    digest: 'ffe14fe34730db56faa8325624bfe52ca22f1cdf45f37eca042d6b03286d625f',
+  },
 ]
 
 test.each(releases)('the entries of $release are as they were released', ({ count, digest }) => {

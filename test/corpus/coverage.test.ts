@@ -16,7 +16,7 @@ const source = readdirSync(folder)
 const modules = {
   b: [
     core,
-    ['CodecError', 'activeBackend', 'asReceived', 'decodeStream', 'equals', 'setBackend', 'sizeBounds'],
+    ['CodecError', 'activeBackend', 'asReceived', 'blendAs', 'decodeStream', 'equals', 'setBackend', 'sizeBounds'],
   ],
   r: [
     replication,

@@ -2,7 +2,7 @@ import { bigEndian, BitReader, BitWriter, bits, equals, padding, tuple, type Cod
 import { arbitrary } from 'bitloom/testing'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { sameBits } from '../../src/core/same.js'
+import { sameBits } from '../../src/runtime/same.js'
 import { damagedBytes, damagedValue, damages } from '../../src/testing/laws/damage.js'
 import { Probe } from '../../src/testing/probe/probe.js'
 import { issueOf } from '../support/bytes.js'
@@ -123,7 +123,7 @@ test('encodeInto writes the bytes of encode, touches no others, and needs no mor
 })
 
 test('equals and the walk behind it say whether the bits are the same', () => {
-  const probe = new Probe({})
+  const probe = Probe.of({})
   fc.assert(
     fc.property(anySchema, seeds, damages(), ({ value: codec }, seed, damage) => {
       const [first, second] = samples(codec, seed, 2)

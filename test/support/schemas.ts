@@ -1,7 +1,7 @@
 import { sizeBounds, type Codec } from 'bitloom'
 import { arbitrary } from 'bitloom/testing'
 import fc from 'fast-check'
-import { extentOf } from '../../src/core/extent.js'
+import { extentOf } from '../../src/schema/measure.js'
 import {
   fillers,
   from,

@@ -1,6 +1,7 @@
 import { activeBackend } from 'bitloom'
 import fc from 'fast-check'
-import { beforeAll, expect } from 'vitest'
+import { afterEach, beforeAll, expect } from 'vitest'
+import { takeFallbacks } from './fallbacks.js'
 
 // Set BITLOOM_SEED to explore other cases than the ones that CI runs.
 fc.configureGlobal({ seed: Number(process.env.BITLOOM_SEED ?? 1) })
@@ -8,4 +9,9 @@ fc.configureGlobal({ seed: Number(process.env.BITLOOM_SEED ?? 1) })
 // Every test runs twice: compiled, and in a process that forbids code generation.
 beforeAll(() => {
   expect(activeBackend()).toBe(process.env.BITLOOM_EXPECTED_BACKEND)
+})
+
+// A broken fast path gives right results by way of the exact one, so nothing else would notice it.
+afterEach(() => {
+  expect(takeFallbacks(), 'times that a fast path failed where the exact one succeeded').toBe(0)
 })

@@ -21,8 +21,9 @@ import { since } from 'bitloom/replication'
 import { checkLaws, type LawOptions } from 'bitloom/testing'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { fixedExtent } from '../../src/core/extent.js'
-import { makeCodec } from '../../src/core/make.js'
+import { fixedExtent } from '../../src/schema/extent.js'
+import { memoOf } from '../../src/schema/memo.js'
+import { makeCodec } from '../../src/runtime/make.js'
 
 function failureOf<T>(codec: Codec<T>, options?: LawOptions<T>) {
   try {
@@ -140,13 +141,9 @@ test('stable re-encoding fails for a format that drifts, and can be waived', () 
 
 describe('size bounds', () => {
   test('fail for a value outside them', () => {
-    const overweight = makeCodec<number>({
-      kind: 'custom',
-      description: { type: 'overweight' },
-      extent: { ...fixedExtent(4), maxBits: 7 },
-      write: (writer, value) => writer.writeBits(value as number, 8),
-      read: (reader) => reader.readBits(8),
-    })
+    const node = { ...u8.node }
+    memoOf(node).extent = { ...fixedExtent(4), maxBits: 7 }
+    const overweight = makeCodec<number>(node)
     expect(failureOf(overweight)).toContain(
       '"size bounds" does not hold: the value takes 8 bits, outside 4 to 7',
     )

@@ -20,7 +20,7 @@ import {
 } from 'bitloom'
 import { byVersion, removed, since, until } from 'bitloom/replication'
 import { describe, expect, it, vi } from 'vitest'
-import { existsAt } from '../../src/replication/versioning/fields.js'
+import { existsAt } from '../../src/schema/versions.js'
 import { expectBytes, fromHex, issueOf, toHex } from '../support/bytes.js'
 
 describe('since', () => {

@@ -17,6 +17,7 @@ function singleByte(name: string, last: number, extras: string): TextConversion 
     return index < 0 ? -1 : 0x80 + index
   }
   return {
+    name: name.toLowerCase().replace('-', ''),
     unitBytes: 1,
     measure(text) {
       for (let index = 0; index < text.length; index++) {

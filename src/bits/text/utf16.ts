@@ -6,6 +6,7 @@ export const utf16be: TextConversion = /* @__PURE__ */ utf16(1, 0)
 /** `low` and `high` are the places of a unit's two bytes. */
 function utf16(low: number, high: number): TextConversion {
   return {
+    name: low === 0 ? 'utf16le' : 'utf16be',
     unitBytes: 2,
     measure,
     encode(text, bytes, at) {

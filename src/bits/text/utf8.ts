@@ -1,7 +1,5 @@
 import { fail } from '../fault.js'
-import type { BitReader } from '../reader.js'
-import type { BitWriter } from '../writer.js'
-import { checkSurrogatePair, settle, type TextConversion } from './encoding.js'
+import { checkSurrogatePair, type TextConversion } from './encoding.js'
 
 /** From about this many bytes, a call into the platform is quicker than a loop. */
 const MIN_NATIVE_BYTES = 96
@@ -9,43 +7,16 @@ const MIN_NATIVE_BYTES = 96
 let encoder: TextEncoder | undefined
 let decoder: TextDecoder | undefined
 
-export const utf8: TextConversion = { unitBytes: 1, measure, encode, decode }
+export const utf8: TextConversion = { name: 'utf8', unitBytes: 1, measure, encode, decode }
 
-/**
- * Writes short text and its one-byte `varuint` length in one pass. Gives `false`, having written nothing,
- * unless it is sure of the room: a UTF-16 unit takes at most three bytes.
- */
-export function writeShortUtf8(writer: BitWriter, text: string): boolean {
-  const { bytes, position } = writer
-  if (text.length * 3 > 127 || position + text.length * 24 + 8 > writer.end) return false
-  const first = (position / 8) >>> 0
-  const partial = bytes[first]!
-  const byteLength = encodeByHand(text, bytes, first + 1) - first
-  bytes[first] = byteLength - 1
-  settle(writer, partial, byteLength)
-  return true
-}
+/** A UTF-16 unit takes at most three bytes, so the length of such text is a `varuint` of one byte. */
+export const MAX_SHORT_UNITS = 42
 
-const unshifted = /* @__PURE__ */ new Uint8Array(MIN_NATIVE_BYTES)
-
-/** Reads short text behind a one-byte `varuint` length. Gives `undefined`, having read nothing, for any other. */
-export function readShortUtf8(reader: BitReader, maxLength: number): string | undefined {
-  const { bytes, position } = reader
-  const shift = position & 7
-  const first = (position / 8) >>> 0
-  if (position + 8 > reader.end) return undefined
-  const count = shift === 0 ? bytes[first]! : ((bytes[first]! | (bytes[first + 1]! << 8)) >>> shift) & 0xff
-  const end = position + 8 + count * 8
-  if (count >= MIN_NATIVE_BYTES || count > maxLength || end > reader.end) return undefined
-  reader.position = end
-  if (shift === 0) return decodeByHand(bytes, first + 1, first + 1 + count)
-  let low = bytes[first + 1]!
-  for (let index = 0; index < count; index++) {
-    const high = bytes[first + index + 2]!
-    unshifted[index] = (low | (high << 8)) >>> shift
-    low = high
-  }
-  return decodeByHand(unshifted, 0, count)
+/** Stores short text behind its length, in one pass, and gives the count of all those bytes. */
+export function storeShortUtf8(text: string, bytes: Uint8Array, at: number): number {
+  const count = encodeByHand(text, bytes, at + 1) - at
+  bytes[at] = count - 1
+  return count
 }
 
 function measure(text: string): number {

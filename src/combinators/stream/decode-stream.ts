@@ -1,11 +1,12 @@
-import { demand, demandOptions, toIssue } from '../../bits/fault.js'
+import { READING, under } from '../../bits/ambient.js'
+import { demand, demandOptions, toError } from '../../bits/fault.js'
 import { asBytes, type BytesLike } from '../../bits/input.js'
-import { CodecError } from '../../bits/issue.js'
 import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
-import type { Codec } from '../../core/codec.js'
-import { extentOf } from '../../core/extent.js'
-import { nodeOf } from '../../core/make.js'
-import { Splitter } from './splitter.js'
+import type { Codec } from '../../runtime/codec.js'
+import { nodeOf } from '../../runtime/make.js'
+import { callOf } from '../../schema/frames.js'
+import { extentOf } from '../../schema/measure.js'
+import { Splitter, TAKES_REST } from './splitter.js'
 
 /**
  * Decodes messages that follow one another, each starting on a whole byte, from chunks that are cut anywhere.
@@ -22,9 +23,10 @@ export function decodeStream<T>(
 ): TransformStream<BytesLike, T> {
   const node = nodeOf(codec, 'decodeStream')
   const { greedy, maxBits } = extentOf(node)
-  demand(!greedy, 'decodeStream', 'a message cannot take the rest of the input: wrap it in lengthPrefixed')
+  demand(!greedy, 'decodeStream', TAKES_REST)
   demand(maxBits > 0, 'decodeStream', 'a message must take at least one bit')
-  const splitter = new Splitter<T>(node, demandOptions(options, 'decodeStream'))
+  const call = callOf(node, demandOptions(options, 'decodeStream'))
+  const splitter = new Splitter<T>(call.root, under(READING, call.options))
   const stream = new TransformStream<BytesLike, undefined>({
     transform(chunk, controller) {
       splitter.backlog.append(bytesOf(chunk))
@@ -61,6 +63,6 @@ function bytesOf(chunk: BytesLike): Uint8Array {
   try {
     return asBytes(chunk)
   } catch (thrown) {
-    throw new CodecError(toIssue(thrown))
+    throw toError(thrown)
   }
 }

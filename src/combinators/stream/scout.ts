@@ -1,10 +1,15 @@
 import { checkItems, countEmptyItem } from '../../bits/limits.js'
 import type { BitReader } from '../../bits/reader.js'
-import type { Backend } from '../../core/backend.js'
-import { extentOf } from '../../core/extent.js'
-import { buildReader, interpreter } from '../../core/interpreter/index.js'
-import { checkLength } from '../../core/length.js'
-import type { CustomNode, ListNode, Node, ReadStep } from '../../core/node.js'
+import type { Backend, ReadStep } from '../../runtime/backend.js'
+import { engineOf, engines } from '../../runtime/engines.js'
+import { buildReader, interpreter } from '../../runtime/interpreter/index.js'
+import type { OpenListEngine } from '../../runtime/interpreter/list.js'
+import { checkLength } from '../../schema/codes.js'
+import { extentOf } from '../../schema/measure.js'
+import { isOpen, type ListNode, type Node, type TextNode } from '../../schema/node.js'
+
+/** These are quicker to read again than to remember. */
+const NUMBERS: readonly Node['kind'][] = ['int', 'varint', 'float', 'half', 'grid', 'packed']
 
 /** How far the reading of one node got before the input ran out. */
 class Progress {
@@ -25,6 +30,7 @@ class Progress {
  * whole are answered from memory.
  */
 export class Scout implements Backend {
+  readonly engines = engines
   readonly writerOf = interpreter.writerOf
   private readonly steps = new WeakMap<Node, ReadStep>()
   private current = new Progress()
@@ -44,7 +50,7 @@ export class Scout implements Backend {
   }
 
   readerOf(node: Node): ReadStep {
-    if (['int', 'float', 'grid', 'packed'].includes(node.kind)) return interpreter.readerOf(node)
+    if (NUMBERS.includes(node.kind)) return interpreter.readerOf(node)
     let step = this.steps.get(node)
     if (!step) {
       const plain = buildReader(node, this)
@@ -79,14 +85,16 @@ export class Scout implements Backend {
   /** Lists and terminated text have any number of parts, too many to go over again even from memory. */
   private resuming(node: Node, plain: ReadStep): ReadStep {
     if (node.kind === 'list') return this.listReader(node)
-    if (node.kind !== 'custom' || node.description.length !== 'terminated') return plain
+    if (node.kind !== 'text' || node.length.rule !== 'terminated') return plain
     return (reader) => {
       this.findTerminator(node)
       return plain(reader)
     }
   }
 
-  private listReader({ item, length, maxLength }: ListNode): ReadStep {
+  private listReader(node: ListNode): ReadStep {
+    const { item, length, maxLength } = node
+    const ending = isOpen(length) && (engineOf(node) as unknown as OpenListEngine).endingOf(node)
     const readItem = this.readerOf(item)
     const readCount = length.rule === 'prefix' && this.readerOf(length.node)
     const { minBits } = extentOf(item)
@@ -99,7 +107,7 @@ export class Scout implements Backend {
       const beforeItems = progress.asked
       reader.position = progress.resumeAt ?? reader.position
       try {
-        while (length.rule === 'open' ? length.hasMore(reader, items) : items.length < count) {
+        while (ending ? ending.hasMore(reader, items) : items.length < count) {
           const start = reader.position
           checkItems(reader, checkLength(items.length + 1, 'item', maxLength))
           items.push(readItem(reader))
@@ -117,7 +125,7 @@ export class Scout implements Backend {
   }
 
   /** Stops early at text that is too long already, for its own reader to refuse. */
-  private findTerminator(text: CustomNode): void {
+  private findTerminator(text: TextNode): void {
     const { reader, current } = this
     const { minBits: unitBits, maxBits } = extentOf(text)
     const start = reader.position

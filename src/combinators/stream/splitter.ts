@@ -1,13 +1,15 @@
+import type { Ambient } from '../../bits/ambient.js'
 import { NO_BYTES } from '../../bits/cursor.js'
-import { fail, Fault, toFault, toIssue, within } from '../../bits/fault.js'
-import { CodecError } from '../../bits/issue.js'
-import { MAX_BYTES, type CodecOptions } from '../../bits/options.js'
+import { fail, Fault, toError, toFault, within } from '../../bits/fault.js'
 import { BitReader } from '../../bits/reader.js'
-import { Job } from '../../core/job.js'
-import type { ReadJob } from '../../core/message.js'
-import type { Node } from '../../core/node.js'
+import { Job } from '../../runtime/job.js'
+import type { ReadJob } from '../../runtime/message.js'
+import type { Node } from '../../schema/node.js'
 import { Backlog } from './backlog.js'
 import { Scout } from './scout.js'
+
+/** @internal */
+export const TAKES_REST = 'a message cannot take the rest of the input: wrap it in lengthPrefixed'
 
 /**
  * @internal Cuts messages out of bytes that arrive in pieces. A message that is all there is simply decoded.
@@ -26,10 +28,10 @@ export class Splitter<T> {
 
   constructor(
     private readonly node: Node,
-    private readonly options: CodecOptions,
+    private readonly ambient: Ambient,
   ) {
     this.job = new Job((backend) => backend.readerOf(node)) as ReadJob<undefined, T>
-    this.maxBytes = options.maxBytes ?? MAX_BYTES
+    this.maxBytes = ambient.maxBytes
   }
 
   /** The next message, if it is complete. Throws `CodecError`, also for half a message when input has `ended`. */
@@ -38,9 +40,9 @@ export class Splitter<T> {
     try {
       return ended || this.mayBeComplete() ? this.decode(ended) : undefined
     } catch (thrown) {
-      throw new CodecError(toIssue(within(thrown, this.messagesDone, 0), -this.bytesDone * 8))
+      throw toError(within(thrown, this.messagesDone, 0), -this.bytesDone * 8)
     } finally {
-      this.reader.open(NO_BYTES, this.options)
+      this.reader.open(NO_BYTES, this.ambient)
     }
   }
 
@@ -69,6 +71,7 @@ export class Splitter<T> {
       if (ended) throw thrown
       return undefined
     }
+    if (this.reader.restLimit > 0) fail('invalid_value', TAKES_REST)
     const size = Math.ceil(this.reader.position / 8)
     if (size === 0) fail('invalid_value', 'a message of no bits would repeat for ever')
     this.backlog.drop(size)
@@ -79,7 +82,7 @@ export class Splitter<T> {
   }
 
   private rewind(): void {
-    this.reader.open(this.backlog.peek(this.maxBytes), this.options)
+    this.reader.open(this.backlog.peek(this.maxBytes), this.ambient)
     this.reader.wanted = 0
   }
 

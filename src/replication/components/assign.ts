@@ -1,7 +1,8 @@
-import { isCompiling } from '../../core/choice.js'
-import { Source } from '../../core/compiler/source.js'
-import { buildObject } from '../../core/compiler/struct.js'
-import { hasKey } from '../../core/interpreter/struct.js'
+import { Builder } from '../../compiler/builder.js'
+import { allOf, call, constant, eq, hasProperty, item, lt, member } from '../../compiler/form.js'
+import { buildObject } from '../../compiler/kinds/struct.js'
+import { isCompiling, link } from '../../runtime/choice.js'
+import { hasKey } from '../../schema/node.js'
 import type { LayoutField } from './layout.js'
 import type { CarriedField } from './unpack.js'
 
@@ -29,15 +30,25 @@ export function assigner(fields: readonly LayoutField[]): Assign {
 }
 
 function generateAssign(fields: readonly LayoutField[]): Assign {
-  const source = new Source()
-  const cases = fields.map(({ index, key, presence }) => {
-    const name = source.constant(key)
-    const clear = `if (value === undefined) ${source.constant(remove)}(state, ${name}); else`
-    const store = `${presence === 'optional' ? clear : ''} state[${name}] = value`
-    return `case ${index}: update[${name}] = value; ${store}; break`
+  const code = new Builder()
+  const index = code.variable('index')
+  const body = code.nest(() => {
+    const carried = code.define('carried', item('carried', index))
+    const value = code.define('value', member(carried, 'value'))
+    const store = ({ key, presence }: LayoutField): void => {
+      code.assign(member('update', key), value)
+      code.when(
+        presence === 'optional' ? eq(value, constant(undefined)) : 0,
+        () => code.run(call(remove, 'state', constant(key))),
+        () => code.assign(member('state', key), value),
+      )
+    }
+    const cases = fields.map((field) => [field.index, code.nest(() => store(field))] as const)
+    code.add(['switch', member(member(carried, 'field'), 'index'), cases, []])
+    code.increase(index, 1)
   })
-  source.add(`for (const { field, value } of carried) switch (field.index) {\n${cases.join('\n')}\n}`)
-  return source.build('carried, state, update')
+  code.add(['while', lt(index, member('carried', 'length')), body])
+  return link(code.finish(['carried', 'state', 'update'], 0))
 }
 
 export function copier(fields: readonly LayoutField[]): Copy {
@@ -53,20 +64,19 @@ export function copier(fields: readonly LayoutField[]): Copy {
 }
 
 function generateCopy(fields: readonly LayoutField[]): Copy {
-  const source = new Source()
+  const code = new Builder()
   const entries = fields.map(({ key, presence, target }) => ({
     key,
     presence: target === 'all' ? presence : 'optional',
-    value: source.define('field', `state[${source.constant(key)}]`),
+    value: code.define('field', member('state', key)),
   }))
-  const copy = buildObject(source, entries)
+  const copy = buildObject(code, entries)
   // A field with a target may also be there, with `undefined` as its value.
   for (const { key } of fields.filter(({ target }) => target !== 'all')) {
-    const name = source.constant(key)
-    source.add(`if (state[${name}] === undefined && ${name} in state) ${copy}[${name}] = undefined`)
+    const isThere = allOf(eq(member('state', key), constant(undefined)), hasProperty(constant(key), 'state'))
+    code.when(isThere, () => code.assign(member(copy, key), constant(undefined)))
   }
-  source.add(`return ${copy}`)
-  return source.build('state')
+  return link(code.finish(['state'], copy))
 }
 
 export function remove(state: Fields, key: string): void {

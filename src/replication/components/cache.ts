@@ -1,4 +1,4 @@
-import type { CodecOptions } from '../../bits/options.js'
+import type { Ambient } from '../../bits/ambient.js'
 import { wordsFor } from './layout.js'
 import { VARIABLE, type SnapshotFormat } from './snapshot.js'
 
@@ -12,16 +12,16 @@ export class SnapshotCache {
   constructor(readonly format: SnapshotFormat) {}
 
   /** Sets the bits of `changed` whose fields differ from the cached ones, and caches the value in their place. */
-  refresh(value: unknown, options: CodecOptions, changed: Int32Array): void {
-    const view = this.format.take(value, options)
+  refresh(value: unknown, ambient: Ambient, changed: Int32Array): void {
+    const view = this.format.take(value, ambient)
     const { unrolled } = this.format
     if (unrolled && !this.isEmpty && unrolled.refresh(view, this.words, changed)) return
     this.keep(view, this.markChanges(view, changed))
   }
 
   /** Like `refresh`, but leaves the cache alone. */
-  compare(value: unknown, options: CodecOptions, changed: Int32Array): void {
-    this.markChanges(this.format.take(value, options), changed)
+  compare(value: unknown, ambient: Ambient, changed: Int32Array): void {
+    this.markChanges(this.format.take(value, ambient), changed)
   }
 
   /** Gives the count of words in the new snapshot. */

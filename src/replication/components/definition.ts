@@ -1,9 +1,9 @@
 import { demand, demandOneOf, show } from '../../bits/fault.js'
-import { knownOptions } from '../../codecs/options.js'
 import { entriesOf, fieldOf, structNode, type ShapeValue } from '../../combinators/shape.js'
-import type { AnyCodec, Codec, Infer } from '../../core/codec.js'
-import { makeCodec } from '../../core/make.js'
-import type { PlainField } from '../../core/node.js'
+import type { AnyCodec, Codec, Infer } from '../../runtime/codec.js'
+import { makeCodec } from '../../runtime/make.js'
+import { knownOptions } from '../../runtime/options.js'
+import type { PlainField } from '../../schema/node.js'
 import {
   asField,
   checkPolicy,
@@ -100,8 +100,11 @@ export function component<S extends ComponentShape>(
   const fields = entriesOf(shape, 'component').map(([key, definition]): ComponentField => {
     const { codec, condition, target, priority } = asField(definition, 'component', key)
     const field = fieldOf(key, codec, 'component')
-    const aligns = field.node.kind === 'custom' && field.node.description.type === 'align'
-    demand(!aligns, 'component', `${key} would do nothing: alignment counts from the start of each field`)
+    demand(
+      field.node.kind !== 'align',
+      'component',
+      `${key} would do nothing: alignment counts from the start of each field`,
+    )
     return {
       ...field,
       key,

@@ -1,4 +1,4 @@
-import { extentOf } from '../../core/extent.js'
+import { extentOf } from '../../schema/measure.js'
 import type { LayoutField } from './layout.js'
 import type { CarriedField } from './unpack.js'
 

@@ -1,6 +1,4 @@
-import { branchAt } from '../../core/codes.js'
-import type { Node } from '../../core/node.js'
-import { existsAt } from '../versioning/fields.js'
+import { existsAt, nodeAt } from '../../schema/versions.js'
 import type { AnyComponent, ComponentField } from './definition.js'
 
 /** A field with the node that it has in one version. */
@@ -29,7 +27,7 @@ export function layoutAt(
 ): UpdateLayout {
   const all = declared.map(({ key, node, presence, condition, target, priority }, index): LayoutField => {
     // Spelled out, so that all fields have one hidden class.
-    return { key, node: branchOf(node, version), presence, condition, target, priority, index }
+    return { key, node: nodeAt(node, version), presence, condition, target, priority, index }
   })
   const fields = all.filter(({ node }) => existsAt(node, version))
   const isPlain = fields.every(({ condition, target }) => condition === 'always' && target === 'all')
@@ -41,10 +39,6 @@ export function layoutAt(
     isCounted,
     headerBits: isCounted ? COUNT_BITS : maskBits,
   }
-}
-
-function branchOf(node: Node, version: number | undefined): Node {
-  return node.kind === 'select' ? branchOf(node.branches[branchAt(node, version)]!, version) : node
 }
 
 export function wordsFor(bits: number): number {

@@ -1,7 +1,7 @@
 import { demand, demandInteger, demandOneOf, show } from '../../bits/fault.js'
-import { knownOptions } from '../../codecs/options.js'
-import type { AnyCodec } from '../../core/codec.js'
-import { nodeOf } from '../../core/make.js'
+import type { AnyCodec } from '../../runtime/codec.js'
+import { nodeOf } from '../../runtime/make.js'
+import { knownOptions } from '../../runtime/options.js'
 
 /** When a field is sent: in every update, when its bits differ from the last sent, or in the initial sync alone. */
 export type Condition = 'always' | 'onChange' | 'initialOnly'

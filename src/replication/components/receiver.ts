@@ -1,12 +1,13 @@
 import type { Either } from 'fp-ts/lib/Either.js'
-import { demand, demandOptions, Fault, show, toIssue } from '../../bits/fault.js'
+import { READING, under, type Ambient } from '../../bits/ambient.js'
+import { demand, demandOptions, Fault, isFault, show, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions, ReferenceResolver } from '../../bits/options.js'
 import { BitReader } from '../../bits/reader.js'
-import { left, right } from '../../core/either.js'
-import { Job } from '../../core/job.js'
-import { decodeMessage, expectEnd, type ReadJob } from '../../core/message.js'
+import { left, right } from '../../runtime/either.js'
+import { Job } from '../../runtime/job.js'
+import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
 import { watching } from '../references/watch.js'
 import { assigner, copier, remove, type Assign, type Copy, type Fields } from './assign.js'
 import {
@@ -109,7 +110,7 @@ class ComponentReceiver implements Reading {
   state: Fields | undefined
   readonly unknownIds: number[] = []
   isFirst = true
-  private readonly options: CodecOptions
+  private readonly options: Ambient
   private readonly resolver: ReferenceResolver | undefined
   // Both are made for the first update, since the lack of a version is that update's `Left`.
   private plan: ReceivePlan | undefined = undefined
@@ -123,8 +124,7 @@ class ComponentReceiver implements Reading {
     this.state = into
     this.resolver = options.references
     const references = watching(options.references, (id) => this.unknownIds.push(id))
-    // Not a spread, whose results V8 gives a hidden class each, which slows every read of an option.
-    this.options = Object.assign({}, options, { references })
+    this.options = under(READING, { ...options, references })
   }
 
   apply(bytes: BytesLike): Either<CodecIssue, Outcome> {
@@ -139,7 +139,7 @@ class ComponentReceiver implements Reading {
 
   read(reader: BitReader, readExtra?: (reader: BitReader) => unknown): Either<CodecIssue, Outcome> {
     demand(reader instanceof BitReader, 'read', 'give a BitReader')
-    const { position, activeVersion } = reader
+    const { position, version: activeVersion } = reader
     if (activeVersion !== undefined && activeVersion !== this.options.version)
       demand(false, 'read', `the reader has the version ${activeVersion}: give createReceiver the same`)
     let carried: CarriedField[]
@@ -150,7 +150,7 @@ class ComponentReceiver implements Reading {
     } catch (thrown) {
       const { bitOffset } = reader
       reader.rewind(position)
-      return left(thrown instanceof Fault ? toIssue(thrown, reader.start) : { ...toIssue(thrown), bitOffset })
+      return left(isFault(thrown) ? toIssue(thrown, reader.start) : { ...toIssue(thrown), bitOffset })
     }
     const outcome = this.commit(carried)
     outcome.extra = extra
@@ -192,19 +192,13 @@ class ComponentReceiver implements Reading {
 
   /** The fields were written under the sender's options, whatever those of the message around them. */
   private readFields(reader: BitReader): CarriedField[] {
-    const { options, activeVersion, versionScopes, bigEndian } = reader
+    const { ambient } = reader
     if (!reader.backend) reader.emptyItems = 0
-    reader.options = this.options
-    reader.activeVersion = this.options.version
-    reader.versionScopes = 0
-    reader.bigEndian = false
+    reader.ambient = this.options
     try {
       return this.job().run(reader, this)
     } finally {
-      reader.options = options
-      reader.activeVersion = activeVersion
-      reader.versionScopes = versionScopes
-      reader.bigEndian = bigEndian
+      reader.ambient = ambient
     }
   }
 

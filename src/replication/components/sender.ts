@@ -1,4 +1,5 @@
-import { demand, demandOptions, show, toIssue } from '../../bits/fault.js'
+import { under, WRITING, type Ambient } from '../../bits/ambient.js'
+import { demand, demandOptions, show, toError } from '../../bits/fault.js'
 import { CodecError } from '../../bits/issue.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
 import { BitWriter } from '../../bits/writer.js'
@@ -64,7 +65,7 @@ class ComponentSender {
   /** Fields for the next update, whatever their value, because some recipient may not hold the cached one. */
   private readonly owed: Int32Array
   /** A snapshot is larger than its update, so `maxBytes` does not apply to it. */
-  private readonly snapshotOptions: CodecOptions
+  private readonly snapshotOptions: Ambient
 
   constructor(
     private readonly plan: SendPlan,
@@ -73,8 +74,10 @@ class ComponentSender {
     this.cache = new SnapshotCache(plan.updated)
     this.due = new Int32Array(plan.mask.length)
     this.owed = new Int32Array(plan.mask.length)
-    this.snapshotOptions =
-      options.maxBytes === undefined ? options : Object.assign({}, options, { maxBytes: undefined })
+    this.snapshotOptions = under(
+      WRITING,
+      options.maxBytes === undefined ? options : { ...options, maxBytes: undefined },
+    )
   }
 
   update(value: unknown): Updates {
@@ -101,7 +104,7 @@ class ComponentSender {
     try {
       this.cache.refresh(value, this.snapshotOptions, owed)
     } catch (thrown) {
-      throw new CodecError(toIssue(thrown))
+      throw toError(thrown)
     }
     let any = 0
     for (let word = 0; word < due.length; word++) {
@@ -140,7 +143,7 @@ class ComponentSender {
       snapshot.refresh(value, snapshotOptions, new Int32Array(owed.length))
       if (!cache.isEmpty) cache.compare(value, snapshotOptions, ahead)
     } catch (thrown) {
-      throw new CodecError(toIssue(thrown))
+      throw toError(thrown)
     }
     ahead.forEach((bits, word) => (owed[word]! |= bits & visible[word]!))
     return snapshot
@@ -178,7 +181,7 @@ class ComponentSender {
 
   private write(writer: BitWriter, snapshot: SnapshotCache, mask: Int32Array, caller: string): void {
     demand(writer instanceof BitWriter, caller, 'give a BitWriter')
-    const { activeVersion } = writer
+    const { version: activeVersion } = writer
     if (activeVersion !== Infinity && activeVersion !== this.options.version)
       demand(false, caller, `the writer has the version ${activeVersion}: give createSender the same`)
     const bits = bitsOfUpdate(snapshot, mask)

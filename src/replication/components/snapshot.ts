@@ -1,19 +1,26 @@
+import { WRITING, type Ambient } from '../../bits/ambient.js'
 import { toFault } from '../../bits/fault.js'
-import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
 import { borrowWriter, returnWriter } from '../../bits/pool.js'
-import { isCompiling } from '../../core/choice.js'
-import { fixedBitsOf } from '../../core/extent.js'
-import { Job } from '../../core/job.js'
-import type { WriteJob } from '../../core/message.js'
-import type { StructNode } from '../../core/node.js'
+import { directWriting, TOO_LARGE } from '../../compiler/routines.js'
+import { isCompiling } from '../../runtime/choice.js'
+import { compiler } from '../../runtime/compiled.js'
+import { linked, ScratchMemory, type WriteToScratch } from '../../runtime/direct.js'
+import { runBy } from '../../runtime/engines.js'
+import { fallBack } from '../../runtime/fallback.js'
+import { Job } from '../../runtime/job.js'
+import { STRUCT } from '../../runtime/kinds.js'
+import type { WriteJob } from '../../runtime/message.js'
+import { extentOf, fixedBitsOf } from '../../schema/measure.js'
+import type { StructNode } from '../../schema/node.js'
 import type { ComponentField } from './definition.js'
-import { directTake, type DirectTake } from './direct.js'
 import type { UpdateLayout } from './layout.js'
 import { unroll, type Unrolled } from './unrolled.js'
 import { inWords } from './word-aligned.js'
 
 /** In place of a size: the snapshot has a word that holds it, in front of the field's own. */
 export const VARIABLE = -1
+
+const memory = /* @__PURE__ */ new ScratchMemory()
 
 /**
  * Turns some of a value's fields into a snapshot: their wire bits, each field starting on a 32-bit word. So the
@@ -26,7 +33,7 @@ export class SnapshotFormat {
   readonly sizes: Int32Array
   private readonly node: StructNode
   private readonly job: WriteJob<unknown>
-  private direct: DirectTake | false | undefined = undefined
+  private direct: WriteToScratch | false | undefined = undefined
   private generated: Unrolled | false | undefined = undefined
 
   constructor(
@@ -39,7 +46,7 @@ export class SnapshotFormat {
     this.sizes = Int32Array.from(included, ({ node }) => fixedBitsOf(node) ?? VARIABLE)
     // An absent field takes no bits, but may refuse to lose its value.
     const parts = [...included.flatMap(inWords), ...absent.filter(includes)]
-    this.node = { kind: 'struct', tuple: false, maskBits: 0, fields: parts }
+    this.node = runBy(STRUCT, { kind: 'struct', tuple: false, maskBits: 0, fields: parts })
     this.job = new Job((backend) => backend.writerOf(this.node))
   }
 
@@ -49,15 +56,24 @@ export class SnapshotFormat {
   }
 
   /** Gives scratch memory that starts with the snapshot, until another codec runs. Throws a `Fault`. */
-  take(value: unknown, options: CodecOptions): DataView {
-    const direct = options === NO_OPTIONS && isCompiling() && (this.direct ??= directTake(this.node))
-    return (direct && direct(value)) || this.takeWithCursor(value, options)
+  take(value: unknown, ambient: Ambient): DataView {
+    if (ambient === WRITING && !memory.isBusy && isCompiling()) {
+      try {
+        this.direct ??=
+          extentOf(this.node).maxBits < 4000 &&
+          linked<WriteToScratch>(directWriting(this.node, ambient, compiler, memory))
+        if (this.direct && memory.write(this.direct, value) !== TOO_LARGE) return memory.view
+      } catch (thrown) {
+        return fallBack(thrown, () => this.takeWithCursor(value, ambient))
+      }
+    }
+    return this.takeWithCursor(value, ambient)
   }
 
-  private takeWithCursor(value: unknown, options: CodecOptions): DataView {
+  private takeWithCursor(value: unknown, ambient: Ambient): DataView {
     const scratch = borrowWriter()
     try {
-      scratch.open(0, options)
+      scratch.open(0, ambient)
       this.job.run(scratch, value)
       return scratch.view!
     } catch (thrown) {

@@ -1,6 +1,6 @@
 import { counted, fail, within } from '../../bits/fault.js'
 import type { BitReader } from '../../bits/reader.js'
-import type { Backend } from '../../core/backend.js'
+import type { Backend } from '../../runtime/backend.js'
 import { COUNT_BITS, type LayoutField, type UpdateLayout } from './layout.js'
 
 /** A field as one update has it. */

@@ -1,5 +1,5 @@
 import { viewOf } from '../../bits/writer.js'
-import { Source } from '../../core/compiler/source.js'
+import { Source } from '../world/generated/source.js'
 import { wordsFor, type UpdateLayout } from './layout.js'
 
 /**
@@ -56,7 +56,7 @@ function refresher(fields: Fields): Unrolled['refresh'] {
     } else for (let left = size; left > 0; left -= 32) source.add(step)
   }
   source.add('return true')
-  return source.build('view, words, changed')
+  return source.build('view, words, changed')!
 }
 
 function measurer({ headerBits }: UpdateLayout, fields: Fields): Unrolled['measure'] {
@@ -67,7 +67,7 @@ function measurer({ headerBits }: UpdateLayout, fields: Fields): Unrolled['measu
     source.add(`if (${has(bit)}) total += size`)
   }
   source.add('return total')
-  return source.build('words, mask')
+  return source.build('words, mask')!
 }
 
 function packer(layout: UpdateLayout, fields: Fields): Unrolled['pack'] {
@@ -78,7 +78,7 @@ function packer(layout: UpdateLayout, fields: Fields): Unrolled['pack'] {
     'bytes[at] = carry; bytes[at + 1] = carry >> 8; bytes[at + 2] = carry >> 16; bytes[at + 3] = carry >> 24'
   emitUpdate(source, layout, fields, store)
   source.add('for (; held > 0; held -= 8, carry >>= 8) bytes[at++] = carry')
-  return source.build('words, mask, bytes, position')
+  return source.build('words, mask, bytes, position')!
 }
 
 /** Storing whole words through a constant view, and copying them, is quicker than filling a new array. */
@@ -91,7 +91,7 @@ function stager(layout: UpdateLayout, fields: Fields): Unrolled['toBytes'] {
   source.add(store)
   const prefixes = source.constant([])
   source.add(`return new Uint8Array(${prefixes}[size] ??= ${source.constant(stage)}.subarray(0, size))`)
-  return source.build('words, mask, size')
+  return source.build('words, mask, size')!
 }
 
 /** Gathers the header and the fields in `carry`, and runs `store` for each whole word. */

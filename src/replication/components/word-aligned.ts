@@ -1,9 +1,23 @@
 import { padding } from '../../codecs/fillers.js'
 import { writeBlock } from '../../combinators/block.js'
-import type { Output } from '../../core/compiler/output.js'
-import { FRAME } from '../../core/engines.js'
-import { fixedBitsOf, UNKNOWN_EXTENT } from '../../core/extent.js'
-import type { FrameNode, Node, PlainField } from '../../core/node.js'
+import type { ByteSink } from '../../compiler/byte-sink.js'
+import {
+  add,
+  and,
+  constant,
+  member,
+  method,
+  mul,
+  shl,
+  shr,
+  sub,
+  type Expression,
+} from '../../compiler/form.js'
+import { runBy } from '../../runtime/engines.js'
+import { frameEngine } from '../../runtime/frames.js'
+import type { SnapshotFieldNode } from '../../schema/frames.js'
+import { fixedBitsOf } from '../../schema/measure.js'
+import type { Node, PlainField } from '../../schema/node.js'
 import { wordsFor } from './layout.js'
 
 /** A field as a snapshot has it: filled up to whole words, and behind a word for its size if that varies. */
@@ -13,17 +27,12 @@ export function inWords(field: PlainField): PlainField[] {
   return [field, { key: field.key, node: padding(wordsFor(bits) * 32 - bits).node, presence: 'filler' }]
 }
 
-function sized(child: Node): FrameNode {
-  return {
-    kind: 'frame',
-    engine: { ...FRAME, emitters: { write: emitSized, read: neverRead } },
-    description: { type: 'snapshotField' },
-    child,
-    extent: ({ maxBits }) => ({
-      ...UNKNOWN_EXTENT,
-      maxBits: 32 + Math.ceil(maxBits / 32) * 32,
-      wholeBytes: true,
-    }),
+function sized(child: Node): Node {
+  return runBy(SNAPSHOT_FIELD, { kind: 'frame', frame: 'snapshotField', child })
+}
+
+const SNAPSHOT_FIELD = /* @__PURE__ */ frameEngine<SnapshotFieldNode>(
+  () => ({
     write(writer, value, writeChild) {
       const start = writer.position
       writer.put(0, 32)
@@ -32,23 +41,27 @@ function sized(child: Node): FrameNode {
       writer.view!.setUint32(start / 8, bits, true)
     },
     read: neverRead,
-  }
-}
+  }),
+  { write: emitSized, read: neverRead },
+)
 
 /** It may store one word past the field's end. */
-function emitSized(out: Output, { child }: FrameNode, value: string): void {
-  const { source } = out
-  out.put('0', 32)
-  out.flush()
-  const start = source.define('start', 'at')
-  if (!out.variant.standalone) source.add(`cursor.origin = ${start} * 8`)
-  out.emit(child, value)
-  out.flush()
-  out.need(32)
-  const bits = source.define('bits', `${out.position} - ${start} * 8`)
-  source.add(`view.setUint32(${start} - 4, ${bits}, true); view.setInt32(at, carry & (1 << held) - 1, true)`)
-  source.add(`at = ${start} + (${bits} + 31 >>> 5) * 4; held = carry = 0`)
-  out.phase = 0
+function emitSized(sink: ByteSink, { child }: SnapshotFieldNode, value: Expression): void {
+  const { code } = sink
+  sink.put(0, 32)
+  sink.flush()
+  const start = code.define('start', 'at')
+  if (!sink.ambient) code.assign(member('cursor', 'origin'), mul(start, 8))
+  sink.emit(child, value)
+  sink.flush()
+  sink.need(32)
+  const bits = code.define('bits', sub(sink.position, mul(start, 8)))
+  code.run(method('view', 'setUint32', sub(start, 4), bits, constant(true)))
+  code.run(method('view', 'setInt32', 'at', and('carry', sub(shl(1, 'held'), 1)), constant(true)))
+  code.assign('at', add(start, mul(shr(add(bits, 31), 5), 4)))
+  code.assign('held', 0)
+  code.assign('carry', 0)
+  sink.phase = 0
 }
 
 function neverRead(): never {

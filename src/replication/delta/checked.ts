@@ -1,9 +1,11 @@
 import type { BitCursor } from '../../bits/cursor.js'
-import { readAside, writeAside } from '../../core/aside.js'
-import { extentOf } from '../../core/extent.js'
-import { isDependent, type ListNode, type MapNode, type Node } from '../../core/node.js'
+import { sameBytes } from '../../bits/runs.js'
+import { readAside, writeAside } from '../../runtime/aside.js'
+import { traitsOf } from '../../schema/conversions.js'
+import { framingOf } from '../../schema/frames.js'
+import { extentOf } from '../../schema/measure.js'
+import { isDependent, isOpen, type ListNode, type MapNode, type Node } from '../../schema/node.js'
 import type { DeltaSteps, Walk } from './walk.js'
-import { isTransparent } from './wrapper.js'
 
 // A reader finds its baseline's codes by encoding it again. Where a user's function takes part, that may give
 // other codes than the writer's baseline has. So there the writer tries the round trip, and sends the whole value
@@ -11,30 +13,28 @@ import { isTransparent } from './wrapper.js'
 // just what decoding would give them, and no error builds up from delta to delta. The outermost such part answers
 // for all within it, which keeps recursive values linear.
 
-/** Conversions of our own, which keep every part of the value as it is. */
-const FAITHFUL_ROLES = ['map', 'set', 'keyed', 'refinement', 'quaternion', 'case', 'fallback']
-
 /** Whether a node runs a user's function, or has a rule that only writing all of it enforces. */
 export function needsCheck(node: Node): boolean {
   switch (node.kind) {
     case 'struct':
       return node.fields.some(isDependent)
     case 'list':
-      return node.length.rule === 'open'
+      return isOpen(node.length)
     case 'union':
       return node.by.rule === 'function'
     case 'map':
       return !isFaithful(node)
     case 'frame':
-      return !isTransparent(node)
+      return framingOf(node) !== 'ambient'
     default:
       return false
   }
 }
 
-function isFaithful({ role, child }: MapNode): boolean {
+function isFaithful(node: MapNode): boolean {
   // An object reorders its keys, should they arrive as other ones.
-  return role === 'record' ? extentOf((child as ListNode).key!.node).exact : FAITHFUL_ROLES.includes(role!)
+  if (node.conversion === 'record') return extentOf((node.child as ListNode).key!.node).exact
+  return traitsOf(node).isFaithful === true
 }
 
 /** A bit for whether a change follows, or else the whole value. `inside` is the walk within checked parts. */
@@ -80,5 +80,5 @@ function bytesOf(node: Node, value: () => unknown, cursor: BitCursor): Uint8Arra
 }
 
 function areSame(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
-  return a !== undefined && a.length === b?.length && a.every((byte, index) => byte === b[index])
+  return a !== undefined && b !== undefined && sameBytes(a, b)
 }

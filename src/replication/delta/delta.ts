@@ -1,15 +1,19 @@
 import type { Either } from 'fp-ts/lib/Either.js'
-import { demand, toIssue } from '../../bits/fault.js'
+import { inVersion, READING, under, WRITING } from '../../bits/ambient.js'
+import { runUnder } from '../../bits/cursor.js'
+import { demand, toError, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
-import { CodecError, type CodecIssue } from '../../bits/issue.js'
+import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
 import { BitReader } from '../../bits/reader.js'
 import { BitWriter } from '../../bits/writer.js'
-import type { Codec } from '../../core/codec.js'
-import { left, right } from '../../core/either.js'
-import { Job } from '../../core/job.js'
-import { nodeOf } from '../../core/make.js'
-import { decodeMessage, encodeMessage, expectEnd } from '../../core/message.js'
+import type { Codec } from '../../runtime/codec.js'
+import { left, right } from '../../runtime/either.js'
+import { Job } from '../../runtime/job.js'
+import { nodeOf } from '../../runtime/make.js'
+import { decodeMessage, encodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
+import { callOf } from '../../schema/frames.js'
+import type { Node } from '../../schema/node.js'
 import { deltaReader, deltaWriter } from './steps.js'
 
 /** The differences between a codec's values. Its functions need no `this`. */
@@ -37,32 +41,21 @@ export interface Delta<T> {
  */
 export function delta<T>(codec: Codec<T>): Delta<T> {
   const node = nodeOf(codec, 'delta')
-  const writing = new Job((backend) => {
-    const write = deltaWriter(node, backend)
-    return (writer: BitWriter, [baseline, target]: readonly [T, T]) => write(writer, baseline, target)
-  })
-  const reading = new Job((backend) => {
-    const read = deltaReader(node, backend)
-    return (reader: BitReader, baseline: T) => {
-      // The reader encodes parts of its baseline, so it has a writer's default.
-      const { activeVersion } = reader
-      reader.activeVersion ??= Infinity
-      const value = read(reader, baseline) as T
-      reader.activeVersion = activeVersion
-      return value
-    }
-  })
+  const call = callOf(node)
+  const [toWrite, toRead] = [under(WRITING, call.options), under(READING, call.options)]
+  const whole = jobsFor<T>(call.root)
+  const part = jobsFor<T>(node)
   return Object.freeze<Delta<T>>({
     diff(baseline, target, options) {
       try {
-        return encodeMessage(writing, [baseline, target] as const, options)
+        return encodeMessage(whole.writing, [baseline, target] as const, under(toWrite, options))
       } catch (thrown) {
-        throw new CodecError(toIssue(thrown))
+        throw toError(thrown)
       }
     },
     patch(baseline, bytes, options) {
       try {
-        return right(decodeMessage(reading, baseline, bytes, options, expectEnd))
+        return right(decodeMessage(whole.reading, baseline, bytes, under(toRead, options), expectEnd))
       } catch (thrown) {
         return left(toIssue(thrown))
       }
@@ -71,19 +64,43 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
       demand(writer instanceof BitWriter, 'write', 'give a BitWriter')
       if (!writer.backend) writer.emptyItems = 0
       try {
-        return writing.run(writer, [baseline, target])
+        return part.writing.run(writer, [baseline, target])
       } catch (thrown) {
-        throw new CodecError(toIssue(thrown, writer.start))
+        throw toError(thrown, writer.start)
       }
     },
     read(reader, baseline) {
       demand(reader instanceof BitReader, 'read', 'give a BitReader')
       if (!reader.backend) reader.emptyItems = 0
       try {
-        return right(reading.run(reader, baseline))
+        return right(part.reading.run(reader, baseline))
       } catch (thrown) {
         return left(toIssue(thrown, reader.start))
       }
     },
   })
+}
+
+function jobsFor<T>(node: Node): {
+  writing: Job<BitWriter, readonly [T, T], boolean>
+  reading: ReadJob<T, T>
+} {
+  const writing = new Job((backend) => {
+    const write = deltaWriter(node, backend)
+    return (writer: BitWriter, [baseline, target]: readonly [T, T]) => write(writer, baseline, target)
+  })
+  const reading = new Job((backend) => {
+    const read = deltaReader(node, backend)
+    return (reader: BitReader, baseline: T) => {
+      // The reader encodes parts of its baseline, so it has a writer's default.
+      const { ambient } = reader
+      return runUnder(
+        reader,
+        ambient.version === undefined ? inVersion(ambient, Infinity, false) : ambient,
+        read,
+        baseline,
+      ) as T
+    }
+  })
+  return { writing, reading }
 }

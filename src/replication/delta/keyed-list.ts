@@ -1,13 +1,14 @@
-import { demand, show } from '../../bits/fault.js'
 import type { BitCursor } from '../../bits/cursor.js'
+import { demand, show } from '../../bits/fault.js'
 import type { LengthOptions } from '../../codecs/sizing.js'
 import { listNode } from '../../combinators/array.js'
 import { checkDistinct } from '../../combinators/keyed.js'
-import type { Codec } from '../../core/codec.js'
-import { checkArray, checkObject } from '../../core/codes.js'
-import { LAZY, MAP } from '../../core/engines.js'
-import { makeCodec, nodeOf } from '../../core/make.js'
-import { isDependent, type ListNode, type Node } from '../../core/node.js'
+import type { Codec } from '../../runtime/codec.js'
+import { lazyNode, mapNode } from '../../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../../runtime/make.js'
+import { checkArray, checkObject } from '../../schema/codes.js'
+import { traitsOf } from '../../schema/conversions.js'
+import { isDependent, type ListKey, type ListNode, type Node } from '../../schema/node.js'
 
 /** A key that is not simply a field of the item. It is not sent: its codec says which keys count as the same. */
 export interface ComputedKey<T, K> {
@@ -37,12 +38,10 @@ export function keyedList<T, K = never>(
     checkDistinct(list, checkArray(items), cursor)
     return items
   }
-  return makeCodec({ kind: 'map', engine: MAP, role: 'keyed', child: list, encode: check, decode: check })
+  return makeCodec(mapNode('keyed', list, { encode: check, decode: check }))
 }
 
-type Key = NonNullable<ListNode['key']>
-
-function computedKey<T, K>(key: ComputedKey<T, K>): Key {
+function computedKey<T, K>(key: ComputedKey<T, K>): ListKey {
   demand(
     typeof key?.of === 'function',
     'keyedList',
@@ -51,7 +50,7 @@ function computedKey<T, K>(key: ComputedKey<T, K>): Key {
   return { node: nodeOf(key.codec, 'keyedList', "the key's codec"), of: (item) => key.of(item as T) }
 }
 
-function fieldKey(item: Node, name: string): Key {
+function fieldKey(item: Node, name: string): ListKey {
   const find = (): Node => {
     const found = fieldNode(item, name)
     demand(
@@ -62,7 +61,7 @@ function fieldKey(item: Node, name: string): Key {
     return found
   }
   // A recursive item is not defined yet.
-  const node: Node = item.kind === 'lazy' ? { kind: 'lazy', engine: LAZY, target: find } : find()
+  const node: Node = item.kind === 'lazy' ? lazyNode(find) : find()
   return { node, of: (value) => checkObject(value)[name] }
 }
 
@@ -77,7 +76,7 @@ function fieldNode(node: Node, name: string): Node | undefined {
       return others.every((other) => other === first) ? first : undefined
     }
     case 'map':
-      return ['instance', 'refinement', 'case'].includes(node.role!) ? fieldNode(node.child, name) : undefined
+      return traitsOf(node).keepsFields ? fieldNode(node.child, name) : undefined
     case 'frame':
       return fieldNode(node.child, name)
     case 'lazy':

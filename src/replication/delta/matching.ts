@@ -1,8 +1,7 @@
 import type { BitCursor } from '../../bits/cursor.js'
-import { signatureOf } from '../../core/aside.js'
-import { extentOf } from '../../core/extent.js'
-import type { ListNode, Node } from '../../core/node.js'
-import { sameBits } from '../../core/same.js'
+import { sameBits, signatureOf, surely } from '../../runtime/same.js'
+import { extentOf } from '../../schema/measure.js'
+import type { ListKey, ListNode, Node } from '../../schema/node.js'
 
 /** For an index of the target, the index of the baseline's item that it comes from, or `undefined` if it is new. */
 export type Sources = (index: number) => number | undefined
@@ -14,7 +13,7 @@ export function matcherOf({ item, key }: ListNode): Matcher {
   return key ? byKey(key) : byPlace(item)
 }
 
-function byKey({ node, of }: NonNullable<ListNode['key']>): Matcher {
+function byKey({ node, of }: ListKey): Matcher {
   const { exact } = extentOf(node)
   return (before, after, cursor) => {
     const identityOf = (item: unknown): unknown => {
@@ -46,14 +45,10 @@ function byPlace(item: Node): Matcher {
   return (before, after, cursor) => {
     const shared = Math.min(before.length, after.length)
     const shift = before.length - after.length
-    const { depth } = cursor
     let tail = 0
-    try {
-      while (shift !== 0 && tail < shared && same(before.at(-1 - tail), after.at(-1 - tail), cursor)) tail++
-    } catch {
-      // Writing the item reports it with the right path.
-      cursor.depth = depth
-    }
+    // An item that does not fit is reported as it is written, with the right path.
+    while (shift !== 0 && tail < shared && surely(same, before.at(-1 - tail), after.at(-1 - tail), cursor))
+      tail++
     return (index) => {
       if (index >= after.length - tail) return index + shift
       return index < shared - tail ? index : undefined

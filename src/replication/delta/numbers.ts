@@ -1,12 +1,13 @@
 import { fail } from '../../bits/fault.js'
-import type { Backend } from '../../core/backend.js'
-import { checkInt, gridCode, gridValue } from '../../core/codes.js'
-import type { GridNode, IntNode, PackedNode } from '../../core/node.js'
+import type { Backend } from '../../runtime/backend.js'
+import { checkInt, gridCode, gridValue } from '../../schema/codes.js'
+import type { GridNode, IntNode, PackedNode, VarintNode } from '../../schema/node.js'
+import { packValue, unpackValue } from '../../schema/packing.js'
 import { MIN_DIFFERENCE_BITS, readDifference, unitOf, writeDifference } from './difference.js'
 import type { DeltaSteps } from './walk.js'
 
-export function intSteps(node: IntNode, backend: Backend): DeltaSteps {
-  const unit = unitOf(node.bits)
+export function intSteps(node: IntNode | VarintNode, backend: Backend): DeltaSteps {
+  const unit = unitOf(node.kind === 'varint' ? 'varint' : node.bits)
   const writeWhole = backend.writerOf(node)
   const readWhole = backend.readerOf(node)
   return {
@@ -48,18 +49,19 @@ export function gridSteps(node: GridNode): DeltaSteps {
   }
 }
 
-export function packedSteps({ widths, pack, unpack }: PackedNode): DeltaSteps {
+export function packedSteps(node: PackedNode): DeltaSteps {
+  const { widths } = node
   const before = new Int32Array(widths.length)
   const after = new Int32Array(widths.length)
   const again = new Int32Array(widths.length)
   const isBefore = (code: number, lane: number): boolean => code === before[lane]
   return {
     write(writer, baseline, target) {
-      pack(baseline, before)
-      pack(target, after)
+      packValue(node, baseline, before)
+      packValue(node, target, after)
       if (after.every(isBefore)) return false
       // The reader packs the decoded baseline, and a difference is of use only if that gives the same lanes.
-      pack(unpack(before), again)
+      packValue(node, unpackValue(node, before), again)
       const isStable = again.every(isBefore)
       widths.forEach((bits, lane) => {
         const difference = isStable ? (after[lane]! >>> 0) - (before[lane]! >>> 0) : NaN
@@ -69,13 +71,13 @@ export function packedSteps({ widths, pack, unpack }: PackedNode): DeltaSteps {
       return true
     },
     read(reader, baseline) {
-      pack(baseline, before)
+      packValue(node, baseline, before)
       widths.forEach((bits, lane) => {
         const difference = bits < MIN_DIFFERENCE_BITS ? undefined : readDifference(reader, unitOf(bits))
         after[lane] =
           difference === undefined ? reader.take(bits) : checkCode((before[lane]! >>> 0) + difference, bits)
       })
-      return unpack(after)
+      return unpackValue(node, after)
     },
   }
 }

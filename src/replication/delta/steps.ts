@@ -1,7 +1,7 @@
-import { received } from '../../core/aside.js'
-import type { Backend } from '../../core/backend.js'
-import { extentOf } from '../../core/extent.js'
-import type { Node } from '../../core/node.js'
+import { received } from '../../runtime/aside.js'
+import type { Backend } from '../../runtime/backend.js'
+import { extentOf } from '../../schema/measure.js'
+import type { Node } from '../../schema/node.js'
 import { checkedSteps, needsCheck } from './checked.js'
 import { listSteps } from './list.js'
 import { gridSteps, intSteps, packedSteps } from './numbers.js'
@@ -59,6 +59,7 @@ function changeSteps(node: Node, walk: Walk): DeltaSteps {
   if (!walk.isChecked && needsCheck(node)) return checkedSteps(node, walkOf(walk.backend, true))
   switch (node.kind) {
     case 'int':
+    case 'varint':
       return intSteps(node, walk.backend)
     case 'grid':
       return gridSteps(node)

@@ -1,11 +1,9 @@
-import { within } from '../../bits/fault.js'
 import type { BitCursor } from '../../bits/cursor.js'
-import { backendOf } from '../../core/backend.js'
-import { checkArray, checkObject } from '../../core/codes.js'
-import { remember } from '../../core/interpreter/conditional.js'
-import { hasKey } from '../../core/interpreter/struct.js'
-import { checkLength } from '../../core/length.js'
-import { isDependent, type Node, type StructNode } from '../../core/node.js'
+import { within } from '../../bits/fault.js'
+import { backendOf } from '../../runtime/backend.js'
+import { remember } from '../../runtime/interpreter/conditional.js'
+import { checkArray, checkLength, checkObject } from '../../schema/codes.js'
+import { hasKey, isDependent, type Node, type StructNode } from '../../schema/node.js'
 import type { DeltaSteps, Walk } from './walk.js'
 
 type Fields = Record<string | number, unknown>

@@ -1,14 +1,15 @@
 import { borrowWriter, returnWriter } from '../../bits/pool.js'
-import type { Backend } from '../../core/backend.js'
-import { isDependent, type Node } from '../../core/node.js'
-import type { SameBits } from '../../core/same.js'
+import type { Backend } from '../../runtime/backend.js'
+import type { SameBits } from '../../runtime/same.js'
+import { childrenOf, hidesChildren } from '../../schema/children.js'
+import type { Node } from '../../schema/node.js'
 
 /**
  * A quick test for list items, of which most are unchanged: two encodings take less time than a walk. It may
  * answer no for equal items, and does so where a value may nest, since every level would encode the rest again.
  */
 export function knownUnchanged(node: Node, backend: Backend): SameBits {
-  if (node.kind === 'int' || node.kind === 'grid' || mayNest(node)) return Object.is
+  if (node.kind === 'int' || node.kind === 'varint' || node.kind === 'grid' || mayNest(node)) return Object.is
   const write = backend.writerOf(node)
   return (a, b, cursor) => {
     if (Object.is(a, b)) return true
@@ -32,19 +33,5 @@ export function knownUnchanged(node: Node, backend: Backend): SameBits {
 }
 
 function mayNest(node: Node): boolean {
-  switch (node.kind) {
-    case 'struct':
-      return node.fields.some((field) => isDependent(field) || mayNest(field.node))
-    case 'list':
-      return mayNest(node.item)
-    case 'union':
-      return node.cases.some((each) => mayNest(each.node))
-    case 'select':
-      return node.branches.some(mayNest)
-    case 'map':
-    case 'frame':
-      return mayNest(node.child)
-    default:
-      return node.kind === 'lazy'
-  }
+  return hidesChildren(node) || childrenOf(node).some(mayNest)
 }

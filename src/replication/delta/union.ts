@@ -1,5 +1,6 @@
-import { branchAt, casePicker } from '../../core/codes.js'
-import type { Node, SelectNode, UnionNode } from '../../core/node.js'
+import { casePicker } from '../../schema/codes.js'
+import type { Node, SelectNode, UnionNode } from '../../schema/node.js'
+import { branchAt } from '../../schema/versions.js'
 import type { DeltaSteps, Walk } from './walk.js'
 
 const PRESENT = 1
@@ -30,7 +31,7 @@ export function selectSteps(node: SelectNode, stepsOf: (branch: Node) => DeltaSt
   const branches = node.branches.map(stepsOf)
   return {
     write: (writer, baseline, target) =>
-      branches[branchAt(node, writer.activeVersion)]!.write(writer, baseline, target),
-    read: (reader, baseline) => branches[branchAt(node, reader.activeVersion)]!.read(reader, baseline),
+      branches[branchAt(node.since, writer.version)]!.write(writer, baseline, target),
+    read: (reader, baseline) => branches[branchAt(node.since, reader.version)]!.read(reader, baseline),
   }
 }

@@ -1,7 +1,7 @@
 import type { BitReader } from '../../bits/reader.js'
 import type { BitWriter } from '../../bits/writer.js'
-import type { Backend } from '../../core/backend.js'
-import type { Node } from '../../core/node.js'
+import type { Backend } from '../../runtime/backend.js'
+import type { Node } from '../../schema/node.js'
 
 /** Gives whether the two would write different bits. */
 export type DeltaWrite = (writer: BitWriter, baseline: unknown, target: unknown) => boolean

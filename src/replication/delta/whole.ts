@@ -1,33 +1,44 @@
-import type { Backend } from '../../core/backend.js'
-import { extentOf } from '../../core/extent.js'
-import { isDependent, type CustomNode, type FloatNode, type Node, type TableNode } from '../../core/node.js'
-import { sameBits } from '../../core/same.js'
+import type { Backend } from '../../runtime/backend.js'
+import { sameBits, surely } from '../../runtime/same.js'
+import { childrenOf, hidesChildren } from '../../schema/children.js'
+import { traitsOf } from '../../schema/conversions.js'
+import { framingOf } from '../../schema/frames.js'
+import { extentOf } from '../../schema/measure.js'
+import type { GridNode, IntNode, LeafNode, Node, PackedNode, VarintNode } from '../../schema/node.js'
 import { MIN_DIFFERENCE_BITS } from './difference.js'
 import type { DeltaSteps } from './walk.js'
-import { isTransparent } from './wrapper.js'
 
-/** Frames whose content means the same without them. Of others, such as `withLengths`, that is not known. */
-const BLOCKS = ['lengthPrefixed', 'fixedSize', 'checksummed']
+/** The kinds that have no shorter form for a change. */
+type WholeNode = Exclude<LeafNode, IntNode | VarintNode | GridNode | PackedNode>
 
-/** Whether a change is simply the new value. So it always is for the kinds that the type names. */
-export function isSentWhole(node: Node): node is FloatNode | TableNode | CustomNode {
+/** True if a change is sent as the whole new value. Stored deltas rely on the answer. */
+export function isSentWhole(node: Node): node is WholeNode {
   switch (node.kind) {
-    case 'float':
-    case 'table':
-    case 'custom':
-      return true
     case 'int':
     case 'grid':
-      return node.bits !== 'varint' && node.bits < MIN_DIFFERENCE_BITS
+      return node.bits < MIN_DIFFERENCE_BITS
     case 'map':
-      // One id says nothing about the next, and this way a reader need not know its baseline's.
-      return node.role === 'reference' || isSentWhole(node.child)
-    case 'frame':
-      if (isTransparent(node)) return isSentWhole(node.child)
+      // This way a reader need not know the id of its baseline's reference.
+      return traitsOf(node).isAtomic === true || isSentWhole(node.child)
+    case 'frame': {
+      const framing = framingOf(node)
       // A delta leaves a block out, so content that reads to its end would not find it.
-      return !BLOCKS.includes(node.description.type) || mayReadToEnd(node.child) || isSentWhole(node.child)
-    default:
+      return (
+        framing === 'entangled' ||
+        (framing === 'block' && mayReadToEnd(node.child)) ||
+        isSentWhole(node.child)
+      )
+    }
+    case 'varint':
+    case 'packed':
+    case 'struct':
+    case 'list':
+    case 'union':
+    case 'select':
+    case 'lazy':
       return false
+    default:
+      return Boolean(node satisfies WholeNode)
   }
 }
 
@@ -37,13 +48,8 @@ export function wholeSteps(node: Node, backend: Backend): DeltaSteps {
   const read = backend.readerOf(node)
   return {
     write(writer, baseline, target) {
-      const { depth } = writer
-      try {
-        if (same(baseline, target, writer)) return false
-      } catch {
-        // Either the baseline no longer fits, like a reference to something gone, or writing says what is wrong.
-        writer.depth = depth
-      }
+      // If the comparison fails, either the baseline no longer fits, or writing says what is wrong.
+      if (surely(same, baseline, target, writer)) return false
       write(writer, target)
       return true
     },
@@ -53,20 +59,7 @@ export function wholeSteps(node: Node, backend: Backend): DeltaSteps {
 
 /** Unlike an extent's `greedy`, this says yes where it cannot see. */
 function mayReadToEnd(node: Node): boolean {
-  if (extentOf(node).greedy) return true
-  switch (node.kind) {
-    case 'struct':
-      return node.fields.some((field) => isDependent(field) || mayReadToEnd(field.node))
-    case 'union':
-      return node.cases.some((each) => mayReadToEnd(each.node))
-    case 'select':
-      return node.branches.some(mayReadToEnd)
-    case 'map':
-    case 'frame':
-      return mayReadToEnd(node.child)
-    case 'custom':
-      return node.description.type === 'custom' && node.extent.minBits !== node.extent.maxBits
-    default:
-      return node.kind === 'lazy'
-  }
+  if (extentOf(node).greedy || hidesChildren(node)) return true
+  if (node.kind === 'custom') return node.minBits !== node.maxBits
+  return node.kind !== 'list' && childrenOf(node).some(mayReadToEnd)
 }

@@ -1,6 +1,8 @@
 import { descend } from '../../bits/limits.js'
-import { withOuterPath } from '../../core/interpreter/wrapper.js'
-import type { FrameNode, LazyNode, MapNode } from '../../core/node.js'
+import { aroundOf } from '../../runtime/frames.js'
+import { withOuterPath } from '../../runtime/interpreter/wrapper.js'
+import { framingOf, type FrameNode } from '../../schema/frames.js'
+import type { LazyNode, MapNode } from '../../schema/node.js'
 import type { DeltaSteps, Walk } from './walk.js'
 
 export function mapSteps({ child, encode, decode, outerPath }: MapNode, walk: Walk): DeltaSteps {
@@ -25,22 +27,18 @@ export function mapSteps({ child, encode, decode, outerPath }: MapNode, walk: Wa
   }
 }
 
-/** Whether a frame only sets the version or the byte order, and so can stand around a change as around a value. */
-export function isTransparent({ setsVersion, description }: FrameNode): boolean {
-  return setsVersion === true || description.type === 'byteOrder'
-}
-
-/** Any other frame, such as a length or a checksum, is about the whole value's bits, and is left out. */
+/** A frame that sets ambient state stands around a change as around a value. Any other is left out. */
 export function frameSteps(node: FrameNode, walk: Walk): DeltaSteps {
   const change = walk.change(node.child)
-  if (!isTransparent(node)) return change
+  if (framingOf(node) !== 'ambient') return change
+  const around = aroundOf(node)
   return {
     write(writer, baseline, target) {
       let changed = false
-      node.write(writer, target, () => (changed = change.write(writer, baseline, target)))
+      around.write(writer, target, () => (changed = change.write(writer, baseline, target)))
       return changed
     },
-    read: (reader, baseline) => node.read(reader, () => change.read(reader, baseline)),
+    read: (reader, baseline) => around.read(reader, () => change.read(reader, baseline)),
   }
 }
 

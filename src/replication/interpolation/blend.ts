@@ -1,7 +1,6 @@
-import { BitWriter } from '../../bits/writer.js'
-import { signatureOf } from '../../core/aside.js'
-import { branchAt, casePicker } from '../../core/codes.js'
-import { interpreter } from '../../core/interpreter/index.js'
+import { idleWriter } from '../../runtime/outside.js'
+import { signatureOf } from '../../runtime/same.js'
+import { casePicker } from '../../schema/codes.js'
 import {
   isDependent,
   type Field,
@@ -10,7 +9,8 @@ import {
   type Node,
   type StructNode,
   type UnionNode,
-} from '../../core/node.js'
+} from '../../schema/node.js'
+import { nodeAt } from '../../schema/versions.js'
 import { circular, direction, linear, rotation, step } from './leaves.js'
 
 /** Gives the value that lies `share` of the way, 0 to 1, from one value to another. It changes neither. */
@@ -25,14 +25,13 @@ type Fields = Record<string | number, unknown>
 export class Blends {
   private readonly known = new WeakMap<Node, AnyBlend>()
   /** Conversions and keys expect to run in the middle of a call. */
-  private readonly cursor = new BitWriter()
+  private readonly cursor = idleWriter()
 
   /** Most integers are ids and counts, which have no values in between. */
-  constructor(private readonly blendsIntegers: boolean) {
-    this.cursor.backend = interpreter
-  }
+  constructor(private readonly blendsIntegers: boolean) {}
 
   of(node: Node): AnyBlend {
+    if (node.blendsAs) return this.of(node.blendsAs)
     let blend = this.known.get(node)
     if (!blend) this.known.set(node, (blend = this.derive(node)))
     return blend
@@ -63,13 +62,15 @@ export class Blends {
     switch (node.kind) {
       case 'int':
         return this.blendsIntegers ? (linear as AnyBlend) : step
+      case 'varint':
+        return this.blendsIntegers && !node.identifies ? (linear as AnyBlend) : step
       case 'float':
+      case 'half':
         return linear as AnyBlend
       case 'grid':
         return (node.outside === 'wrap' ? circular(node.max) : linear) as AnyBlend
       case 'packed':
-        if (node.description.type === 'quatSmallest3') return rotation as AnyBlend
-        return node.description.type === 'unitVec3' ? (direction as AnyBlend) : step
+        return (node.packing.shape === 'rotation' ? rotation : direction) as AnyBlend
       case 'struct':
         return this.struct(node)
       case 'list':
@@ -81,10 +82,18 @@ export class Blends {
       case 'frame':
         return this.of(node.child)
       case 'select':
-        return this.of(node.branches[branchAt(node, Infinity)]!)
+        return this.of(nodeAt(node, Infinity))
       case 'lazy':
         return (from, to, share) => this.of(node.target())(from, to, share)
       case 'table':
+      case 'bigint':
+      case 'text':
+      case 'bytes':
+      case 'magic':
+      case 'padding':
+      case 'align':
+      case 'lengthSlot':
+      case 'detachedLength':
         return step
       case 'custom':
         return node.blend ?? step
@@ -128,8 +137,8 @@ export class Blends {
     }
   }
 
-  private conversion({ role, child, encode, decode }: MapNode): AnyBlend {
-    if (role === 'quaternion') return rotation as AnyBlend
+  private conversion({ conversion, child, encode, decode }: MapNode): AnyBlend {
+    if (conversion === 'quaternion') return rotation as AnyBlend
     const blend = this.of(child)
     if (blend === step) return step
     const { cursor } = this

@@ -1,7 +1,7 @@
 import { demand, demandOptions, show } from '../../bits/fault.js'
-import type { AnyCodec, Codec } from '../../core/codec.js'
-import { nodeOf } from '../../core/make.js'
-import { isDependent, type Node } from '../../core/node.js'
+import type { AnyCodec, Codec } from '../../runtime/codec.js'
+import { nodeOf } from '../../runtime/make.js'
+import { isDependent, type Node } from '../../schema/node.js'
 import type { AnyComponent, ComponentState } from '../components/definition.js'
 import { Blends, type AnyBlend, type Blend } from './blend.js'
 import { step } from './leaves.js'
@@ -36,17 +36,10 @@ export function interpolator(source: AnyCodec | AnyComponent, options: object = 
   const { fields, teleports } = options as InterpolationOptions<unknown>
   const node = nodeOf((source as AnyComponent | undefined)?.codec ?? (source as AnyCodec), 'interpolator')
   demand(!teleports || typeof teleports === 'function', 'interpolator', 'teleports must be a function')
-  const blend = fields ? withRules(node, fields) : new ModelledBlends(false).of(node)
+  const blend = fields ? withRules(node, fields) : new Blends(false).of(node)
   return (from: unknown, to: unknown, share: number) => {
     if (share >= 1) return to
     return share > 0 && !teleports?.(from, to) ? blend(from, to, share) : from
-  }
-}
-
-/** Follows the model that `blendAs` gave a node, at any depth. */
-class ModelledBlends extends Blends {
-  override of(node: Node): AnyBlend {
-    return node.blendsAs ? this.of(node.blendsAs) : super.of(node)
   }
 }
 
@@ -58,12 +51,12 @@ function withRules(node: Node, rules: object): AnyBlend {
     demand(field, 'interpolator', `there is no field ${show(name)}`)
     if (rule === 'linear') {
       demand(!isDependent(field), 'interpolator', `${name} has no fixed codec, so give it a function`)
-      chosen.set(field.key, new ModelledBlends(true).of(field.node))
+      chosen.set(field.key, new Blends(true).of(field.node))
     } else {
       const problem = `the rule for ${name} is 'step', 'linear' or a function, not ${show(rule)}`
       demand(rule === 'step' || typeof rule === 'function', 'interpolator', problem)
       chosen.set(field.key, rule === 'step' ? step : (rule as AnyBlend))
     }
   }
-  return new ModelledBlends(false).struct(node, chosen)
+  return new Blends(false).struct(node, chosen)
 }

@@ -1,10 +1,10 @@
 import { demand, fail } from '../../bits/fault.js'
 import { varuint } from '../../codecs/integers.js'
-import type { Codec } from '../../core/codec.js'
-import { checkObject } from '../../core/codes.js'
-import { MAP } from '../../core/engines.js'
-import { extentOf } from '../../core/extent.js'
-import { makeCodec, nodeOf } from '../../core/make.js'
+import type { Codec } from '../../runtime/codec.js'
+import { mapNode } from '../../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../../runtime/make.js'
+import { checkObject } from '../../schema/codes.js'
+import { extentOf } from '../../schema/measure.js'
 
 /** Stands where the object with this id will be once it is known. It encodes as the same id. */
 export class Unresolved {
@@ -23,23 +23,21 @@ export class Unresolved {
 export function reference<T extends object>(id: Codec<number> = varuint): Codec<T | Unresolved> {
   const child = nodeOf(id, 'reference', 'the id')
   demand(
-    child.kind !== 'grid' && (child.kind !== 'float' || extentOf(child).exact),
+    child.kind !== 'grid' && child.kind !== 'half' && (child.kind !== 'float' || extentOf(child).exact),
     'reference',
     'ids cannot be rounded',
   )
-  return makeCodec({
-    kind: 'map',
-    engine: MAP,
-    role: 'reference',
-    child,
-    encode(target, { options: { references } }) {
-      if (target instanceof Unresolved) return target.id
-      const object = checkObject(target)
-      if (!references?.idOf)
-        fail('invalid_value', 'writing a reference needs the option references, with idOf')
-      return references.idOf(object) ?? fail('invalid_value', 'the resolver has no id for this object')
-    },
-    decode: (found, { options }) =>
-      options.references?.resolve?.(found as number) ?? new Unresolved(found as number),
-  })
+  return makeCodec(
+    mapNode('reference', child, {
+      encode(target, { ambient: { references } }) {
+        if (target instanceof Unresolved) return target.id
+        const object = checkObject(target)
+        if (!references?.idOf)
+          fail('invalid_value', 'writing a reference needs the option references, with idOf')
+        return references.idOf(object) ?? fail('invalid_value', 'the resolver has no id for this object')
+      },
+      decode: (found, { ambient }) =>
+        ambient.references?.resolve?.(found as number) ?? new Unresolved(found as number),
+    }),
+  )
 }

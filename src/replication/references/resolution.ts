@@ -3,9 +3,10 @@ import { demandOptions } from '../../bits/fault.js'
 import { asBytes, type BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
-import type { Codec } from '../../core/codec.js'
-import { right } from '../../core/either.js'
-import { nodeOf } from '../../core/make.js'
+import type { Codec } from '../../runtime/codec.js'
+import { right } from '../../runtime/either.js'
+import { nodeOf } from '../../runtime/make.js'
+import { callOf, versionedOptions } from '../../schema/frames.js'
 import { watching } from './watch.js'
 
 /** A decoded value whose references may not all be known yet. */
@@ -30,10 +31,9 @@ export function decodeWithReferences<T>(
   bytes: BytesLike,
   options: CodecOptions = NO_OPTIONS,
 ): Either<CodecIssue, Resolution<T>> {
-  nodeOf(codec, 'decodeWithReferences')
-  demandOptions(options, 'decodeWithReferences')
+  const call = callOf(nodeOf(codec, 'decodeWithReferences'), demandOptions(options, 'decodeWithReferences'))
   const missing = new Set<number>()
-  const references = watching(options.references, (id) => missing.add(id))
+  const references = watching(call.options.references, (id) => missing.add(id))
   const decoded = codec.decode(bytes, { ...options, references })
   if (decoded._tag === 'Left') return decoded
   // The caller may use its buffer again.
@@ -56,9 +56,10 @@ export function resolveReferences<T>(
   value: NoInfer<T>,
   options: CodecOptions,
 ): Either<CodecIssue, Resolution<T>> {
-  nodeOf(codec, 'resolveReferences')
-  demandOptions(options, 'resolveReferences')
-  const newest = { ...options, version: options.version ?? Infinity }
+  const newest = versionedOptions(
+    nodeOf(codec, 'resolveReferences'),
+    demandOptions(options, 'resolveReferences'),
+  )
   const encoded = codec.tryEncode(value, newest)
   return encoded._tag === 'Left' ? encoded : decodeWithReferences(codec, encoded.right, newest)
 }

@@ -1,15 +1,18 @@
 import type { Either } from 'fp-ts/lib/Either.js'
+import { boundValue, READING, setUndoably, under, withBinding } from '../../bits/ambient.js'
+import { runUnder } from '../../bits/cursor.js'
 import { toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
 import type { BitReader } from '../../bits/reader.js'
-import type { AnyCodec, Infer } from '../../core/codec.js'
-import { left, right } from '../../core/either.js'
-import { Job } from '../../core/job.js'
-import { nodeOf } from '../../core/make.js'
-import { decodeMessage, expectEnd, type ReadJob } from '../../core/message.js'
-import type { ReadStep } from '../../core/node.js'
+import type { ReadStep } from '../../runtime/backend.js'
+import type { AnyCodec, Infer } from '../../runtime/codec.js'
+import { left, right } from '../../runtime/either.js'
+import { Job } from '../../runtime/job.js'
+import { nodeOf } from '../../runtime/make.js'
+import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
+import { callOf } from '../../schema/frames.js'
 
 /** A decoded value, and the version that its bytes were in. */
 export interface VersionedValue<T, Version = number> {
@@ -19,8 +22,13 @@ export interface VersionedValue<T, Version = number> {
 
 type Found = VersionedValue<unknown, number | undefined>
 
-/** The `decodeVersioned` in progress. A user's function may start another, hence the check of the reader. */
-let watch: { readonly reader: BitReader; version?: number } | undefined
+/** Bound during a `decodeVersioned`. Parts that are read aside do not count, hence the reader. */
+interface Watch {
+  readonly reader: BitReader
+  version?: number | undefined
+}
+
+const WATCH = 'version read'
 
 /**
  * Like the codec's `decode`, but also gives the version that was read: that of the first `versioned` part, or
@@ -36,10 +44,10 @@ export function decodeVersioned<C extends AnyCodec>(
   CodecIssue,
   VersionedValue<Infer<C>, C extends { readonly versions: readonly number[] } ? number : number | undefined>
 > {
-  const node = nodeOf(codec, 'decodeVersioned')
-  const job: ReadJob<undefined, Found> = new Job((backend) => watching(backend.readerOf(node)))
+  const call = callOf(nodeOf(codec, 'decodeVersioned'), options)
+  const job: ReadJob<undefined, Found> = new Job((backend) => watching(backend.readerOf(call.root)))
   try {
-    return right(decodeMessage(job, undefined, bytes, options, expectEnd) as never)
+    return right(decodeMessage(job, undefined, bytes, under(READING, call.options), expectEnd) as never)
   } catch (thrown) {
     return left(toIssue(thrown))
   }
@@ -47,17 +55,15 @@ export function decodeVersioned<C extends AnyCodec>(
 
 function watching(read: ReadStep): (reader: BitReader) => Found {
   return (reader) => {
-    const outer = watch
-    const own: typeof watch = (watch = { reader })
-    try {
-      return { value: read(reader), version: own.version ?? reader.activeVersion }
-    } finally {
-      watch = outer
-    }
+    const watch: Watch = { reader }
+    const value = runUnder(reader, withBinding(reader.ambient, WATCH, watch), read)
+    return { value, version: watch.version ?? reader.version }
   }
 }
 
 /** @internal */
 export function reportVersion(reader: BitReader, version: number): void {
-  if (watch?.reader === reader) watch.version ??= version
+  const watch = boundValue(reader.ambient, WATCH) as Watch | undefined
+  if (watch?.reader === reader && watch.version === undefined)
+    setUndoably(reader.ambient, watch, 'version', version)
 }

@@ -1,8 +1,8 @@
-import { demand, show, toIssue } from '../../bits/fault.js'
-import { CodecError } from '../../bits/issue.js'
-import { knownOptions } from '../../codecs/options.js'
-import type { AnyCodec } from '../../core/codec.js'
-import { nodeOf } from '../../core/make.js'
+import { demand, show, toError } from '../../bits/fault.js'
+import type { AnyCodec } from '../../runtime/codec.js'
+import { nodeOf } from '../../runtime/make.js'
+import { knownOptions } from '../../runtime/options.js'
+import { callOf } from '../../schema/frames.js'
 import type { Layout } from './layout-leaves.js'
 import { describeNode, fingerprintOf } from './layout.js'
 
@@ -33,13 +33,13 @@ export function fingerprint(codec: AnyCodec, options: LayoutOptions = {}): strin
 }
 
 function layoutOf(codec: AnyCodec, options: LayoutOptions, caller: string): Layout {
-  const { version } = knownOptions(options, caller, ['version'])
-  const node = nodeOf(codec, caller)
+  const call = callOf(nodeOf(codec, caller), knownOptions(options, caller, ['version']))
+  const { version } = call.options
   const isNumber = typeof version === 'number' && !Number.isNaN(version)
   demand(version === undefined || isNumber, caller, `version must be a number, got ${show(version)}`)
   try {
-    return describeNode(node, version)
+    return describeNode(call.root, version)
   } catch (thrown) {
-    throw new CodecError(toIssue(thrown))
+    throw toError(thrown)
   }
 }

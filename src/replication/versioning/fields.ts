@@ -1,15 +1,13 @@
 import type { BitCursor } from '../../bits/cursor.js'
 import { demand, demandOneOf, fail, show } from '../../bits/fault.js'
-import type { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
-import { knownOptions } from '../../codecs/options.js'
 import { literalNode } from '../../codecs/tables.js'
-import type { AnyCodec, Codec, FillerCodec, Infer, Wrapped } from '../../core/codec.js'
-import { branchAt } from '../../core/codes.js'
-import { defaultOf } from '../../core/definition.js'
-import { MAP, SELECT } from '../../core/engines.js'
-import { makeCodec, nodeOf, presenceOf, wrapCodec } from '../../core/make.js'
-import type { MapNode, Node, PlainField } from '../../core/node.js'
+import type { AnyCodec, Codec, FillerCodec, Infer, Wrapped } from '../../runtime/codec.js'
+import { defaultOf } from '../../runtime/definition.js'
+import { mapNode, selectNode } from '../../runtime/kinds.js'
+import { fillerCodec, nodeOf, presenceOf, wrapCodec } from '../../runtime/make.js'
+import { knownOptions } from '../../runtime/options.js'
+import type { Default, MapNode } from '../../schema/node.js'
+import { existsAt } from '../../schema/versions.js'
 import { checkVersion, pinnedNode } from './scope.js'
 
 /** Settings for a field that some versions do not have. */
@@ -25,8 +23,6 @@ export interface VersionedFieldOptions<T> {
 
 /** An optional field or a filler. */
 type CodecThatNeedsNoDefault = AnyCodec & { readonly presence: string }
-
-type Default = NonNullable<PlainField['byDefault']>
 
 /**
  * A field that was added at `version`. Before that it takes no bits and reads as its default, and writing any
@@ -54,7 +50,7 @@ export function since(
   const node = nodeOf(codec, 'since')
   const byDefault = defaultAt(existsAt(node, Infinity) ? Infinity : version, codec, options, 'since')
   const gap = absentNode(byDefault, options?.onLoss ?? 'fail', `was added in version ${version}`, 'since')
-  return wrapCodec(codec, { kind: 'select', engine: SELECT, since: [version], branches: [gap, node] })
+  return wrapCodec(codec, selectNode([version], [gap, node]))
 }
 
 /**
@@ -83,7 +79,7 @@ export function until(
   const node = nodeOf(codec, 'until')
   const byDefault = defaultAt(version - 1, codec, options, 'until')
   const gap = absentNode(byDefault, options?.onLoss ?? 'drop', `is gone from version ${version} on`, 'until')
-  return wrapCodec(codec, { kind: 'select', engine: SELECT, since: [version], branches: [node, gap] })
+  return wrapCodec(codec, selectNode([version], [node, gap]))
 }
 
 /**
@@ -111,18 +107,8 @@ export function removed(
   checkVersion(version, 'removed')
   const child = nodeOf(codec, 'removed')
   const { create } = defaultAt(version - 1, codec, options, 'removed')
-  const passedOver: MapNode = {
-    kind: 'map',
-    engine: MAP,
-    role: 'removed',
-    child,
-    decode: nothing,
-    encode: (_, cursor) => create(cursor as BitReader),
-  }
-  return makeCodec(
-    { kind: 'select', engine: SELECT, since: [version], branches: [passedOver, gapNode(nothing, nothing)] },
-    { presence: 'filler' as const },
-  )
+  const passedOver = mapNode('removed', child, { decode: nothing, encode: (_, cursor) => create(cursor) })
+  return fillerCodec(selectNode([version], [passedOver, gapNode(nothing, nothing)]))
 }
 
 /**
@@ -157,18 +143,8 @@ export function byVersion(oldest: AnyCodec, changes: { readonly [version: number
   })
   demand(later.length > 0, 'byVersion', 'give at least one later layout')
   later.sort((a, b) => a.version - b.version)
-  return wrapCodec(oldest, {
-    kind: 'select',
-    engine: SELECT,
-    since: later.map(({ version }) => version),
-    branches: [first, ...later.map(({ node }) => node)],
-  })
-}
-
-/** @internal Whether a field is on the wire at a version. With none, a field that depends on one throws a `Fault`. */
-export function existsAt(node: Node, version: number | undefined): boolean {
-  if (node.kind === 'select') return existsAt(node.branches[branchAt(node, version)]!, version)
-  return node.kind !== 'map' || (node.role !== 'absent' && existsAt(node.child, version))
+  const versions = later.map(({ version }) => version)
+  return wrapCodec(oldest, selectNode(versions, [first, ...later.map(({ node }) => node)]))
 }
 
 /** A default is needed just where its field is missing, so it is checked and copied at a version that has it. */
@@ -182,23 +158,23 @@ function defaultAt(
   demand(isGiven || presenceOf(codec) !== 'required', caller, 'give a default, as { default }')
   if (options !== undefined)
     knownOptions(options, caller, caller === 'removed' ? ['default'] : ['default', 'onLoss'])
-  return defaultOf(pinnedNode(nodeOf(codec, caller), version, 1), options?.default, caller, 'the default')
+  return defaultOf(pinnedNode(nodeOf(codec, caller), version, true), options?.default, caller, 'the default')
 }
 
 function absentNode({ create, matches }: Default, onLoss: string, why: string, caller: string): MapNode {
   demandOneOf(caller, 'onLoss', onLoss, ['fail', 'drop'])
   const refuseLoss = (value: unknown, cursor: BitCursor): undefined => {
-    if (matches(value, cursor as BitWriter)) return undefined
+    if (matches(value, cursor)) return undefined
     return fail(
       'invalid_value',
       `${show(value)} would be lost: the field ${why}, and this is not its default`,
     )
   }
-  return gapNode((_, cursor) => create(cursor as BitReader), onLoss === 'fail' ? refuseLoss : nothing)
+  return gapNode((_, cursor) => create(cursor), onLoss === 'fail' ? refuseLoss : nothing)
 }
 
 function gapNode(decode: MapNode['decode'], encode: MapNode['encode']): MapNode {
-  return { kind: 'map', engine: MAP, role: 'absent', child: literalNode(undefined), decode, encode }
+  return mapNode('absent', literalNode(undefined), { decode, encode })
 }
 
 function nothing(): undefined {

@@ -1,5 +1,6 @@
 import type { Endian } from '../../bits/options.js'
-import type { ByteOrder, GridNode, IntNode, TableNode } from '../../core/node.js'
+import { bigintRange, fillsWidth } from '../../schema/codes.js'
+import type { BigintNode, ByteOrder, GridNode, IntNode, TableNode } from '../../schema/node.js'
 import type { Json } from './fingerprint.js'
 
 /** How a codec lays out its bits, as plain JSON. `type` tells which settings there are. */
@@ -14,14 +15,17 @@ export function endianOf(order: ByteOrder, inherited: Endian): { readonly endian
 }
 
 /** @internal */
-export function describeInt({ min, max, bits, signed, order }: IntNode, inherited: Endian): Layout {
-  const type = signed ? 'int' : 'uint'
-  if (bits === 'varint') {
-    const isFull = max === Number.MAX_SAFE_INTEGER && min === (signed ? -max : 0)
-    return { type: `var${type}`, ...(!isFull && { min, max }) }
-  }
-  const isFull = max - min === 2 ** bits - 1 && (signed || min === 0)
-  return { type, bits, ...(!isFull && { min, max }), ...(bits > 8 && endianOf(order, inherited)) }
+export function describeInt(node: IntNode, inherited: Endian): Layout {
+  const { min, max, bits, signed, order } = node
+  const range = !fillsWidth(node) && { min, max }
+  return { type: signed ? 'int' : 'uint', bits, ...range, ...(bits > 8 && endianOf(order, inherited)) }
+}
+
+/** @internal */
+export function describeBigint(node: BigintNode, inherited: Endian): Layout {
+  const { min, max } = bigintRange(node)
+  const { bits, signed, order } = node
+  return { type: 'bigint', min: String(min), max: String(max), bits, signed, ...endianOf(order, inherited) }
 }
 
 /** @internal Clamping changes no code, so it does not show. */

@@ -1,29 +1,35 @@
+import { inVersion, WRITING } from '../../bits/ambient.js'
 import { hex } from '../../bits/hex.js'
 import type { Endian } from '../../bits/options.js'
-import type { BitCursor } from '../../bits/cursor.js'
-import type { BitReader } from '../../bits/reader.js'
-import { BitWriter } from '../../bits/writer.js'
-import { branchAt } from '../../core/codes.js'
-import { interpreter } from '../../core/interpreter/index.js'
-import { attempt } from '../../core/job.js'
+import type { BitWriter } from '../../bits/writer.js'
+import { bitsOf } from '../../runtime/aside.js'
+import { interpreter } from '../../runtime/interpreter/index.js'
+import { outsideCall } from '../../runtime/outside.js'
+import { setsVersion, type FrameNode } from '../../schema/frames.js'
 import {
   isDependent,
-  type ByteOrder,
-  type Description,
+  type BytesNode,
   type Field,
-  type FrameNode,
   type LazyNode,
   type ListNode,
   type Node,
   type PlainField,
   type SelectNode,
   type StructNode,
+  type TextNode,
   type UnionNode,
-} from '../../core/node.js'
-import { existsAt } from './fields.js'
+} from '../../schema/node.js'
+import { branchAt, existsAt, versionTaken } from '../../schema/versions.js'
 import type { Json } from './fingerprint.js'
-import { isVersioned, versionTaken } from './known.js'
-import { describeGrid, describeInt, describeTable, endianOf, toJson, type Layout } from './layout-leaves.js'
+import {
+  describeBigint,
+  describeGrid,
+  describeInt,
+  describeTable,
+  endianOf,
+  toJson,
+  type Layout,
+} from './layout-leaves.js'
 
 // Users store fingerprints of what this file gives, so it is a format: test/versioning/layout.test.ts pins it.
 
@@ -36,7 +42,7 @@ interface Setting {
   /** With none, every version is described. */
   readonly version: number | undefined
   /** Inside a `versioned` part. */
-  readonly isNested: boolean
+  readonly isVersioned: boolean
 }
 
 interface Context extends Setting {
@@ -50,18 +56,21 @@ interface Context extends Setting {
 /** @internal The layout at one version, or at all of them. Throws a `Fault` for an unknown version. */
 export function describeNode(node: Node, version?: number): Layout {
   let ids = 0
-  return describe(node, { endian: 'little', version, isNested: false, ancestors: [], nextId: () => ids++ })
+  return describe(node, { endian: 'little', version, isVersioned: false, ancestors: [], nextId: () => ids++ })
 }
 
 function describe(node: Node, context: Context): Layout {
   if (node.kind === 'lazy') return describe(node.target(), context)
-  const { ancestors, endian, version, isNested } = context
+  const { ancestors, endian, version, isVersioned } = context
   const same = ancestors.find(
     (each) =>
-      each.node === node && each.endian === endian && each.version === version && each.isNested === isNested,
+      each.node === node &&
+      each.endian === endian &&
+      each.version === version &&
+      each.isVersioned === isVersioned,
   )
   if (same) return { type: 'self', id: (same.id ??= context.nextId()) }
-  ancestors.push({ node, endian, version, isNested })
+  ancestors.push({ node, endian, version, isVersioned })
   const layout = describeKind(node, context)
   const { id } = ancestors.pop()!
   return id === undefined ? layout : { type: 'recursive', id, layout }
@@ -73,17 +82,45 @@ function describePart(node: Node, context: Context): Layout {
 }
 
 function describeKind(node: Exclude<Node, LazyNode>, context: Context): Layout {
+  const { endian } = context
   switch (node.kind) {
     case 'int':
-      return describeInt(node, context.endian)
+      return describeInt(node, endian)
+    case 'varint':
+      return { type: node.signed ? 'varint' : 'varuint' }
+    case 'bigint':
+      return describeBigint(node, endian)
     case 'float':
-      return { type: 'float', bits: node.bits, ...endianOf(node.order, context.endian) }
+    case 'half':
+      return { type: 'float', bits: node.bits, ...endianOf(node.order, endian) }
     case 'grid':
       return describeGrid(node)
     case 'packed':
-      return describeOpaque(node.description, { ...context, endian: 'little' })
+      return { type: node.packing.name, bits: node.bits }
     case 'table':
       return describeTable(node, describePart(node.tag, context))
+    case 'text': {
+      const { encoding, pad } = node
+      const settings = { encoding: encoding.name, ...(pad !== undefined && { pad }) }
+      return inOrder({ type: 'string', ...describeRun(node, context), ...settings }, context)
+    }
+    case 'bytes':
+      return inOrder({ type: 'bytes', ...describeRun(node, context) }, context)
+    case 'magic':
+      return inOrder({ type: 'magic', hex: hex(node.bytes) }, context)
+    case 'padding':
+    case 'align':
+      return inOrder({ type: node.kind, bits: node.bits, strict: toJson(node.strict) }, context)
+    case 'lengthSlot': {
+      const { name, stored } = node.length
+      return inOrder({ type: 'lengthSlot', name, length: describePart(stored, context) }, context)
+    }
+    case 'detachedLength':
+      return inOrder({ type: 'detachedLength', name: node.length.name }, context)
+    case 'custom': {
+      const { name, minBits, maxBits } = node
+      return inOrder({ type: 'custom', name, minBits, ...(maxBits !== Infinity && { maxBits }) }, context)
+    }
     case 'struct':
       return describeStruct(node, context)
     case 'list':
@@ -91,14 +128,12 @@ function describeKind(node: Exclude<Node, LazyNode>, context: Context): Layout {
     case 'union':
       return describeUnion(node, context)
     case 'map':
-      if (node.role === 'absent') return { type: 'absent' }
-      return describe(node.role === 'fallback' ? bodyOf(node.child as StructNode) : node.child, context)
+      if (node.conversion === 'absent') return { type: 'absent' }
+      return describe(node.conversion === 'fallback' ? bodyOf(node.child as StructNode) : node.child, context)
     case 'frame':
       return describeFrame(node, context)
     case 'select':
       return describeSelect(node, context)
-    case 'custom':
-      return describeOpaque(node.description, context)
   }
 }
 
@@ -107,17 +142,15 @@ function bodyOf({ fields }: StructNode): Node {
   return (fields.at(-1) as PlainField).node
 }
 
-/** Functions may follow the byte order in force, so it counts unless they state their own. */
-function describeOpaque(
-  { parts = {}, order = 'inherit', ...settings }: Description,
-  context: Context,
-): Layout {
-  const described = Object.entries(parts).map(([name, part]) => [name, describePart(part, context)])
-  return {
-    ...(toJson(settings) as Layout),
-    ...Object.fromEntries(described),
-    ...endianOf(order as ByteOrder, context.endian),
-  }
+/** Adds the byte order in force, which the format notes for these kinds whether or not they have one. */
+function inOrder(layout: Layout, context: Context): Layout {
+  return { ...layout, ...endianOf('inherit', context.endian) }
+}
+
+function describeRun({ length, maxLength }: TextNode | BytesNode, context: Context): Record<string, Json> {
+  if (length.rule === 'fixed') return { length: length.count }
+  const rule = length.rule === 'prefix' ? describePart(length.node, context) : length.rule
+  return { length: rule, ...(maxLength !== Infinity && { maxLength }) }
 }
 
 function describeStruct({ fields, tuple, maskBits }: StructNode, context: Context): Layout {
@@ -136,41 +169,50 @@ function describeStruct({ fields, tuple, maskBits }: StructNode, context: Contex
 }
 
 function describeField(field: Field, context: Context): Json {
-  if (isDependent(field)) return { key: field.key, layout: describeOpaque({ type: 'bind' }, context) }
+  if (isDependent(field)) return { key: field.key, layout: inOrder({ type: 'bind' }, context) }
   const described = { key: field.key, layout: describePart(field.node, context) }
   return field.byDefault ? { ...described, default: defaultBytes(field, context) } : described
 }
 
 /** Bytes are the same whatever a conversion makes of the value. */
 function defaultBytes(field: PlainField, context: Context): string {
-  const { version = Infinity, isNested } = context
-  const writer = new BitWriter()
-  writer.activeVersion = version
-  writer.versionScopes = isNested ? 1 : 0
-  const write = (cursor: BitCursor): void =>
-    interpreter.writerOf(field.node)(writer, field.byDefault!.create(cursor as BitReader))
+  const { version = Infinity, isVersioned } = context
+  const write = (writer: BitWriter): string => {
+    interpreter.writerOf(field.node)(writer, field.byDefault!.create(writer))
+    return hex(writer.toBytes(), '')
+  }
   try {
-    attempt(write, writer, undefined, interpreter)
+    return outsideCall(write, inVersion(WRITING, version, isVersioned))
   } catch (thrown) {
     // A default is sure to fit only the newest version.
     if (version === Infinity) throw thrown
     return defaultBytes(field, { ...context, version: Infinity })
   }
-  return hex(writer.toBytes(), '')
 }
 
 function describeList({ item, length, maxLength, key }: ListNode, context: Context): Layout {
   return {
     type: 'array',
-    length:
-      length.rule === 'fixed'
-        ? length.count
-        : length.rule === 'prefix'
-          ? describePart(length.node, context)
-          : describeOpaque(length.description, context),
+    length: describeLength(length, context),
     ...(maxLength !== Infinity && { maxLength }),
     item: describePart(item, context),
     ...(key && { uniqueBy: describePart(key.node, context) }),
+  }
+}
+
+function describeLength(length: ListNode['length'], context: Context): Json {
+  switch (length.rule) {
+    case 'fixed':
+      return length.count
+    case 'prefix':
+      return describePart(length.node, context)
+    case 'rest':
+    case 'lastItem':
+      return inOrder({ type: length.rule }, context)
+    case 'terminator': {
+      const { bits, bytes } = outsideCall((writer) => bitsOf(length.node, length.value, writer))
+      return inOrder({ type: 'terminator', bits, bytes: Array.from(bytes) }, context)
+    }
   }
 }
 
@@ -197,27 +239,50 @@ function describeUnion({ tag, cases, by, fallback }: UnionNode, context: Context
   }
 }
 
-function describeFrame({ description, child, setsVersion }: FrameNode, context: Context): Layout {
-  if (description.type === 'byteOrder')
-    return describe(child, { ...context, endian: description.endian as Endian })
-  if (description.type === 'atVersion')
-    return describe(child, { ...context, version: description.version as number, isNested: false })
-  const { version: inForce, isNested } = context
-  if (isVersioned(description) && inForce !== undefined && !(isNested && description.parts.header)) {
-    // What other versions there are is left out, so that adding one leaves this one's description alone.
-    const version = versionTaken(description, inForce, isNested)
-    const layout = describe(child, { ...context, version, isNested: true })
-    const { header } = description.parts
-    return header ? { type: 'versioned', version, header: describePart(header, context), layout } : layout
+function describeFrame(node: FrameNode, context: Context): Layout {
+  const part = (child: Node): Layout => describePart(child, context)
+  const inside = (changes?: Partial<Setting>): Layout => describe(node.child, { ...context, ...changes })
+  const around = (settings: Readonly<Record<string, Json>>, changes?: Partial<Setting>): Layout => ({
+    ...inOrder({ type: node.frame, ...settings }, context),
+    layout: inside(changes),
+  })
+  switch (node.frame) {
+    case 'byteOrder':
+      return inside({ endian: node.endian })
+    case 'atVersion':
+      return inside({ version: node.version, isVersioned: false })
+    case 'options':
+      return inside(setsVersion(node) ? { version: node.options.version, isVersioned: false } : {})
+    case 'lengthPrefixed': {
+      const { unitBits, skipsTrailing, prefix } = node
+      return around({ unit: unitBits === 8 ? 'bytes' : 'bits', skipsTrailing, length: part(prefix) })
+    }
+    case 'fixedSize':
+      return around({ byteLength: node.byteLength, skipsTrailing: node.skipsTrailing })
+    case 'checksummed':
+      return around({ name: node.name, position: node.position, sum: part(node.sum) })
+    case 'msbFirst':
+      return around({}, { endian: 'little' })
+    case 'withLengths':
+    case 'snapshotField':
+      return around({})
+    case 'versioned': {
+      const { versions, acceptsNewer, header } = node
+      if (context.version === undefined || (context.isVersioned && header)) {
+        const settings = { versions: [...versions], acceptsNewer, ...(header && { header: part(header) }) }
+        return around(settings, { version: undefined, isVersioned: true })
+      }
+      // What other versions there are is left out, so that adding one leaves this one's description alone.
+      const version = versionTaken(node, context)
+      const layout = inside({ version, isVersioned: true })
+      return header ? { type: 'versioned', version, header: part(header), layout } : layout
+    }
   }
-  const inner = setsVersion ? { ...context, version: undefined, isNested: true } : context
-  const endian = description.type === 'msbFirst' ? 'little' : context.endian
-  return { ...describeOpaque(description, context), layout: describe(child, { ...inner, endian }) }
 }
 
 function describeSelect(node: SelectNode, context: Context): Layout {
   const { since, branches } = node
-  if (context.version !== undefined) return describe(branches[branchAt(node, context.version)]!, context)
+  if (context.version !== undefined) return describe(branches[branchAt(since, context.version)]!, context)
   return {
     type: 'byVersion',
     branches: branches.map((branch, index) => ({

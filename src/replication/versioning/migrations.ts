@@ -1,7 +1,7 @@
 import { fail, Fault, toFault } from '../../bits/fault.js'
 import type { Path } from '../../bits/issue.js'
-import { MAP, SELECT } from '../../core/engines.js'
-import type { MapNode, Node } from '../../core/node.js'
+import { mapNode, selectNode } from '../../runtime/kinds.js'
+import type { MapNode, Node } from '../../schema/node.js'
 
 /** Stops a migration with `invalid_value`. The path leads to the part that is at fault. */
 export type Refuse = (reason: string, path?: Path) => never
@@ -42,16 +42,15 @@ export function stagesNode(stages: readonly Stage[]): Node {
   )
   return steps.length === 0
     ? branches[0]!
-    : { kind: 'select', engine: SELECT, since: steps.map(({ newer }) => newer), branches }
+    : selectNode(
+        steps.map(({ newer }) => newer),
+        branches,
+      )
 }
 
 /** One node runs all the steps from `first` on, so a long chain does not nest. */
 function migrated(child: Node, steps: readonly Step[], first: number): MapNode {
-  return {
-    kind: 'map',
-    engine: MAP,
-    role: 'migration',
-    child,
+  return mapNode('migration', child, {
     decode(value) {
       for (let index = first; index < steps.length; index++) {
         const { up, older, newer } = steps[index]!
@@ -59,19 +58,19 @@ function migrated(child: Node, steps: readonly Step[], first: number): MapNode {
       }
       return value
     },
-    encode(value, { activeVersion }) {
+    encode(value, { version }) {
       for (let index = steps.length - 1; index >= first; index--) {
         const { down, older, newer } = steps[index]!
         if (!down)
           fail(
             'unknown_version',
-            `version ${activeVersion} cannot be written: the migration to ${newer} has no down`,
+            `version ${version} cannot be written: the migration to ${newer} has no down`,
           )
         value = migrate(down, value, newer, older)
       }
       return value
     },
-  }
+  })
 }
 
 function migrate(step: Migration<unknown, unknown>['up'], value: unknown, from: number, to: number): unknown {

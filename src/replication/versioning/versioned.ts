@@ -1,17 +1,20 @@
+import { inVersion } from '../../bits/ambient.js'
+import { runUnder } from '../../bits/cursor.js'
 import { demand } from '../../bits/fault.js'
 import type { BitReader } from '../../bits/reader.js'
-import { isCodec, knownOptions } from '../../codecs/options.js'
-import { backendOf, TAG } from '../../core/backend.js'
-import type { AnyCodec, Codec, Wrapped } from '../../core/codec.js'
-import { checkFits } from '../../core/definition.js'
-import { FRAME } from '../../core/engines.js'
-import { extentOf, sequence } from '../../core/extent.js'
-import { makeCodec, nodeOf, wrapCodec } from '../../core/make.js'
-import type { FrameNode, Node } from '../../core/node.js'
+import { backendOf, TAG } from '../../runtime/backend.js'
+import type { AnyCodec, Codec, Wrapped } from '../../runtime/codec.js'
+import { checkFits } from '../../runtime/definition.js'
+import { runBy } from '../../runtime/engines.js'
+import { frameEngine } from '../../runtime/frames.js'
+import { makeCodec, nodeOf, wrapCodec } from '../../runtime/make.js'
+import { isCodec, knownOptions } from '../../runtime/options.js'
+import type { VersionedNode } from '../../schema/frames.js'
+import { extentOf } from '../../schema/measure.js'
+import { unknownVersion, versionTaken } from '../../schema/versions.js'
 import { reportVersion } from './decode.js'
-import { unknownVersion, versionTaken, type VersionedDescription } from './known.js'
 import { stagesNode, type Migration, type Stage } from './migrations.js'
-import { checkVersion, pinnedNode, underVersion } from './scope.js'
+import { checkVersion, pinnedNode } from './scope.js'
 
 /** Settings for {@link versioned}. */
 export interface VersionedOptions {
@@ -58,12 +61,7 @@ export function versioned<T>(
   knownOptions(options, 'versioned', ['header', 'acceptNewer'])
   const header = options.header && nodeOf(options.header, 'versioned', 'header')
   demand(!header || !extentOf(header).greedy, 'versioned', 'the header cannot take the rest of the input')
-  const none: VersionedDescription = {
-    type: 'versioned',
-    versions: [],
-    acceptsNewer: options.acceptNewer === true,
-    parts: header ? { header } : {},
-  }
+  const none = { versions: [], acceptsNewer: options.acceptNewer === true, header }
   return append(none, [], { versions: [versions].flat(), node: nodeOf(codec, 'versioned') }, 'versioned')
 }
 
@@ -73,17 +71,17 @@ export function versioned<T>(
  * @example const Replay = struct({ frames: array(Frame), level: atVersion(4, Level) })
  */
 export function atVersion<C extends AnyCodec>(version: number, codec: C): Wrapped<C> {
-  return wrapCodec(codec, pinnedNode(nodeOf(codec, 'atVersion'), checkVersion(version, 'atVersion'), 0))
+  return wrapCodec(codec, pinnedNode(nodeOf(codec, 'atVersion'), checkVersion(version, 'atVersion'), false))
 }
 
 function append<T>(
-  before: VersionedDescription,
+  before: Pick<VersionedNode, 'versions' | 'acceptsNewer' | 'header'>,
   earlier: readonly Stage[],
   stage: Stage,
   caller: string,
 ): VersionedCodec<T> {
   demand(stage.versions.length > 0, caller, 'give at least one version')
-  const { header } = before.parts
+  const { header } = before
   let last = before.versions.at(-1) ?? -1
   for (const version of stage.versions) {
     demand(
@@ -101,7 +99,7 @@ function append<T>(
     last = version
   }
   const versions = Object.freeze([...before.versions, ...stage.versions])
-  const description = { ...before, versions }
+  const settings = { ...before, versions }
   const stages = [...earlier, stage]
   const migrate: VersionedCodec<T>['migrate'] = (later, codec, migration) => {
     const { up, down } = (migration ?? {}) as Migration<unknown, unknown>
@@ -112,43 +110,37 @@ function append<T>(
       node: nodeOf(codec, 'migrate', 'the layout'),
       migration: { up, down },
     }
-    return append(description, stages, next, 'migrate')
+    return append(settings, stages, next, 'migrate')
   }
-  return makeCodec(versionedNode(description, stagesNode(stages)), { versions, migrate })
+  const node = runBy(VERSIONED, { kind: 'frame', frame: 'versioned', child: stagesNode(stages), ...settings })
+  return makeCodec(node, { versions, migrate })
 }
 
-function versionedNode(description: VersionedDescription, child: Node): FrameNode {
-  const { versions, acceptsNewer } = description
-  const { header } = description.parts
+const VERSIONED = /* @__PURE__ */ frameEngine<VersionedNode>((node) => {
+  const { versions, acceptsNewer, header } = node
   const newest = versions.at(-1)!
   const versionRead = (reader: BitReader): number => {
-    const found = (header ? backendOf(reader).readerOf(header, TAG)(reader) : reader.activeVersion) as number
+    const found = (header ? backendOf(reader).readerOf(header, TAG)(reader) : reader.version) as number
     if (acceptsNewer && Number.isInteger(found) && found > newest) return found
-    if (!header) return versionTaken(description, found, reader.versionScopes > 0)
+    if (!header) return versionTaken(node, reader.ambient)
     return versions.includes(found) ? found : unknownVersion(found, versions)
   }
   return {
-    kind: 'frame',
-    engine: FRAME,
-    description,
-    setsVersion: true,
-    child,
-    extent: (inner) => ({ ...(header ? sequence(extentOf(header), inner) : inner), exact: false }),
     write(writer, value, writeChild) {
-      const version = versionTaken(description, writer.activeVersion, writer.versionScopes > 0)
+      const version = versionTaken(node, writer.ambient)
       if (header) backendOf(writer).writerOf(header, TAG)(writer, version)
-      underVersion(writer, version, writer.versionScopes + 1, writeChild, value)
+      runUnder(writer, inVersion(writer.ambient, version, true), writeChild, value)
     },
     read(reader, readChild) {
+      const { ambient } = reader
       const version = versionRead(reader)
       reportVersion(reader, version)
-      const isShared = !header && reader.versionScopes > 0
-      return underVersion(
+      const isShared = !header && ambient.isVersioned
+      return runUnder(
         reader,
-        isShared ? version : Math.min(version, newest),
-        reader.versionScopes + 1,
+        inVersion(ambient, isShared ? version : Math.min(version, newest), true),
         readChild,
       )
     },
   }
-}
+})

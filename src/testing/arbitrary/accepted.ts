@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { formatPath, toIssue } from '../../bits/fault.js'
-import { received } from '../../core/aside.js'
-import type { Node } from '../../core/node.js'
+import { received } from '../../runtime/aside.js'
+import type { Node } from '../../schema/node.js'
 import type { Scope, Values } from './scope.js'
 
 /** Candidates from the first source alone, before the others take turns with it. */

@@ -1,8 +1,9 @@
 import type fc from 'fast-check'
 import { demand, demandOptions } from '../../bits/fault.js'
 import type { CodecOptions } from '../../bits/options.js'
-import type { AnyCodec, Codec } from '../../core/codec.js'
-import { nodeOf } from '../../core/make.js'
+import type { AnyCodec, Codec } from '../../runtime/codec.js'
+import { nodeOf } from '../../runtime/make.js'
+import { callOf } from '../../schema/frames.js'
 import { fitting } from './accepted.js'
 import { Scope } from './scope.js'
 import { valuesOf } from './walk.js'
@@ -26,8 +27,8 @@ export interface ArbitraryOptions extends CodecOptions {
  * @example fc.assert(fc.property(arbitrary(Snapshot), (value) => Snapshot.encode(value).length <= 1200))
  */
 export function arbitrary<T>(codec: Codec<T>, options: ArbitraryOptions = {}): fc.Arbitrary<T> {
-  const node = nodeOf(codec, 'arbitrary')
-  const { overrides = [], ...codecOptions } = demandOptions(options, 'arbitrary')
+  const { overrides = [], ...given } = demandOptions(options, 'arbitrary')
+  const { root: node, options: codecOptions } = callOf(nodeOf(codec, 'arbitrary'), given)
   demand(Array.isArray(overrides), 'arbitrary', 'overrides must be an array')
   const byNode = new Map(
     overrides.map((each) => [nodeOf(each?.codec, 'arbitrary', "an override's codec"), each.values]),

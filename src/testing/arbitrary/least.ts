@@ -1,5 +1,5 @@
-import { countRange, extentOf } from '../../core/extent.js'
-import { isDependent, type ListNode, type Node } from '../../core/node.js'
+import { countRange, extentOf } from '../../schema/measure.js'
+import { isDependent, isOpen, type ListNode, type Node } from '../../schema/node.js'
 
 /** No sensible definition needs more recursive references than this to reach an end. */
 const MAX_CROSSINGS = 6
@@ -39,6 +39,6 @@ export function leastParts(node: Node, crossings: number): number {
 }
 
 function leastCount({ length }: ListNode): number {
-  if (length.rule === 'open') return length.isLast ? 1 : 0
+  if (isOpen(length)) return length.rule === 'lastItem' ? 1 : 0
   return length.rule === 'fixed' ? length.count : countRange(length.node).min
 }

@@ -1,8 +1,7 @@
 import fc from 'fast-check'
-import { countRange } from '../../core/extent.js'
-import type { Node } from '../../core/node.js'
+import { countRange } from '../../schema/measure.js'
+import type { Node } from '../../schema/node.js'
 import { noValues, orRefusal, receivedIn } from './accepted.js'
-import { isDetachedLength } from '../probe/detached.js'
 import { among } from './favouring.js'
 import type { Scope } from './scope.js'
 
@@ -21,13 +20,13 @@ const LONGEST_EDGE = 300
 const LONGEST_PROBED = 1024
 
 export function prefixLengths(prefix: Node, maxLength: number, scope: Scope): Lengths {
-  if (isDetachedLength(prefix)) {
+  if (prefix.kind === 'detachedLength') {
     const { sharedLength = 0, size } = scope.place
     const min = Math.min(sharedLength, maxLength)
     return { min, max: sharedLength > 0 || size === 'least' ? min : maxLength }
   }
   const { min, max } = countRange(prefix)
-  if (prefix.kind === 'int') return { min, max: Math.min(max, maxLength) }
+  if (prefix.kind === 'int' || prefix.kind === 'varint') return { min, max: Math.min(max, maxLength) }
   const all = Array.from({ length: Math.min(maxLength, LONGEST_PROBED) + 1 }, (_, count) => count)
   const only = all.filter((count) => orRefusal(() => receivedIn(scope, prefix, count)) === count)
   if (only.length === 0) throw noValues(scope, `its length can be nothing from 0 to ${all.length - 1}`)
@@ -37,7 +36,7 @@ export function prefixLengths(prefix: Node, maxLength: number, scope: Scope): Le
 /** Arrays of these lengths: mostly short, and at times as long as allowed or as makes a varint grow. */
 export function runsOf<T>(item: fc.Arbitrary<T>, lengths: Lengths, scope: Scope): fc.Arbitrary<T[]> {
   const { min, only } = lengths
-  const max = Math.max(min, Math.min(lengths.max, scope.probe.options.maxItems ?? Infinity))
+  const max = Math.max(min, Math.min(lengths.max, scope.probe.ambient.maxItems))
   const { size, nesting, depth } = scope.place
   const extra = { full: USUAL_EXTRA[nesting] ?? 2, small: 2, least: 0 }[size]
   const usualMax = only ? only[Math.min(extra, only.length - 1)]! : min + extra

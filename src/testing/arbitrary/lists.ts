@@ -1,14 +1,14 @@
 import fc from 'fast-check'
 import { fail } from '../../bits/fault.js'
-import { signatureOf } from '../../core/aside.js'
-import type { ListNode } from '../../core/node.js'
+import { signatureOf } from '../../runtime/same.js'
+import { isOpen, type ListNode } from '../../schema/node.js'
 import { accepted, fitting, receivedIn } from './accepted.js'
 import { crossingsOf } from './least.js'
 import { cutToFit, prefixLengths, runsOf, type Lengths } from './lengths.js'
 import type { Scope, Values } from './scope.js'
 
 export function listValues(node: ListNode, scope: Scope): Values {
-  const alwaysFits = node.length.rule !== 'open' && !node.key
+  const alwaysFits = !isOpen(node.length) && !node.key
   return alwaysFits ? candidates(node, scope) : fitting(node, scope, (each) => candidates(node, each))
 }
 
@@ -18,8 +18,7 @@ function candidates(node: ListNode, scope: Scope): Values {
   const allowed = lengthsOf(node, scope)
   const mustEnd = scope.isEnding && crossingsOf(item) > 0
   const lengths = mustEnd ? { ...allowed, max: allowed.min } : allowed
-  const isLast = length.rule === 'open' ? length.isLast : undefined
-  if (isLast) return endingWithLast(node, isLast, lengths, scope, inner)
+  if (length.rule === 'lastItem') return endingWithLast(node, length.isLast, lengths, scope, inner)
   if (lengths.max === 0) return fc.constant(null).map(() => [])
   if (!key) return runsOf(inner.valuesOf(item), lengths, scope)
   // Repeats are dropped, so a list with a minimum starts out with plenty to spare.
@@ -56,5 +55,5 @@ function distinct({ key }: ListNode, items: unknown[], { probe }: Scope): unknow
 
 function lengthsOf({ length, maxLength }: ListNode, scope: Scope): Lengths {
   if (length.rule === 'fixed') return { min: length.count, max: length.count }
-  return length.rule === 'open' ? { min: 0, max: maxLength } : prefixLengths(length.node, maxLength, scope)
+  return isOpen(length) ? { min: 0, max: maxLength } : prefixLengths(length.node, maxLength, scope)
 }

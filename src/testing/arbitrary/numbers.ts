@@ -1,6 +1,6 @@
 import fc from 'fast-check'
-import { gridValue } from '../../core/codes.js'
-import type { FloatNode, GridNode, IntNode } from '../../core/node.js'
+import { gridValue } from '../../schema/codes.js'
+import type { FloatNode, GridNode, HalfNode, IntegerRange } from '../../schema/node.js'
 import { among, favouring } from './favouring.js'
 import type { Size } from './scope.js'
 
@@ -24,7 +24,7 @@ export function bigints(min: bigint, max: bigint, size: Size): fc.Arbitrary<bigi
   return favouring(domain, ends, usual)
 }
 
-export function integers({ min, max }: Pick<IntNode, 'min' | 'max'>, size: Size): fc.Arbitrary<number> {
+export function integers({ min, max }: IntegerRange, size: Size): fc.Arbitrary<number> {
   return bigints(BigInt(min), BigInt(max), size).map(Number)
 }
 
@@ -42,7 +42,7 @@ export const FLOAT_FORMATS = {
   64: { precision: 53, maxExponent: 1023 },
 }
 
-export function floats({ bits }: FloatNode): fc.Arbitrary<number> {
+export function floats({ bits }: FloatNode | HalfNode): fc.Arbitrary<number> {
   const { precision, maxExponent } = FLOAT_FORMATS[bits]
   const largest = (2 - 2 ** (1 - precision)) * 2 ** maxExponent
   const leastNormal = 2 ** (1 - maxExponent)

@@ -1,32 +1,13 @@
 import fc from 'fast-check'
-import { extentOf } from '../../core/extent.js'
-import type { CustomNode, Node, PackedNode } from '../../core/node.js'
+import { extentOf } from '../../schema/measure.js'
+import type { CustomNode, DetachedLengthNode, Node } from '../../schema/node.js'
 import { fitting, orRefusal } from './accepted.js'
-import { bigints, unitVectors } from './numbers.js'
 import type { Scope, Values } from './scope.js'
-import { byteArrays, byteValues, strings } from './text.js'
+import { byteValues } from './text.js'
 
-/** Values of a node whose work is done by functions: from its description if that is known, else by reading. */
-export function opaqueValues(node: CustomNode | PackedNode, scope: Scope): Values {
-  const { description } = node
-  switch (description.type) {
-    case 'string':
-      return strings(description, scope)
-    case 'bytes':
-      return byteArrays(description, scope)
-    case 'bigint':
-      return bigints(BigInt(description.min as string), BigInt(description.max as string), scope.place.size)
-    case 'quatSmallest3':
-      return unitVectors('xyzw')
-    case 'unitVec3':
-      return unitVectors('xyz')
-    case 'magic':
-    case 'padding':
-    case 'align':
-    case 'lengthSlot':
-      return fc.constant(undefined)
-  }
-  const examples = (node.kind === 'custom' && node.examples) || []
+/** A custom codec's examples, and what it reads from random bytes. */
+export function customValues(node: CustomNode | DetachedLengthNode, scope: Scope): Values {
+  const examples = node.kind === 'custom' ? node.examples : []
   const read = readValues(node, scope)
   return fitting(node, scope, () =>
     examples.length > 0 ? fc.oneof(fc.constantFrom(...examples), read) : read,

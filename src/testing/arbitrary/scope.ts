@@ -1,7 +1,7 @@
 import type fc from 'fast-check'
 import type { Path } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
-import type { Node } from '../../core/node.js'
+import type { Node } from '../../schema/node.js'
 import { Probe } from '../probe/probe.js'
 
 export type Values = fc.Arbitrary<unknown>
@@ -38,7 +38,7 @@ export class Scope {
   ) {}
 
   static root(walk: Shared['walk'], overrides: Shared['overrides'], options: CodecOptions): Scope {
-    const place: Place = { probe: new Probe(options), size: 'full', nesting: 0, depth: 0, path: [] }
+    const place: Place = { probe: Probe.of(options), size: 'full', nesting: 0, depth: 0, path: [] }
     return new Scope({ walk, overrides, built: new WeakMap() }, place)
   }
 
@@ -54,7 +54,7 @@ export class Scope {
   get isEnding(): boolean {
     const { size, depth, probe } = this.place
     const limit = { full: USUAL_DEPTH, small: 1, least: 0 }[size]
-    return depth >= Math.min(limit, probe.options.maxDepth ?? Infinity)
+    return depth >= Math.min(limit, probe.ambient.maxDepth)
   }
 
   with(changes: Partial<Place>): Scope {

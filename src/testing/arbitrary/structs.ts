@@ -1,8 +1,13 @@
 import fc from 'fast-check'
 import { fail } from '../../bits/fault.js'
-import { remember } from '../../core/interpreter/conditional.js'
-import { hasKey } from '../../core/interpreter/struct.js'
-import { isDependent, type DependentField, type PlainField, type StructNode } from '../../core/node.js'
+import { remember } from '../../runtime/interpreter/conditional.js'
+import {
+  hasKey,
+  isDependent,
+  type DependentField,
+  type PlainField,
+  type StructNode,
+} from '../../schema/node.js'
 import { fitting, orDeadEnd, orRefusal, Refusal } from './accepted.js'
 import { crossingsOf, leastParts } from './least.js'
 import type { Scope, Values } from './scope.js'

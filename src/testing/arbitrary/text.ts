@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { windows1252 } from '../../bits/text/single-byte.js'
 import { utf8 } from '../../bits/text/utf8.js'
 import type { TextEncoding } from '../../codecs/string.js'
-import type { Description } from '../../core/node.js'
+import type { BytesNode, TextNode } from '../../schema/node.js'
 import { favouring } from './favouring.js'
 import { prefixLengths, runsOf, type Lengths } from './lengths.js'
 import type { Scope } from './scope.js'
@@ -14,17 +14,17 @@ export function byteValues(): fc.Arbitrary<number> {
   return favouring(fc.integer({ min: 0, max: 255 }), [0, 1, 0x7f, 0x80, 0xff])
 }
 
-export function byteArrays(description: Description, scope: Scope): fc.Arbitrary<Uint8Array> {
-  return runsOf(byteValues(), lengthsOf(description, scope), scope).map((bytes) => Uint8Array.from(bytes))
+export function byteArrays(node: BytesNode, scope: Scope): fc.Arbitrary<Uint8Array> {
+  return runsOf(byteValues(), lengthsOf(node, scope), scope).map((bytes) => Uint8Array.from(bytes))
 }
 
-export function strings(description: Description, scope: Scope): fc.Arbitrary<string> {
-  const encoding = description.encoding as TextEncoding
-  const lengths = lengthsOf(description, scope)
+export function strings(node: TextNode, scope: Scope): fc.Arbitrary<string> {
+  const encoding = node.encoding.name as TextEncoding
+  const lengths = lengthsOf(node, scope)
   const measure = encoding === 'utf8' ? utf8.measure : (text: string): number => text.length
   const printable = fc.integer({ min: 0, max: 94 }).map((at) => String.fromCharCode(32 + ((at + 65) % 95)))
   const any = characters(encoding).map((char) =>
-    char === '\0' && description.length === 'terminated' ? '\x01' : char,
+    char === '\0' && node.length.rule === 'terminated' ? '\x01' : char,
   )
   // A run of n characters stands for a text of n units, so wide ones crowd out those after them.
   const toText = (chars: string[]): string => {
@@ -36,7 +36,7 @@ export function strings(description: Description, scope: Scope): fc.Arbitrary<st
       room -= measure(char)
     }
     text += 'a'.repeat(room)
-    while (text !== '' && text.at(-1) === description.pad) text = text.slice(0, -1)
+    while (text !== '' && text.at(-1) === node.pad) text = text.slice(0, -1)
     return text
   }
   const runs = [printable, fc.oneof({ withCrossShrink: true }, printable, any)]
@@ -54,8 +54,9 @@ function characters(encoding: TextEncoding): fc.Arbitrary<string> {
   })
 }
 
-function lengthsOf({ length, maxLength = Infinity, pad, parts }: Description, scope: Scope): Lengths {
-  if (typeof length === 'number') return { min: pad === undefined ? length : 0, max: length }
-  if (length === 'prefix') return prefixLengths(parts!.length!, maxLength as number, scope)
-  return { min: 0, max: maxLength as number }
+function lengthsOf(node: TextNode | BytesNode, scope: Scope): Lengths {
+  const { length, maxLength } = node
+  const isPadded = node.kind === 'text' && node.pad !== undefined
+  if (length.rule === 'fixed') return { min: isPadded ? 0 : length.count, max: length.count }
+  return length.rule === 'prefix' ? prefixLengths(length.node, maxLength, scope) : { min: 0, max: maxLength }
 }

@@ -1,29 +1,49 @@
 import fc from 'fast-check'
-import { branchAt, checkObject } from '../../core/codes.js'
-import type { FrameNode, MapNode, Node, UnionNode } from '../../core/node.js'
+import { bigintRange, checkObject } from '../../schema/codes.js'
+import type { FrameNode } from '../../schema/frames.js'
+import type { MapNode, Node, UnionNode } from '../../schema/node.js'
+import { branchAt } from '../../schema/versions.js'
 import { accepted, checkWrites, fitting, noValues } from './accepted.js'
 import { crossingsOf } from './least.js'
 import { listValues } from './lists.js'
-import { floats, gridNumbers, integers } from './numbers.js'
-import { opaqueValues, readValues } from './opaque.js'
+import { bigints, floats, gridNumbers, integers, unitVectors } from './numbers.js'
+import { customValues, readValues } from './opaque.js'
 import type { Scope, Values } from './scope.js'
 import { structValues } from './structs.js'
+import { byteArrays, strings } from './text.js'
 
 export function valuesOf(node: Node, scope: Scope): Values {
   const given = scope.overrides.get(node)
   if (given) return fitting(node, scope, () => given)
   switch (node.kind) {
     case 'int':
+    case 'varint':
       return integers(node, scope.place.size)
+    case 'bigint': {
+      const { min, max } = bigintRange(node)
+      return bigints(min, max, scope.place.size)
+    }
     case 'float':
+    case 'half':
       return floats(node)
     case 'grid':
       return gridNumbers(node)
     case 'table':
       return fc.constantFrom(...node.values)
     case 'packed':
+      return unitVectors(node.packing.shape === 'rotation' ? 'xyzw' : 'xyz')
+    case 'text':
+      return strings(node, scope)
+    case 'bytes':
+      return byteArrays(node, scope)
+    case 'magic':
+    case 'padding':
+    case 'align':
+    case 'lengthSlot':
+      return fc.constant(undefined)
+    case 'detachedLength':
     case 'custom':
-      return opaqueValues(node, scope)
+      return customValues(node, scope)
     case 'struct':
       return structValues(node, scope)
     case 'list':
@@ -35,7 +55,7 @@ export function valuesOf(node: Node, scope: Scope): Values {
     case 'frame':
       return frameValues(node, scope)
     case 'select':
-      return scope.valuesOf(node.branches[branchAt(node, scope.probe.version)]!)
+      return scope.valuesOf(node.branches[branchAt(node.since, scope.probe.version)]!)
     case 'lazy':
       if (crossingsOf(node) === Infinity) throw noValues(scope, 'its recursion never ends')
       return scope.deeper().valuesOf(node.target())
@@ -45,7 +65,6 @@ export function valuesOf(node: Node, scope: Scope): Values {
 function unionValues({ cases, by }: UnionNode, scope: Scope): Values {
   // Shrinking moves toward the first case, so those that end soonest go first.
   const ranked = cases
-
     .map(({ name, node }) => ({ name, node, crossings: crossingsOf(node) }))
     .sort((a, b) => a.crossings - b.crossings)
   const open = ranked.filter(({ crossings }) => !scope.isEnding || crossings === ranked[0]!.crossings)
@@ -58,17 +77,16 @@ function unionValues({ cases, by }: UnionNode, scope: Scope): Values {
   return fc.oneof({ withCrossShrink: true }, ...values)
 }
 
-/** `tagged` copies a case's frame to add the key, and the copy keeps the original's functions. */
+/** `tagged` copies a case's frame to add the key. An override of the original still holds. */
 function overriddenFrame(node: Node, { overrides }: Scope): Values | undefined {
-  if (node.kind !== 'frame') return undefined
-  return [...overrides].find(([other]) => other.kind === 'frame' && other.write === node.write)?.[1]
+  return node.kind === 'frame' && node.original ? overrides.get(node.original) : undefined
 }
 
 function frameValues(node: FrameNode, scope: Scope): Values {
   const probe = scope.probe.inside(node)
   const contents = (each: Scope): Values => {
     const inner = each.with({ probe })
-    if (node.description.type !== 'withLengths') return inner.valuesOf(node.child)
+    if (node.frame !== 'withLengths') return inner.valuesOf(node.child)
     // With 0, each content has a length of its own.
     const shared = inner.isEnding ? [0] : [0, 0, 1, 2, 5]
     return fc.oneof(...shared.map((sharedLength) => inner.with({ sharedLength }).valuesOf(node.child)))

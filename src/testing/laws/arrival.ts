@@ -1,18 +1,19 @@
 import { fail, within } from '../../bits/fault.js'
-import { quatSmallest3 } from '../../codecs/quaternion.js'
 import { DEGREES_PER_RADIAN } from '../../codecs/unit-length.js'
-import { unitVec3 } from '../../codecs/unit-vector.js'
-import { branchAt, casePicker, checkArray, checkObject, gridValue } from '../../core/codes.js'
-import { hasKey } from '../../core/interpreter/struct.js'
+import { casePicker, checkArray, checkObject, gridValue } from '../../schema/codes.js'
+import { traitsOf } from '../../schema/conversions.js'
 import {
+  hasKey,
   isDependent,
   type FloatNode,
   type GridNode,
+  type HalfNode,
   type MapNode,
   type Node,
   type PackedNode,
   type StructNode,
-} from '../../core/node.js'
+} from '../../schema/node.js'
+import { nodeAt } from '../../schema/versions.js'
 import { FLOAT_FORMATS } from '../arbitrary/numbers.js'
 import type { Probe } from '../probe/probe.js'
 import { alike } from './alike.js'
@@ -33,17 +34,28 @@ export function checkArrival(node: Node, sent: unknown, got: unknown, trip: Trip
   switch (node.kind) {
     // An integer has only one zero.
     case 'int':
+    case 'varint':
     case 'table':
       return sent === got ? undefined : differ(sent, got)
+    case 'bigint':
+    case 'text':
+    case 'bytes':
+    case 'magic':
+    case 'padding':
+    case 'align':
+    case 'lengthSlot':
+    case 'detachedLength':
+      return differ(sent, got)
     case 'float':
+    case 'half':
       return isRounded(node, sent as number, got as number) ? undefined : differ(sent, got)
     case 'grid':
       return isOnGrid(node, sent as number, got as number) ? undefined : differ(sent, got)
     case 'packed':
       return isWithinAngle(node, sent, got) ? undefined : differ(sent, got)
     case 'custom':
-      if (trip.drifts && node.description.type === 'custom' && !node.maxError) return
-      return alike(sent, got, near(node.maxError ?? 0)) ? undefined : differ(sent, got)
+      if (trip.drifts && !node.maxError) return
+      return alike(sent, got, near(node.maxError)) ? undefined : differ(sent, got)
     case 'struct':
       return checkFields(node, sent, got, trip)
     case 'list': {
@@ -61,7 +73,7 @@ export function checkArrival(node: Node, sent: unknown, got: unknown, trip: Trip
     case 'frame':
       return checkArrival(node.child, sent, got, { ...trip, probe: trip.probe.inside(node) })
     case 'select':
-      return checkArrival(node.branches[branchAt(node, trip.probe.version)]!, sent, got, trip)
+      return checkArrival(nodeAt(node, trip.probe.version), sent, got, trip)
     case 'lazy':
       return checkArrival(node.target(), sent, got, trip)
   }
@@ -96,7 +108,7 @@ function checkFields({ fields }: StructNode, sent: unknown, got: unknown, trip: 
 }
 
 function checkConverted(node: MapNode, sent: unknown, got: unknown, trip: Trip): void {
-  const isUsers = node.role === undefined
+  const isUsers = traitsOf(node).isOpaque
   if (isUsers && (trip.drifts || alike(sent, got, near(0)))) return
   const [before, after] = [sent, got].map((value) =>
     trip.probe.writing((writer) => node.encode(value, writer)),
@@ -112,7 +124,7 @@ function checkConverted(node: MapNode, sent: unknown, got: unknown, trip: Trip):
   }
 }
 
-function isRounded({ bits }: FloatNode, sent: number, got: number): boolean {
+function isRounded({ bits }: FloatNode | HalfNode, sent: number, got: number): boolean {
   if (bits === 64) return false
   const { precision, maxExponent } = FLOAT_FORMATS[bits]
   if (Math.abs(sent) >= (2 - 2 ** -precision) * 2 ** maxExponent) return got === sent * Infinity
@@ -129,12 +141,10 @@ function isOnGrid(node: GridNode, sent: number, got: number): boolean {
   return Math.min(apart, max - apart) <= allowed + max * 64 * NOISE
 }
 
-function isWithinAngle({ description }: PackedNode, sent: unknown, got: unknown): boolean {
-  const options = { bits: description.bits as number }
-  if (description.type === 'unitVec3') return degreesBetween(sent, got, 'xyz') <= unitVec3(options).maxError
-  if (description.type !== 'quatSmallest3') return false
+function isWithinAngle({ packing, maxError }: PackedNode, sent: unknown, got: unknown): boolean {
+  if (packing.shape === 'direction') return degreesBetween(sent, got, 'xyz') <= maxError
   const apart = degreesBetween(sent, got, 'xyzw')
-  return 2 * Math.min(apart, 180 - apart) <= quatSmallest3(options).maxError
+  return 2 * Math.min(apart, 180 - apart) <= maxError
 }
 
 /** By the chord, since the arc cosine is too coarse for small angles. */

@@ -1,9 +1,11 @@
 import { toIssue } from '../../bits/fault.js'
 import type { CodecOptions } from '../../bits/options.js'
 import { BitWriter } from '../../bits/writer.js'
-import { activeBackend, setBackend } from '../../core/choice.js'
-import type { Codec } from '../../core/codec.js'
-import { sizeBounds } from '../../core/queries.js'
+import { activeBackend, setBackend } from '../../runtime/choice.js'
+import type { Codec } from '../../runtime/codec.js'
+import { makeCodec } from '../../runtime/make.js'
+import { sizeBounds } from '../../runtime/queries.js'
+import { callOf, versionedOptions } from '../../schema/frames.js'
 import { Probe } from '../probe/probe.js'
 import { alike } from './alike.js'
 import { checkArrival } from './arrival.js'
@@ -20,7 +22,7 @@ export interface Subject<T> {
 /** Throws a `Violation` for the first law that fails on this value. */
 export function checkValue<T>(given: Subject<T>, value: T, damages: readonly Damage[]): void {
   // Unlike a writer, a reader does not take the newest version for granted.
-  const subject = { ...given, options: { ...given.options, version: given.options.version ?? Infinity } }
+  const subject = { ...given, options: versionedOptions(given.codec.node, given.options) }
   const { bytes, received } = checkRoundTrip(subject, value)
   if (subject.stable) checkStability(subject, bytes, received)
   checkSize(subject, value)
@@ -48,7 +50,8 @@ function checkRoundTrip<T>(
   const received = decoded.right
   if (same && !same(value, received)) throw broken(`received ${printed(received)}`)
   try {
-    if (!same) checkArrival(codec.node, value, received, { probe: new Probe(options), drifts: !stable })
+    const call = callOf(codec.node, options)
+    if (!same) checkArrival(call.root, value, received, { probe: Probe.of(call.options), drifts: !stable })
   } catch (thrown) {
     throw broken(toIssue(thrown).message)
   }
@@ -67,8 +70,9 @@ function checkStability<T>({ codec, options }: Subject<T>, bytes: Uint8Array, re
 }
 
 function checkSize<T>({ codec, options }: Subject<T>, value: T): void {
-  const writer = new BitWriter(options)
-  writer.write(codec, value)
+  const call = callOf(codec.node, options)
+  const writer = new BitWriter(call.options)
+  writer.write(makeCodec<T>(call.root), value)
   const bits = writer.bitOffset
   const { minBits, maxBits } = sizeBounds(codec)
   if (bits < minBits || bits > maxBits) {

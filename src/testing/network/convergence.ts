@@ -1,6 +1,12 @@
 import { demand, demandInteger, demandOptions, show } from '../../bits/fault.js'
-import { createClient, createServer } from '../../replication/world/index.js'
-import type { Endpoint, LinkOptions, Protocol, Server } from '../../replication/world/index.js'
+import {
+  createClient,
+  createServer,
+  type Endpoint,
+  type LinkOptions,
+  type Protocol,
+  type Server,
+} from '../../replication/world/index.js'
 import type { Override } from '../arbitrary/arbitrary.js'
 import type { NetworkChannel } from './channel.js'
 import type { NetworkConditions } from './conditions.js'

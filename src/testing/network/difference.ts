@@ -1,8 +1,8 @@
-import type { Codec } from '../../core/codec.js'
-import { asReceived } from '../../core/queries.js'
 import { isVisible } from '../../replication/components/definition.js'
 import type { Client } from '../../replication/world/api/client.js'
 import type { Link, Server } from '../../replication/world/api/server.js'
+import type { Codec } from '../../runtime/codec.js'
+import { asReceived } from '../../runtime/queries.js'
 import { alike } from '../laws/alike.js'
 import { printed } from '../laws/violation.js'
 

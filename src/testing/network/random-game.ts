@@ -1,7 +1,7 @@
 import fc from 'fast-check'
-import type { Codec } from '../../core/codec.js'
 import type { Protocol } from '../../replication/world/api/protocol.js'
 import type { Server } from '../../replication/world/api/server.js'
+import type { Codec } from '../../runtime/codec.js'
 import { arbitrary, type ArbitraryOptions } from '../arbitrary/arbitrary.js'
 import type { Fate } from './fate.js'
 

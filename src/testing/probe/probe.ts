@@ -1,56 +1,57 @@
+import { under, WRITING, type Ambient } from '../../bits/ambient.js'
+import { NO_BYTES } from '../../bits/cursor.js'
 import type { CodecOptions } from '../../bits/options.js'
 import { BitReader } from '../../bits/reader.js'
-import { BitWriter } from '../../bits/writer.js'
-import type { Backend } from '../../core/backend.js'
-import { interpreter } from '../../core/interpreter/index.js'
-import { attempt } from '../../core/job.js'
-import type { FrameNode } from '../../core/node.js'
+import type { BitWriter } from '../../bits/writer.js'
+import { attempt } from '../../runtime/attempt.js'
+import type { Backend } from '../../runtime/backend.js'
+import { aroundOf } from '../../runtime/frames.js'
+import { interpreter } from '../../runtime/interpreter/index.js'
+import { outsideCall } from '../../runtime/outside.js'
+import { framingOf, type FrameNode } from '../../schema/frames.js'
 import { selfContained } from './detached.js'
 
 /** Runs a node's functions outside any call. It interprets, so it compiles nothing. Failures are `Fault`s. */
 export class Probe {
-  constructor(
-    readonly options: CodecOptions,
-    readonly version = options.version ?? Infinity,
-    private readonly versionScopes = 0,
-    readonly backend: Backend = interpreter,
+  private constructor(
+    readonly ambient: Ambient,
+    readonly backend: Backend,
   ) {}
+
+  static of(options: CodecOptions): Probe {
+    return new Probe(under(WRITING, options), interpreter)
+  }
+
+  get version(): number {
+    return this.ambient.version!
+  }
 
   /** The same for two probes of one call exactly when they behave alike. */
   get key(): string {
-    return `${this.version} ${this.versionScopes > 0} ${this.backend === interpreter}`
+    const { version, isVersioned, maxDepth, maxItems } = this.ambient
+    return `${version} ${isVersioned} ${maxDepth} ${maxItems} ${this.backend === interpreter}`
   }
 
   writing<R>(use: (writer: BitWriter) => R): R {
-    return this.run(use, new BitWriter(this.options))
+    return outsideCall(use, this.ambient, this.backend)
   }
 
-  reading<R>(use: (reader: BitReader) => R, bytes: Uint8Array = new Uint8Array(0)): R {
-    return this.run(use, new BitReader(bytes, this.options))
+  reading<R>(use: (reader: BitReader) => R, bytes: Uint8Array = NO_BYTES): R {
+    const reader = new BitReader(NO_BYTES)
+    reader.open(bytes, this.ambient)
+    return attempt(use, reader, undefined, this.backend)
   }
 
-  /** The probe for a frame's child, under the version that the frame writes it in. */
+  /** The probe for a frame's child, under the version and the limits that the frame writes it in. */
   inside(frame: FrameNode): Probe {
-    const { options, backend } = this
-    if (frame.description.type === 'withLengths') {
-      return new Probe(options, this.version, this.versionScopes, selfContained)
-    }
-    if (!frame.setsVersion) return this
-    let inner: Probe | undefined
-    const look = ({ activeVersion, versionScopes }: BitWriter): void => {
-      inner = new Probe(options, activeVersion, versionScopes, backend)
-    }
+    if (frame.frame === 'withLengths') return new Probe(this.ambient, selfContained)
+    if (framingOf(frame) !== 'ambient' || frame.frame === 'byteOrder') return this
+    let { ambient } = this
     try {
-      this.writing((writer) => frame.write(writer, undefined, look))
+      this.writing((writer) => aroundOf(frame).write(writer, undefined, () => (ambient = writer.ambient)))
     } catch {
       // A frame that refuses this version will refuse every value too, and say why.
     }
-    return inner ?? this
-  }
-
-  private run<C extends BitReader | BitWriter, R>(use: (cursor: C) => R, cursor: C): R {
-    cursor.activeVersion = this.version
-    cursor.versionScopes = this.versionScopes
-    return attempt(use, cursor, undefined, this.backend)
+    return new Probe(ambient, this.backend)
   }
 }

@@ -2,8 +2,9 @@ import fc from 'fast-check'
 import { demand, demandInteger, demandOptions, toIssue } from '../../bits/fault.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
-import type { Codec } from '../../core/codec.js'
-import { makeCodec, nodeOf } from '../../core/make.js'
+import type { Codec } from '../../runtime/codec.js'
+import { makeCodec, nodeOf } from '../../runtime/make.js'
+import { callOf } from '../../schema/frames.js'
 import type { ArbitraryOptions } from '../arbitrary/arbitrary.js'
 import { printed } from '../laws/violation.js'
 import { headedParts, versionsOf } from './listed.js'
@@ -30,14 +31,14 @@ export interface VersionCheckOptions<T> extends Omit<ArbitraryOptions, 'version'
  * @example test('every old save opens', () => checkVersions(Save))
  */
 export function checkVersions<T>(codec: Codec<T>, options: VersionCheckOptions<NoInfer<T>> = {}): void {
-  const node = nodeOf(codec, 'checkVersions')
+  const { root: node } = callOf(nodeOf(codec, 'checkVersions'))
   const { versions = versionsOf(node), ...settings } = demandOptions(options, 'checkVersions')
   if (options.runs !== undefined) demandInteger('checkVersions', 'runs', options.runs, 1)
   const parts = headedParts(node).filter((part) => part !== node)
   demand(versions.length + parts.length > 0, 'checkVersions', 'found no versions: give them as { versions }')
   for (const version of versions) checkVersion(codec, version, settings, `version ${version}`)
   for (const part of parts) {
-    for (const version of part.description.versions)
+    for (const version of part.versions)
       checkVersion(
         makeCodec(part),
         version,

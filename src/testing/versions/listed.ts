@@ -1,13 +1,11 @@
-import type { FrameNode, Node } from '../../core/node.js'
-import { isVersioned, type VersionedDescription } from '../../replication/versioning/known.js'
-import { nodesIn } from './parts.js'
-
-type VersionedNode = FrameNode & { readonly description: VersionedDescription }
+import { nodesIn } from '../../schema/children.js'
+import { setsVersion, type VersionedNode } from '../../schema/frames.js'
+import type { Node } from '../../schema/node.js'
 
 /** The versions that a call may ask for: those of the `versioned` parts, or else one for each distinct layout. */
 export function versionsOf(root: Node): readonly number[] {
-  const outermost = nodesIn(root, (node) => !(node.kind === 'frame' && node.setsVersion))
-  const lists = outermost.filter(isVersionedNode).map(({ description }) => description.versions)
+  const outermost = nodesIn(root, (node) => !(node.kind === 'frame' && setsVersion(node)))
+  const lists = outermost.filter(isVersionedNode).map(({ versions }) => versions)
   if (lists.length > 0)
     return lists.reduce((common, list) => common.filter((version) => list.includes(version)))
   const changes = outermost.flatMap((node) => (node.kind === 'select' ? node.since : []))
@@ -19,9 +17,9 @@ export function versionsOf(root: Node): readonly number[] {
 export function headedParts(root: Node): VersionedNode[] {
   return nodesIn(root)
     .filter(isVersionedNode)
-    .filter(({ description }) => description.parts.header)
+    .filter(({ header }) => header)
 }
 
 function isVersionedNode(node: Node): node is VersionedNode {
-  return node.kind === 'frame' && isVersioned(node.description)
+  return node.kind === 'frame' && node.frame === 'versioned'
 }

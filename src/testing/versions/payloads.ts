@@ -1,12 +1,13 @@
 import type fc from 'fast-check'
 import { demandOptions } from '../../bits/fault.js'
-import type { AnyCodec } from '../../core/codec.js'
-import { LAZY } from '../../core/engines.js'
-import { makeCodec, nodeOf } from '../../core/make.js'
-import type { Node } from '../../core/node.js'
 import { describeLayout } from '../../replication/versioning/describe.js'
+import type { AnyCodec } from '../../runtime/codec.js'
+import { lazyNode } from '../../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../../runtime/make.js'
+import { nodesIn, withChildren } from '../../schema/children.js'
+import { traitsOf } from '../../schema/conversions.js'
+import type { Node } from '../../schema/node.js'
 import { arbitrary, type ArbitraryOptions } from '../arbitrary/arbitrary.js'
-import { nodesIn, withParts } from './parts.js'
 
 /**
  * A fast-check generator of the bytes that the release with `options.version` could have written, the newest by
@@ -29,14 +30,12 @@ function unmigrated(node: Node, done: Map<Node, Node>): Node {
 }
 
 function rebuilt(node: Node, done: Map<Node, Node>): Node {
-  if (node.kind === 'lazy')
-    return { kind: 'lazy', engine: LAZY, target: () => unmigrated(node.target(), done) }
+  if (node.kind === 'lazy') return lazyNode(() => unmigrated(node.target(), done))
   // A user's functions around a migration expect today's value, so they go with it.
-  if (node.kind === 'map' && [undefined, 'refinement', 'migration'].includes(node.role))
-    return unmigrated(node.child, done)
-  return withParts(node, (part) => unmigrated(part, done))
+  if (node.kind === 'map' && traitsOf(node).needsCurrentValue) return unmigrated(node.child, done)
+  return withChildren(node, (part) => unmigrated(part, done))
 }
 
 function isMigration(node: Node): boolean {
-  return node.kind === 'map' && node.role === 'migration'
+  return node.kind === 'map' && node.conversion === 'migration'
 }

@@ -1,9 +1,9 @@
 import { demand } from '../../../bits/fault.js'
 import { varuint } from '../../../codecs/integers.js'
 import { entriesOf } from '../../../combinators/shape.js'
-import type { AnyCodec, Codec, Infer } from '../../../core/codec.js'
-import { nodeOf } from '../../../core/make.js'
-import type { Node } from '../../../core/node.js'
+import type { AnyCodec, Codec, Infer } from '../../../runtime/codec.js'
+import { makeCodec, nodeOf } from '../../../runtime/make.js'
+import type { Node, VarintNode } from '../../../schema/node.js'
 import { fieldsOfComponent, type AnyComponent } from '../../components/definition.js'
 import { describeNode, fingerprintOf } from '../../versioning/layout.js'
 
@@ -107,7 +107,11 @@ export function unreliable<C extends AnyCodec>(codec: C): UnreliableMessage<C> {
  *
  * @example const Missile = component({ target: onChange(optional(entityId)) })
  */
-export const entityId: Codec<number> = varuint
+export const entityId: Codec<number> = /* @__PURE__ */ makeCodec(/* @__PURE__ */ entityIdNode())
+
+function entityIdNode(): VarintNode {
+  return { ...(varuint.node as VarintNode), identifies: 'entity' }
+}
 
 /** @internal */
 export interface MessageType {

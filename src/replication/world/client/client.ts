@@ -1,5 +1,5 @@
 import type { BitReader } from '../../../bits/reader.js'
-import { knownOptions } from '../../../codecs/options.js'
+import { knownOptions } from '../../../runtime/options.js'
 import type { Client } from '../api/client.js'
 import type { EndpointOptions } from '../api/endpoint.js'
 import type { Protocol } from '../api/protocol.js'

@@ -1,5 +1,6 @@
 import { within } from '../../../bits/fault.js'
 import type { BitReader } from '../../../bits/reader.js'
+import { fallBack } from '../../../runtime/fallback.js'
 import { generateReadDelta } from '../generated/read-delta.js'
 import { isWorthGenerating } from '../generated/shared.js'
 import type { Audience, FieldLayout } from '../wire/layout.js'
@@ -29,7 +30,8 @@ export function readDelta(reader: BitReader, base: State, isPredicted: boolean, 
   const { tracked, widths } = audience
   if (isPredicted && !prior) violation(reader, 'there is nothing to predict from')
   const pace = isPredicted ? paceOf(base.priorTick, base.tick, tick) : 0
-  if (isWorthGenerating(audience)) {
+  const read = isWorthGenerating(audience) && (audience.readDelta ??= generateReadDelta(audience))
+  if (read) {
     const { position, origin, end } = reader
     const state = {
       tick,
@@ -40,12 +42,12 @@ export function readDelta(reader: BitReader, base: State, isPredicted: boolean, 
       priorTick: base.tick,
     }
     try {
-      const read = (audience.readDelta ??= generateReadDelta(audience))
-      state.lanes = read(reader, base.lanes, prior ?? base.lanes, pace, state)
-      return state
-    } catch {
-      // The loop below finds out why.
+      state.lanes = read(reader, base.lanes, prior ?? base.lanes, pace, state)!
+      if (state.lanes) return state
+      reader.position = position
+    } catch (thrown) {
       Object.assign(reader, { position, origin, end })
+      return fallBack(thrown, () => readDelta(reader, base, isPredicted, tick))
     }
   }
   const lanes = base.lanes.slice()

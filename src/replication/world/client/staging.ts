@@ -1,7 +1,7 @@
 import { within } from '../../../bits/fault.js'
 import type { BitReader } from '../../../bits/reader.js'
 import { readVarint } from '../../../bits/varint.js'
-import { expectEnd } from '../../../core/message.js'
+import { expectEnd } from '../../../runtime/message.js'
 import type { RemovalReason } from '../api/client.js'
 import { lanesDiffer } from '../wire/lanes.js'
 import type { FieldLayout, WorldLayout } from '../wire/layout.js'

@@ -1,4 +1,4 @@
-import { hasKey } from '../../../core/interpreter/struct.js'
+import { hasKey } from '../../../schema/node.js'
 import type { RemovalReason } from '../api/client.js'
 import type { Events, News } from './events.js'
 import type { PublicEntity, Replica } from './replica.js'

@@ -3,9 +3,9 @@ import { demand, fail, toIssue } from '../../../bits/fault.js'
 import { asBytes, type BytesLike } from '../../../bits/input.js'
 import type { CodecIssue } from '../../../bits/issue.js'
 import { BitReader } from '../../../bits/reader.js'
-import { left, right } from '../../../core/either.js'
+import { left, right } from '../../../runtime/either.js'
 import type { LinkStats, Transport } from '../api/endpoint.js'
-import { READING } from '../wire/blocks.js'
+import { READ_OPTIONS } from '../wire/blocks.js'
 import { MAX_PACKET_BYTES } from '../wire/limits.js'
 import { Announcer, type Announcement } from './listeners.js'
 import { Outbox } from './outbox.js'
@@ -87,7 +87,7 @@ export abstract class BaseEndpoint {
       if (bytes.length > MAX_PACKET_BYTES) {
         fail('limit_exceeded', `a packet of ${bytes.length} bytes is larger than ${MAX_PACKET_BYTES}`)
       }
-      commit = this.read(new BitReader(bytes, READING))
+      commit = this.read(new BitReader(bytes, READ_OPTIONS))
     } catch (thrown) {
       this.counts.packetsDiscarded++
       return left(toIssue(thrown))

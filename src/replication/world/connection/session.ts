@@ -1,6 +1,6 @@
 import { BitReader } from '../../../bits/reader.js'
 import { readVarint } from '../../../bits/varint.js'
-import { READING } from '../wire/blocks.js'
+import { READ_OPTIONS } from '../wire/blocks.js'
 import { writeGreeting } from '../wire/greeting.js'
 import { readItems } from '../wire/items.js'
 import { LARGE_RECORD, type DecodedMessage, type Messages } from '../wire/messages.js'
@@ -78,7 +78,7 @@ export class Session {
     const assembly = this.inbox.assemble(pieces)
     const messages: DecodedMessage[] = []
     const open = (bytes: Uint8Array, readRecord?: (reader: BitReader) => void): void => {
-      const content = new BitReader(bytes, READING)
+      const content = new BitReader(bytes, READ_OPTIONS)
       const code = readVarint(content, false)
       if (code === LARGE_RECORD && readRecord) readRecord(content)
       else messages.push(this.incoming.decode(code, content))

@@ -1,9 +1,9 @@
 import type { BitReader } from '../../../bits/reader.js'
-import { maskOf, Source } from '../../../core/compiler/source.js'
 import type { Lanes } from '../wire/lanes.js'
 import type { Audience } from '../wire/layout.js'
 import { MAX_ORDER, MAX_RAW_BITS } from '../wire/residuals.js'
 import { guessed, laneOrder, lanesOf } from './shared.js'
+import { maskOf, Source } from './source.js'
 
 /** Gives the new lanes, and leaves the new values in `into`, which holds the baseline's. Never says why it fails. */
 export type ReadDelta = (
@@ -12,18 +12,18 @@ export type ReadDelta = (
   prior: Lanes,
   pace: number,
   into: { values: readonly unknown[] },
-) => Lanes
+) => Lanes | undefined
 
 /**
  * The fields of `readDelta` for one audience, unrolled. It has no slow paths, because the engine would
- * recompile it whenever one was first taken. It fails instead on the few codes that it cannot read.
+ * recompile it whenever one was first taken. It gives nothing instead for the few codes that it cannot read.
  */
-export function generateReadDelta({ tracked, widths }: Audience): ReadDelta {
+export function generateReadDelta({ tracked, widths }: Audience): ReadDelta | undefined {
   const source = new Source()
   const window = '(words[position >>> 5] >>> position | words[(position >>> 5) + 1] << 1 << ~position)'
   const golomb = (order: string): string => `order = ${order}; value = ${window}
     width = 31 - Math.clz32(value & 0 - value); position = position + width + 1 | 0; width += order
-    if (value === 0 || width > 31) throw 0
+    if (value === 0 || width > 31) return
     value = (1 << width) - (1 << order) + (${window} & ~(-1 << width)) | 0; position = position + width | 0`
 
   source.add(`const words = ${source.constant(wordsOf)}(reader)`)

@@ -1,4 +1,4 @@
-import { isCompiling } from '../../../core/choice.js'
+import { isCompiling } from '../../../runtime/choice.js'
 import type { Audience, FieldLayout } from '../wire/layout.js'
 import { NARROW_BITS, PACE_SHIFT } from '../wire/residuals.js'
 

@@ -1,10 +1,10 @@
-import { Source } from '../../../core/compiler/source.js'
 import type { Block } from '../wire/blocks.js'
 import type { Lanes } from '../wire/lanes.js'
 import type { Audience, FieldLayout } from '../wire/layout.js'
 import { MAX_RAW_BITS, ORDER_BIAS } from '../wire/residuals.js'
 import type { WordWriter } from '../wire/word-writer.js'
-import { guessed, lanesOf, laneOrder, wrapped } from './shared.js'
+import { guessed, laneOrder, lanesOf, wrapped } from './shared.js'
+import { Source } from './source.js'
 
 interface Codes {
   readonly lanes: Lanes
@@ -14,7 +14,7 @@ interface Codes {
 export type WriteDelta = (out: WordWriter, target: Codes, base: Codes, prior: Codes, pace: number) => void
 
 /** `writeDelta` for one audience, unrolled, with the writer's state in local variables. */
-export function generateWriteDelta({ tracked, widths }: Audience): WriteDelta {
+export function generateWriteDelta({ tracked, widths }: Audience): WriteDelta | undefined {
   const source = new Source()
   // No code is longer than three words.
   const load = `out.reserve(${3 * (widths.length + tracked.length + 1)}); words = out.words; at = out.position >>> 5

@@ -1,11 +1,12 @@
+import { WRITING } from '../../../bits/ambient.js'
 import { VIEW_THRESHOLD } from '../../../bits/cursor.js'
 import { toIssue, within } from '../../../bits/fault.js'
-import { NO_OPTIONS } from '../../../bits/options.js'
 import { BitWriter } from '../../../bits/writer.js'
-import { isCompiling } from '../../../core/choice.js'
-import { compiler, warming } from '../../../core/compiler/index.js'
-import { interpreter } from '../../../core/interpreter/index.js'
-import type { WriteStep } from '../../../core/node.js'
+import type { WriteStep } from '../../../runtime/backend.js'
+import { isCompiling } from '../../../runtime/choice.js'
+import { compiler, warming } from '../../../runtime/compiled.js'
+import { countFallback } from '../../../runtime/fallback.js'
+import { interpreter } from '../../../runtime/interpreter/index.js'
 import type { CaptureIssue } from '../api/server.js'
 import type { Block } from '../wire/blocks.js'
 import { lanesDiffer, splitLanes } from '../wire/lanes.js'
@@ -53,7 +54,7 @@ export class Capture {
   /** Call before reading. It follows the back end in use, without the cost of a `Job` for each entity. */
   prepare(): void {
     this.write = (isCompiling() ? compiler : interpreter).writerOf(this.layout.lanesNode)
-    this.writer.open(0, NO_OPTIONS)
+    this.writer.open(0, WRITING)
     this.writer.backend = isCompiling() ? warming : interpreter
   }
 
@@ -65,7 +66,9 @@ export class Capture {
     try {
       this.write(writer, entity.state)
     } catch {
+      const known = issues.length
       this.salvage(entity, issues)
+      if (issues.length === known) countFallback()
     }
     const { rows } = this
     const { row } = entity

@@ -42,9 +42,9 @@ export function writeDelta(
   pace: number,
   sizes?: number[],
 ): void {
-  if (!sizes && isWorthGenerating(audience)) {
-    return (audience.writeDelta ??= generateWriteDelta(audience))(out, target, base, prior, pace)
-  }
+  const generated =
+    !sizes && isWorthGenerating(audience) && (audience.writeDelta ??= generateWriteDelta(audience))
+  if (generated) return generated(out, target, base, prior, pace)
   const { tracked, widths } = audience
   const { lanes, blocks } = target
   residuals.reset(widths.length)

@@ -6,7 +6,6 @@ import { ageBits, gapBits, IMPLIED, writeAge, writeGap } from '../wire/record.js
 import { paceOf } from '../wire/residuals.js'
 import { WordWriter } from '../wire/word-writer.js'
 import type { Body } from './bodies.js'
-
 import type { Follower } from './follower.js'
 import type { Meter } from './meter.js'
 import type { Schedule } from './schedule.js'

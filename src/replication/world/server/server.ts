@@ -1,5 +1,5 @@
 import { demand, demandInteger, show } from '../../../bits/fault.js'
-import { knownOptions } from '../../../codecs/options.js'
+import { knownOptions } from '../../../runtime/options.js'
 import type { Protocol } from '../api/protocol.js'
 import type { Server, ServerOptions } from '../api/server.js'
 import { Listeners } from '../connection/listeners.js'

@@ -1,31 +1,30 @@
+import { Ambient, WRITING } from '../../../bits/ambient.js'
 import { fail } from '../../../bits/fault.js'
 import type { CodecOptions } from '../../../bits/options.js'
 import { borrowWriter, returnWriter } from '../../../bits/pool.js'
 import { BitReader } from '../../../bits/reader.js'
 import type { BitWriter } from '../../../bits/writer.js'
-import { extentOf } from '../../../core/extent.js'
-import { Job } from '../../../core/job.js'
-import type { Node } from '../../../core/node.js'
-import { sameBits } from '../../../core/same.js'
+import type { BitString } from '../../../runtime/aside.js'
+import { Job } from '../../../runtime/job.js'
+import { sameBits } from '../../../runtime/same.js'
+import { extentOf } from '../../../schema/measure.js'
+import type { Node } from '../../../schema/node.js'
 import { deltaReader, deltaWriter } from '../../delta/steps.js'
 import { isSentWhole } from '../../delta/whole.js'
 import { MAX_EMPTY_ITEMS, MAX_VALUE_BYTES } from './limits.js'
 import { takeFlag, takeGolomb, violation } from './reading.js'
 import type { WordWriter } from './word-writer.js'
 
-/** A value's bits, written from bit 0. */
-export interface Block {
-  readonly bytes: Uint8Array
-  readonly bits: number
-}
+/** A value's bits. */
+export type Block = BitString
 
 /** Both ends have the same definitions, so they use the newest version of each. */
-export const READING: CodecOptions = { version: Infinity, maxEmptyItems: MAX_EMPTY_ITEMS }
-export const WRITING: CodecOptions = {
+export const READ_OPTIONS: CodecOptions = { version: Infinity, maxEmptyItems: MAX_EMPTY_ITEMS }
+export const WORLD_WRITING = /* @__PURE__ */ new Ambient(WRITING, {
   maxEmptyItems: MAX_EMPTY_ITEMS,
   maxBytes: MAX_VALUE_BYTES,
   references: { idOf: () => fail('invalid_value', 'in a world, use entityId instead of reference()') },
-}
+})
 
 /** A value no larger than this is never worth decoding for a delta. */
 const MAX_PLAIN_BITS = 64
@@ -96,7 +95,7 @@ export class BlockCodec {
     if (Object.is(a, b)) return true
     const writer = borrowWriter()
     try {
-      writer.open(0, WRITING)
+      writer.open(0, WORLD_WRITING)
       return this.comparing.run(writer, [a, b])
     } catch {
       return false
@@ -115,14 +114,14 @@ export class BlockCodec {
   }
 
   private valueOf({ bytes, bits }: Block): unknown {
-    return readBlock(new BitReader(bytes, READING), bits, this.reading, undefined)
+    return readBlock(new BitReader(bytes, READ_OPTIONS), bits, this.reading, undefined)
   }
 }
 
 function blockOf<A>(job: Job<BitWriter, A, unknown>, value: A, last?: Block): Block {
   const writer = borrowWriter()
   try {
-    writer.open(0, WRITING)
+    writer.open(0, WORLD_WRITING)
     job.run(writer, value)
     return last && holds(writer, last) ? last : { bytes: writer.toBytes(), bits: writer.position }
   } finally {

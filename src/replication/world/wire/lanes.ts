@@ -1,5 +1,6 @@
-import { fixedBitsOf } from '../../../core/extent.js'
-import { isDependent, type Node } from '../../../core/node.js'
+import { laneWidths } from '../../../schema/lanes.js'
+import { fixedBitsOf } from '../../../schema/measure.js'
+import type { Node } from '../../../schema/node.js'
 
 // A value of fixed size is cut into integers of at most 32 bits, its lanes, where its own numbers begin and
 // end. Close values then have close lanes.
@@ -9,43 +10,9 @@ export type Lanes = readonly number[]
 /** Beyond this, a bit for each lane that did not change costs more than a delta of the value does. */
 const MAX_LANED_BITS = 2048
 
-/** The widths of a node's lanes, or `undefined` if its bits must travel as a block. */
-export function laneWidths(node: Node): number[] | undefined {
-  const bits = fixedBitsOf(node)
-  if (bits === undefined || bits > MAX_LANED_BITS) return undefined
-  if (bits === 0) return []
-  switch (node.kind) {
-    case 'int':
-    case 'float':
-    case 'grid':
-    case 'custom':
-      return chunks(bits)
-    case 'packed':
-      return node.widths.filter((width) => width > 0)
-    case 'table':
-      return laneWidths(node.tag)
-    case 'map':
-      return laneWidths(node.child)
-    case 'struct': {
-      const parts = node.fields.map((field) => (isDependent(field) ? undefined : laneWidths(field.node)))
-      return joined([chunks(node.maskBits), ...parts])
-    }
-    case 'list': {
-      if (node.length.rule !== 'fixed') return undefined
-      const item = laneWidths(node.item)
-      return joined(Array.from({ length: node.length.count }, () => item))
-    }
-    default:
-      return undefined
-  }
-}
-
-function chunks(bits: number): number[] {
-  return Array.from({ length: Math.ceil(bits / 32) }, (_, index) => Math.min(bits - index * 32, 32))
-}
-
-function joined(parts: readonly (number[] | undefined)[]): number[] | undefined {
-  return parts.includes(undefined) ? undefined : (parts as number[][]).flat()
+/** The widths of a field's lanes, or `undefined` if its bits must travel as a block. */
+export function lanesOfField(node: Node): number[] | undefined {
+  return (fixedBitsOf(node) ?? Infinity) > MAX_LANED_BITS ? undefined : laneWidths(node, Infinity)
 }
 
 /** Cuts bits into lanes. A lane of 32 bits is signed. `words` must have one to spare. */

@@ -1,12 +1,14 @@
 import { demand, show } from '../../../bits/fault.js'
-import type { StructNode } from '../../../core/node.js'
+import { structNode } from '../../../combinators/shape.js'
+import type { StructNode } from '../../../schema/node.js'
+import { nodeAt } from '../../../schema/versions.js'
 import { isVisible, type ComponentField } from '../../components/definition.js'
 import type { Protocol } from '../api/protocol.js'
 import type { ReadDelta } from '../generated/read-delta.js'
 import type { ReadValue } from '../generated/read-value.js'
 import type { WriteDelta } from '../generated/write-delta.js'
 import { BlockCodec } from './blocks.js'
-import { laneWidths } from './lanes.js'
+import { lanesOfField } from './lanes.js'
 import { Messages } from './messages.js'
 
 /** How one field travels: as lanes if it is small, of fixed size and tracked, and otherwise as a block. */
@@ -88,9 +90,11 @@ function layOut(sources: readonly ComponentField[]): Omit<ComponentLayout, 'name
   const allWidths: number[] = []
   const fields = sources
     .filter(({ presence }) => presence !== 'filler')
+    // Both ends have the same definitions, so they use the newest version of each.
+    .map((field) => ({ ...field, node: nodeAt(field.node, Infinity) }))
     .map((source, index): FieldLayout => {
       const isInitial = source.condition === 'initialOnly'
-      const own = isInitial ? undefined : laneWidths(source.node)
+      const own = isInitial ? undefined : lanesOfField(source.node)
       const firstLane = allWidths.length
       return {
         source,
@@ -122,6 +126,6 @@ function layOut(sources: readonly ComponentField[]): Omit<ComponentLayout, 'name
     }
   }
   const laned = fields.filter(({ isLaned }) => isLaned).map(({ source }) => source)
-  const lanesNode: StructNode = { kind: 'struct', tuple: false, fields: laned, maskBits: 0 }
+  const lanesNode = structNode(laned, 'protocol')
   return { fields, widths, lanesNode, owner: audience(true), others: audience(false) }
 }

@@ -1,11 +1,10 @@
-import { toIssue, within } from '../../../bits/fault.js'
-import { CodecError } from '../../../bits/issue.js'
+import { toError, within } from '../../../bits/fault.js'
 import type { BitReader } from '../../../bits/reader.js'
 import { writeVarint } from '../../../bits/varint.js'
-import { Job } from '../../../core/job.js'
-import { encodeMessage, expectEnd, type ReadJob, type WriteJob } from '../../../core/message.js'
+import { Job } from '../../../runtime/job.js'
+import { encodeMessage, expectEnd, type ReadJob, type WriteJob } from '../../../runtime/message.js'
 import { messagesOf, type MessageShape } from '../api/protocol.js'
-import { WRITING } from './blocks.js'
+import { WORLD_WRITING } from './blocks.js'
 import { named } from './names.js'
 import { violation } from './reading.js'
 
@@ -62,9 +61,9 @@ export class Messages {
   encode(name: string, value: unknown, caller: string): EncodedMessage {
     const type = this.named(name, caller)
     try {
-      return { type, bytes: encodeMessage(type.writing, value, WRITING) }
+      return { type, bytes: encodeMessage(type.writing, value, WORLD_WRITING) }
     } catch (thrown) {
-      throw new CodecError(toIssue(within(thrown, name)))
+      throw toError(within(thrown, name))
     }
   }
 

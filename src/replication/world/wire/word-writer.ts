@@ -1,4 +1,4 @@
-import { copyOf } from '../../../bits/writer.js'
+import { loadBytes } from '../../../bits/runs.js'
 
 /**
  * Writes bits in the order of `BitWriter`, but a word at a time and with no checks. Packets are mostly copies
@@ -94,7 +94,7 @@ export class WordWriter {
   /** Pads to a whole byte, and gives a copy that owns its whole buffer. */
   toBytes(): Uint8Array<ArrayBuffer> {
     this.align()
-    return copyOf(this.bytes, this.position >>> 3)
+    return loadBytes(this.bytes, 0, this.position >>> 3)
   }
 
   private putLongGolomb(value: number, order: number): void {

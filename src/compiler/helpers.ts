@@ -1,0 +1,11 @@
+// Everything of the library's that generated code refers to, by name. A printer that writes to a file imports these.
+// Any other constant in a routine is one of the language's own functions, the definition's data, or a user's function.
+
+export { float32, float64, halfCode, halfValue, swapBytes, words } from '../bits/ieee.js'
+export { isUint8Array } from '../bits/input.js'
+export { countEmptyItem } from '../bits/limits.js'
+export { loadBytes, shiftBytes } from '../bits/runs.js'
+export { storeShortUtf8 } from '../bits/text/utf8.js'
+export { components, packedLanes } from '../schema/packing.js'
+export { loadText, storedText, terminatedUnits } from '../schema/text.js'
+export { branchAt } from '../schema/versions.js'

@@ -1,0 +1,39 @@
+import type { TableNode } from '../../schema/node.js'
+import type { LaneEmitters } from '../emitters.js'
+import { add, cond, constant, eq, item, method, mul, not, or, type Expression } from '../form.js'
+import { emitTag } from './integers.js'
+
+/** Up to this many comparisons beat a lookup. */
+const MAX_COMPARED_VALUES = 8
+
+export const tableEmitters: LaneEmitters<TableNode> = {
+  suitsLanes: true,
+  write(sink, { tag, values, codes }, value) {
+    const { code } = sink
+    if (values.length > MAX_COMPARED_VALUES) {
+      const found = code.define('code', lookUp(values, codes, value))
+      code.failIf(eq(found, constant(undefined)))
+      return emitTag(sink, tag, found)
+    }
+    // Arithmetic instead of branches, which a processor cannot predict for flags.
+    const matches = values.map((known) => code.define('match', or(eq(value, constant(known)), 0)))
+    code.failIf(eq(or(...matches), 0))
+    emitTag(sink, tag, add(...matches.map((match, index) => mul(match, codes[index]!))))
+  },
+  read(source, { tag, values, codes }) {
+    const { code } = source
+    const found = source.emit(tag)
+    if (values.length <= 2) {
+      code.failIf(not(or(...codes.map((known) => eq(found, known)))))
+      return code.define('entry', cond(eq(found, codes[0]!), constant(values[0]), constant(values.at(-1))))
+    }
+    const isDense = tag.kind === 'int' && codes.every((known, index) => known === index)
+    const entry = code.define('entry', isDense ? item(constant(values), found) : lookUp(codes, values, found))
+    code.failIf(eq(entry, constant(undefined)))
+    return entry
+  },
+}
+
+function lookUp(keys: readonly unknown[], results: readonly unknown[], key: Expression): Expression {
+  return method(constant(new Map(keys.map((each, index) => [each, results[index]]))), 'get', key)
+}

@@ -1,0 +1,37 @@
+import { childrenOf } from '../schema/children.js'
+import type { Node } from '../schema/node.js'
+import type { Builder } from './builder.js'
+import type { Host, LaneEmitters, Source } from './emitters.js'
+import { floatValue } from './floats.js'
+import type { Expression } from './form.js'
+
+// Codes as a row of integers, in place of bytes. The lanes are those of `laneWidths`.
+
+/** Whether a node is made only of numbers and plain structs, whose codes can be emitted lane by lane. */
+export function suitsLanes(node: Node, host: Host): boolean {
+  if (!host.emittersOf(node, true)?.suitsLanes) return false
+  return (node.kind === 'table' ? [node.tag] : childrenOf(node)).every((child) => suitsLanes(child, host))
+}
+
+/** Reads a node that `suitsLanes` from the lanes that `nextLane` gives, each with no bit set above its width. */
+export class LaneSource implements Source {
+  readonly bigEndian = false
+
+  constructor(
+    readonly code: Builder,
+    private readonly host: Host,
+    private readonly nextLane: (bits: number) => Expression,
+  ) {}
+
+  emit(node: Node): Expression {
+    return (this.host.emittersOf(node, true) as LaneEmitters<Node>).read(this, node)
+  }
+
+  take(bits: number): Expression {
+    return bits === 0 ? 0 : this.code.define('code', this.nextLane(bits))
+  }
+
+  takeFloat32(): Expression {
+    return this.code.define('float', floatValue(this.code, this.take(32)))
+  }
+}

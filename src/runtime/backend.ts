@@ -1,0 +1,35 @@
+import type { BitCursor } from '../bits/cursor.js'
+import type { BitReader } from '../bits/reader.js'
+import type { BitWriter } from '../bits/writer.js'
+import type { Node } from '../schema/node.js'
+import type { Engines } from './engines.js'
+
+export type WriteStep = (writer: BitWriter, value: unknown) => void
+export type ReadStep = (reader: BitReader) => unknown
+/** Either of the two. */
+export type Step<C extends BitCursor> = (cursor: C, value?: unknown) => unknown
+
+/** The parts of a node that hold none of its fields. They are symbols so that no field's name can be taken for one. */
+export const ITEM = /* @__PURE__ */ Symbol.for('item')
+export const LENGTH = /* @__PURE__ */ Symbol.for('length')
+export const TAG = /* @__PURE__ */ Symbol.for('tag')
+
+/** Where a child sits in its parent: a field's key, a case's name, or one of the parts above. */
+export type Slot = string | number | symbol
+
+/**
+ * Supplies the steps for a node's children. The interpreter's builders take one as a parameter, so the same
+ * builders serve the interpreter, the parts that the compiler does not inline, and the inspector.
+ */
+export interface Backend {
+  readonly engines: Engines
+  readonly writerOf: (node: Node, slot?: Slot) => WriteStep
+  readonly readerOf: (node: Node, slot?: Slot) => ReadStep
+  /** In a back end that resumes after running out of input: runs a step once, and repeats its result on later tries. */
+  readonly once?: (reader: BitReader, step: ReadStep) => unknown
+}
+
+/** The back end of the call in progress, for a step that meets a node only as it runs. */
+export function backendOf(cursor: BitCursor): Backend {
+  return cursor.backend as Backend
+}

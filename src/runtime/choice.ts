@@ -1,0 +1,77 @@
+import { demand, show } from '../bits/fault.js'
+import type { Routine } from '../compiler/form.js'
+import { printRoutine, type Linker } from '../compiler/printer.js'
+
+/** The compiler generates code; the interpreter does not. They agree on bytes, values and errors. */
+export type BackendName = 'compiler' | 'interpreter'
+
+let wantsCompiler = true
+let canEvaluate: boolean | undefined
+
+/**
+ * Chooses the back end for all codecs. `'compiler'`, the default, falls back to the interpreter where code
+ * generation is refused. Choose `'interpreter'` before the first use never to try, since even a refused
+ * attempt files a CSP report.
+ */
+export function setBackend(name: BackendName): void {
+  demand(name === 'compiler' || name === 'interpreter', 'setBackend', `there is no back end ${show(name)}`)
+  wantsCompiler = name === 'compiler'
+}
+
+/** The back end in use. Unless the interpreter was chosen, the first call tries to generate code. */
+export function activeBackend(): BackendName {
+  return isCompiling() ? 'compiler' : 'interpreter'
+}
+
+/** @internal */
+export function isCompiling(): boolean {
+  return wantsCompiler && (canEvaluate ??= tryEvaluating()) === true
+}
+
+/** @internal Runs work, and the calls that a user's functions make during it, on the interpreter. */
+export function interpreting<R>(work: () => R): R {
+  const wanted = wantsCompiler
+  wantsCompiler = false
+  try {
+    return work()
+  } finally {
+    wantsCompiler = wanted
+  }
+}
+
+let functionCount = 0
+
+/**
+ * @internal Makes a function of the source that `print` gives. Some hosts allow that at start-up and refuse it
+ * later. Then this throws, and `isCompiling` is false from there on.
+ */
+export function evaluate<F>(print: (name: string, link: Linker) => string): F {
+  const linked = new Map<unknown, string>()
+  // The number keeps engines from sharing type feedback between functions whose text is the same.
+  const text = print(`bitloom${functionCount++}`, (value) => {
+    if (!linked.has(value)) linked.set(value, `$${linked.size}`)
+    return linked.get(value)!
+  })
+  try {
+    const source = `'use strict'; const [${[...linked.values()]}] = $; return ${text}`
+    return new Function('$', source)([...linked.keys()]) as F
+  } catch (thrown) {
+    // A trivial function tells a refusal from a mistake in the generated code.
+    canEvaluate = tryEvaluating()
+    throw thrown
+  }
+}
+
+/** @internal */
+export function link<F>(routine: Routine): F {
+  return evaluate((name, linker) => printRoutine(routine, name, linker))
+}
+
+/** Gives `undefined` if the stack is too full to tell. */
+function tryEvaluating(): boolean | undefined {
+  try {
+    return new Function('return true')() === true
+  } catch (thrown) {
+    return thrown instanceof RangeError ? undefined : false
+  }
+}

@@ -1,0 +1,55 @@
+import { demand } from '../bits/fault.js'
+import type { Emitters } from '../compiler/emitters.js'
+import { hidesChildren } from '../schema/children.js'
+import type { FrameNode } from '../schema/frames.js'
+import { isOpen, type Node, type NodeData, type OpenLength } from '../schema/node.js'
+import type { Backend, ReadStep, WriteStep } from './backend.js'
+
+/** The kinds of node, with those cut finer whose parts a bundle should not pay for together. */
+export type Form = Node['kind'] | FrameNode['frame'] | `${OpenLength['rule']}List` | 'conditionalStruct'
+
+/** The code that runs one form of node: its interpreter's steps, and how the compiler inlines it. */
+export interface Engine<N> {
+  readonly writer: (node: N, backend: Backend) => WriteStep
+  readonly reader: (node: N, backend: Backend) => ReadStep
+  /** Without these, compiled code calls the steps. */
+  readonly emitters?: Emitters<N> | undefined
+}
+
+export type Engines = { readonly revision: number } & { [F in Form]?: unknown }
+
+/**
+ * The engines of the nodes built so far. Constructors add theirs, so a bundle holds only those that its program uses.
+ * Installed copies of one `revision` can run each other's nodes, so raise it for each release.
+ */
+export const engines: Engines = { revision: 2 }
+
+/** Makes a node, and sees to it that the runtime can run it. */
+export function runBy<N extends Node>(engine: Engine<N>, data: NoInfer<NodeData<N>>): N {
+  const node = data as unknown as N
+  engines[formOf(node)] ??= engine
+  return node
+}
+
+export function engineOf(node: Node): Engine<Node> {
+  return engines[formOf(node)] as Engine<Node>
+}
+
+/** Lets one installed copy run the nodes of another. */
+export function shareEngines(from: Engines | undefined, to: Engines, caller: string): void {
+  if (from === to) return
+  demand(
+    from?.revision === to.revision,
+    caller,
+    'the codec is from another release of bitloom: install only one',
+  )
+  Object.assign(to, { ...from, ...to })
+}
+
+function formOf(node: Node): Form {
+  if (node.kind === 'frame') return node.frame
+  if (node.kind === 'list' && isOpen(node.length)) return `${node.length.rule}List`
+  return node.kind === 'struct' && (node.maskBits > 0 || hidesChildren(node))
+    ? 'conditionalStruct'
+    : node.kind
+}

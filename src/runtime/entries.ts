@@ -1,0 +1,153 @@
+import { under, type Ambient } from '../bits/ambient.js'
+import { VIEW_THRESHOLD } from '../bits/cursor.js'
+import { demandInteger, isFault, toError, toIssue } from '../bits/fault.js'
+import type { BytesLike } from '../bits/input.js'
+import type { CodecOptions } from '../bits/options.js'
+import type { BitReader } from '../bits/reader.js'
+import { directReading, directWriting, TOO_LARGE } from '../compiler/routines.js'
+import type { Node } from '../schema/node.js'
+import { isCompiling } from './choice.js'
+import type { Codec, Prefix } from './codec.js'
+import { compiler } from './compiled.js'
+import { linked, ScratchMemory, type ReadWhole, type WriteInPlace, type WriteToScratch } from './direct.js'
+import { left, right } from './either.js'
+import { fallBack } from './fallback.js'
+import { Job } from './job.js'
+import {
+  decodeMessage,
+  encodeMessage,
+  encodeMessageInto,
+  expectEnd,
+  type ReadJob,
+  type WriteJob,
+} from './message.js'
+
+// A codec's functions for whole messages. A small message with no options of its own takes the direct function, if
+// the codec has one. Which way a write goes follows from the size of the last one.
+
+const scratch = /* @__PURE__ */ new ScratchMemory()
+
+export function encoders<T>(
+  node: Node,
+  ambient: Ambient,
+): Pick<Codec<T>, 'encode' | 'tryEncode' | 'encodeInto'> {
+  const job: WriteJob<unknown> = new Job((backend) => backend.writerOf(node))
+  let toScratch: WriteToScratch | false | undefined
+  let inPlace: WriteInPlace | false | undefined
+  let isSmall = true
+
+  function toBytes(value: T, options?: CodecOptions): Uint8Array<ArrayBuffer> {
+    if (!options && isSmall && !scratch.isBusy && isCompiling()) {
+      try {
+        toScratch ??= linked<WriteToScratch>(directWriting(node, ambient, compiler, scratch))
+        const size = toScratch ? scratch.write(toScratch, value) : TOO_LARGE
+        if (size !== TOO_LARGE) return scratch.copy(size)
+      } catch (thrown) {
+        return fallBackTo(thrown, toBytes, value)
+      }
+    }
+    const bytes = encodeMessage(job, value, under(ambient, options))
+    isSmall = bytes.length < VIEW_THRESHOLD
+    return bytes
+  }
+
+  function intoBytes(value: T, target: Uint8Array, byteOffset: number, options?: CodecOptions): number {
+    if (byteOffset >>> 0 !== byteOffset) demandInteger('encodeInto', 'byteOffset', byteOffset, 0)
+    try {
+      const size = encodeMessageInto(job, value, target, byteOffset, under(ambient, options), !isSmall)
+      isSmall = size < VIEW_THRESHOLD
+      return size
+    } catch (thrown) {
+      throw toError(thrown, byteOffset * 8)
+    }
+  }
+
+  return {
+    encode(value, options) {
+      try {
+        return toBytes(value, options)
+      } catch (thrown) {
+        throw toError(thrown)
+      }
+    },
+    tryEncode(value, options) {
+      try {
+        return right(toBytes(value, options))
+      } catch (thrown) {
+        return left(toIssue(thrown))
+      }
+    },
+    encodeInto(value, target, byteOffset = 0, options) {
+      if (!options && isSmall && isCompiling() && target instanceof Uint8Array) {
+        try {
+          inPlace ??= linked<WriteInPlace>(directWriting(node, ambient, compiler))
+          if (inPlace) {
+            const size = inPlace(value, target, byteOffset) - byteOffset
+            if (size >= VIEW_THRESHOLD) isSmall = false
+            return size
+          }
+        } catch (thrown) {
+          try {
+            return fallBackTo(thrown, intoBytes, value, target, byteOffset)
+          } catch (reason) {
+            throw isFault(reason) ? toError(reason) : reason
+          }
+        }
+      }
+      return intoBytes(value, target, byteOffset, options)
+    },
+  }
+}
+
+export function decoders<T>(
+  node: Node,
+  ambient: Ambient,
+): Pick<Codec<T>, 'decode' | 'decodeOrThrow' | 'decodePrefix'> {
+  const job = new Job((backend) => backend.readerOf(node)) as ReadJob<undefined, T>
+  let direct: ReadWhole | false | undefined
+
+  function toValue(bytes: BytesLike, options?: CodecOptions): T {
+    if (!options && bytes instanceof Uint8Array && bytes.length < VIEW_THRESHOLD && isCompiling()) {
+      try {
+        direct ??= linked<ReadWhole>(directReading(node, ambient, compiler))
+        if (direct) return direct(bytes) as T
+      } catch (thrown) {
+        return fallBackTo(thrown, toValue, bytes)
+      }
+    }
+    return decodeMessage(job, undefined, bytes, under(ambient, options), expectEnd)
+  }
+
+  return {
+    decode(bytes, options) {
+      try {
+        return right(toValue(bytes, options))
+      } catch (thrown) {
+        return left(toIssue(thrown))
+      }
+    },
+    decodeOrThrow(bytes, options) {
+      try {
+        return toValue(bytes, options)
+      } catch (thrown) {
+        throw toError(thrown)
+      }
+    },
+    decodePrefix(bytes, options) {
+      try {
+        return right(decodeMessage(job, undefined, bytes, under(ambient, options), toPrefix))
+      } catch (thrown) {
+        return left(toIssue(thrown))
+      }
+    },
+  }
+}
+
+/** Apart from its callers, so that they allocate no closure. */
+function fallBackTo<A extends unknown[], R>(thrown: unknown, route: (...input: A) => R, ...input: A): R {
+  return fallBack(thrown, () => route(...input))
+}
+
+function toPrefix<T>(value: T, reader: BitReader): Prefix<T> {
+  return { value, bitsRead: reader.position }
+}

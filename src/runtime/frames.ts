@@ -1,0 +1,52 @@
+import { runUnder } from '../bits/cursor.js'
+import type { BitReader } from '../bits/reader.js'
+import type { BitWriter } from '../bits/writer.js'
+import type { Emitters } from '../compiler/emitters.js'
+import { scopeEmitters } from '../compiler/kinds/wrappers.js'
+import { ambientInside, type FrameNode, type ScopeNode } from '../schema/frames.js'
+import type { Node } from '../schema/node.js'
+import type { ReadStep, WriteStep } from './backend.js'
+import { engineOf, type Engine } from './engines.js'
+
+/** What a frame does around its child's step. Deltas put the same around a change. */
+export interface Around {
+  readonly write: (writer: BitWriter, value: unknown, writeChild: WriteStep) => void
+  readonly read: (reader: BitReader, readChild: ReadStep) => unknown
+}
+
+export interface FrameEngine<N> extends Engine<N> {
+  readonly around: (node: N) => Around
+}
+
+export function frameEngine<N extends FrameNode>(
+  around: (node: N) => Around,
+  emitters?: Emitters<N>,
+): FrameEngine<N> {
+  return {
+    around,
+    emitters,
+    writer(node, backend) {
+      const { write } = around(node)
+      const writeChild = backend.writerOf(node.child)
+      return (writer, value) => write(writer, value, writeChild)
+    },
+    reader(node, backend) {
+      const { read } = around(node)
+      const readChild = backend.readerOf(node.child)
+      return (reader) => read(reader, readChild)
+    },
+  }
+}
+
+export function aroundOf(node: FrameNode): Around {
+  return (engineOf(node) as FrameEngine<Node>).around(node)
+}
+
+export const SCOPE = /* @__PURE__ */ frameEngine<ScopeNode>(
+  (node) => ({
+    write: (writer, value, writeChild) =>
+      runUnder(writer, ambientInside(node, writer.ambient), writeChild, value),
+    read: (reader, readChild) => runUnder(reader, ambientInside(node, reader.ambient), readChild),
+  }),
+  scopeEmitters,
+)

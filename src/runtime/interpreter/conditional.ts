@@ -1,0 +1,124 @@
+import { fail, within } from '../../bits/fault.js'
+import type { BitReader } from '../../bits/reader.js'
+import type { BitWriter } from '../../bits/writer.js'
+import { checkObject } from '../../schema/codes.js'
+import { extentOf } from '../../schema/measure.js'
+import { hasKey, isDependent, type Field, type PlainField, type StructNode } from '../../schema/node.js'
+import { received } from '../aside.js'
+import { backendOf, type Backend, type ReadStep, type WriteStep } from '../backend.js'
+import { lookBack } from '../look-back.js'
+import type { Fields } from './struct.js'
+
+// Structs in which a mask, or the earlier fields, decide what comes next.
+
+export function conditionalWriter(node: StructNode, backend: Backend): WriteStep {
+  const { fields, maskBits } = node
+  const steps = fields.map((field) =>
+    isDependent(field) ? undefined : backend.writerOf(field.node, field.key),
+  )
+  const dependent = fields.some(isDependent)
+  return (writer, value) => {
+    const source = checkObject(value)
+    const present = maskBits > 0 ? writeMask(writer, node, source) : undefined
+    const previous: Fields | undefined = dependent ? {} : undefined
+    let index = 0
+    let start = 0
+    try {
+      for (; index < fields.length; index++) {
+        start = writer.position
+        const field = resolve(fields[index]!, previous)
+        const item = field.presence === 'filler' ? undefined : source[field.key]
+        const isWritten = present?.[index] !== false
+        if (isWritten) (steps[index] ?? backendOf(writer).writerOf(field.node, field.key))(writer, item)
+        if (previous) remember(previous, field, item, writer, isWritten ? start : undefined)
+      }
+    } catch (thrown) {
+      throw within(thrown, fields[index]!.key, start)
+    }
+  }
+}
+
+export function conditionalReader(node: StructNode, backend: Backend): ReadStep {
+  const { fields, maskBits } = node
+  const steps = fields.map((field) =>
+    isDependent(field) ? undefined : backend.readerOf(field.node, field.key),
+  )
+  return (reader) => {
+    const present = maskBits > 0 ? readMask(reader, node) : undefined
+    const result: Fields = {}
+    let index = 0
+    let start = 0
+    try {
+      for (; index < fields.length; index++) {
+        start = reader.position
+        const field = resolve(fields[index]!, result)
+        const item =
+          present?.[index] === false
+            ? field.byDefault!.create(reader)
+            : (steps[index] ?? backendOf(reader).readerOf(field.node, field.key))(reader)
+        if (hasKey(field, item)) result[field.key] = item
+      }
+    } catch (thrown) {
+      throw within(thrown, fields[index]!.key, start)
+    }
+    return result
+  }
+}
+
+function resolve(field: Field, previous: Fields | undefined): PlainField {
+  return isDependent(field) ? field.choose(previous!) : field
+}
+
+/**
+ * Offers a field to the dependent fields after it. They must choose as the reader will, so a field that may change
+ * on the way is offered as it will arrive. That is worked out at the first look, and if the writer has just put the
+ * field at `start`, by reading it back: encoding it again would double the work at each level of a tree.
+ */
+export function remember(
+  previous: Fields,
+  field: PlainField,
+  item: unknown,
+  writer: BitWriter,
+  start?: number,
+): void {
+  const { key, node } = field
+  if (field.presence === 'filler') return
+  if (extentOf(node).exact) {
+    if (hasKey(field, item)) previous[key] = item
+    return
+  }
+  const end = writer.position
+  let arrived: { readonly value: unknown } | undefined
+  const arrive = (): unknown =>
+    start === undefined
+      ? received(node, item, writer)
+      : lookBack(writer, start, backendOf(writer).readerOf(node), end)
+  Object.defineProperty(previous, key, {
+    enumerable: true,
+    get: () => (arrived ??= { value: arrive() }).value,
+  })
+}
+
+/** Gives, for each field, whether it is on the wire. */
+function writeMask(writer: BitWriter, { fields, maskBits }: StructNode, source: Readonly<Fields>): boolean[] {
+  const end = writer.position + maskBits
+  writer.need(maskBits)
+  const present = fields.map((field) => {
+    if (isDependent(field) || !field.byDefault) return true
+    const differs = !field.byDefault.matches(source[field.key], writer)
+    writer.put(differs ? 1 : 0, 1)
+    return differs
+  })
+  writer.putZeros(end - writer.position)
+  return present
+}
+
+function readMask(reader: BitReader, { fields, maskBits }: StructNode): boolean[] {
+  const start = reader.position
+  reader.need(maskBits)
+  const present = fields.map((field) => isDependent(field) || !field.byDefault || reader.take(1) === 1)
+  for (let bit = reader.position - start; bit < maskBits; bit++) {
+    if (reader.take(1) === 1) fail('invalid_value', `mask bit ${bit} is set, but has no field`, start)
+  }
+  return present
+}

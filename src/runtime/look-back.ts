@@ -1,0 +1,32 @@
+import type { BitCursor } from '../bits/cursor.js'
+import { borrowReader, returnReader } from '../bits/pool.js'
+import type { BitReader } from '../bits/reader.js'
+import { loadBytes } from '../bits/runs.js'
+
+// A second look at bits that a cursor has passed, whether it read them or wrote them.
+
+/** Lends a reader for the bits from `position` up to `end` in the cursor's memory. */
+export function lookBack<R>(
+  cursor: BitCursor,
+  position: number,
+  use: (reader: BitReader) => R,
+  end = cursor.position,
+): R {
+  const reader = borrowReader()
+  try {
+    reader.begin(position, cursor.ambient)
+    reader.follow(cursor)
+    reader.bytes = cursor.bytes
+    reader.origin = cursor.origin
+    reader.end = end
+    return use(reader)
+  } finally {
+    returnReader(reader)
+  }
+}
+
+/** The `count` bytes from the bit `position` on. They may share the cursor's memory. */
+export function bytesAt(cursor: BitCursor, position: number, count: number): Uint8Array {
+  if (position % 8 === 0) return cursor.bytes.subarray(position / 8, position / 8 + count)
+  return loadBytes(cursor.bytes, position, count)
+}

@@ -1,0 +1,313 @@
+import type { BitCursor } from '../bits/cursor.js'
+import type { Path } from '../bits/issue.js'
+import type { Endian } from '../bits/options.js'
+import type { BitReader } from '../bits/reader.js'
+import type { TextConversion } from '../bits/text/encoding.js'
+import type { BitWriter } from '../bits/writer.js'
+import type { Conversion } from './conversions.js'
+import type { FrameNode } from './frames.js'
+import type { Packing } from './packing.js'
+
+/**
+ * The schema that a codec holds, as plain data. Every capability (both back ends, size bounds, generators, deltas,
+ * descriptions) is one walk over these kinds. The few functions in it fail by throwing; see `bits/fault.ts`.
+ */
+export type Node = LeafNode | StructNode | ListNode | UnionNode | MapNode | FrameNode | SelectNode | LazyNode
+
+/** A node whose value has no parts that are nodes themselves. */
+export type LeafNode =
+  | IntNode
+  | VarintNode
+  | BigintNode
+  | FloatNode
+  | HalfNode
+  | GridNode
+  | PackedNode
+  | TableNode
+  | TextNode
+  | BytesNode
+  | FillerNode
+  | LengthSlotNode
+  | DetachedLengthNode
+  | CustomNode
+
+declare const runnable: unique symbol
+
+/** What every node has. */
+export interface Runnable {
+  /** A mark in types alone. Only `runBy` gives it, so no node is made without the code that runs its kind. */
+  readonly [runnable]: true
+  /** The node whose blend stands in for this one's own. */
+  readonly blendsAs?: Node | undefined
+}
+
+/** What a constructor writes down of a node. */
+export type NodeData<N> = N extends Runnable ? Omit<N, typeof runnable> : never
+
+/** `'inherit'` follows the cursor. A field that has no byte order is `'little'`. */
+export type ByteOrder = Endian | 'inherit'
+
+/** The safe integers from `min` to `max`. */
+export interface IntegerRange {
+  readonly min: number
+  readonly max: number
+}
+
+export interface IntNode extends Runnable, IntegerRange {
+  readonly kind: 'int'
+  /** 0 to 53. */
+  readonly bits: number
+  /** Two's complement. Otherwise the code is the distance from `min`. */
+  readonly signed: boolean
+  readonly order: ByteOrder
+}
+
+/** LEB128, after zigzag if it is signed. */
+export interface VarintNode extends Runnable, IntegerRange {
+  readonly kind: 'varint'
+  /** The number names something, so there is nothing between two of them. */
+  readonly identifies?: 'entity'
+  readonly signed: boolean
+}
+
+export interface BigintNode extends Runnable {
+  readonly kind: 'bigint'
+  readonly bits: number
+  readonly signed: boolean
+  readonly order: ByteOrder
+  /** The code is the distance from `min`. Without this, every code is a value. */
+  readonly range?: { readonly min: bigint; readonly max: bigint }
+}
+
+/** An IEEE 754 binary32 or binary64. */
+export interface FloatNode extends Runnable {
+  readonly kind: 'float'
+  readonly bits: 32 | 64
+  readonly order: ByteOrder
+}
+
+/** An IEEE 754 binary16. */
+export interface HalfNode extends Runnable {
+  readonly kind: 'half'
+  readonly bits: 16
+  readonly order: ByteOrder
+}
+
+/** A number rounded to one of the codes 0 to `steps`. */
+export interface GridNode extends Runnable {
+  readonly kind: 'grid'
+  /** At most 32. */
+  readonly bits: number
+  readonly steps: number
+  readonly min: number
+  readonly max: number
+  /** What becomes of a value outside `min` to `max`. With `'wrap'`, `max` is one full turn. */
+  readonly outside: 'fail' | 'clamp' | 'wrap'
+  /** Code c stands for (c + first) × numerator / denominator. Without this, codes divide `min` to `max`. */
+  readonly multiples?: { readonly first: number; readonly numerator: number; readonly denominator: number }
+}
+
+/** A vector of length 1, held in a few unsigned lanes. */
+export interface PackedNode extends Runnable {
+  readonly kind: 'packed'
+  readonly packing: Packing
+  /** The width of a lane that holds a coordinate. */
+  readonly bits: number
+  readonly widths: readonly number[]
+  /** In degrees. */
+  readonly maxError: number
+}
+
+/** One of a few primitive values, each written as its code. */
+export interface TableNode extends Runnable {
+  readonly kind: 'table'
+  /** A node of integers. */
+  readonly tag: Node
+  readonly values: readonly unknown[]
+  readonly codes: readonly number[]
+}
+
+/** A count that is known before the content is read. */
+export type KnownLength =
+  { readonly rule: 'fixed'; readonly count: number } | { readonly rule: 'prefix'; readonly node: Node }
+
+/** All that is left of the block. */
+export interface RestLength {
+  readonly rule: 'rest'
+}
+
+export interface TextNode extends Runnable {
+  readonly kind: 'text'
+  readonly encoding: TextConversion
+  /** In the encoding's units. */
+  readonly length: KnownLength | RestLength | { readonly rule: 'terminated' }
+  readonly maxLength: number
+  /** The character that fills a fixed length. */
+  readonly pad?: string | undefined
+}
+
+export interface BytesNode extends Runnable {
+  readonly kind: 'bytes'
+  readonly length: KnownLength | RestLength
+  readonly maxLength: number
+}
+
+/** Bits that carry no value. */
+export type FillerNode = MagicNode | PaddingNode
+
+export interface MagicNode extends Runnable {
+  readonly kind: 'magic'
+  readonly bytes: Uint8Array
+}
+
+/** So many zeros, or with `'align'` those up to the next multiple of `bits` in the block. */
+export interface PaddingNode extends Runnable {
+  readonly kind: 'padding' | 'align'
+  readonly bits: number
+  /** Bits that are not zero are refused. */
+  readonly strict: boolean
+}
+
+/** One length of a `withLengths` frame. Both of its nodes hold the same object. */
+export interface NamedLength {
+  readonly name: string
+  readonly stored: Node
+}
+
+/** Where a detached length is stored. */
+export interface LengthSlotNode extends Runnable {
+  readonly kind: 'lengthSlot'
+  readonly length: NamedLength
+}
+
+/** Where the content asks for a detached length. It takes no bits there. */
+export interface DetachedLengthNode extends Runnable {
+  readonly kind: 'detachedLength'
+  readonly length: NamedLength
+}
+
+/** A user's own `read` and `write`. */
+export interface CustomNode extends Runnable {
+  readonly kind: 'custom'
+  readonly name: string
+  readonly minBits: number
+  readonly maxBits: number
+  readonly write: (writer: BitWriter, value: unknown) => void
+  readonly read: (reader: BitReader) => unknown
+  /** How far each number in a value may arrive from what was sent. */
+  readonly maxError: number
+  /** Values for generators to start from. */
+  readonly examples: readonly unknown[]
+  readonly blend?: ((from: unknown, to: unknown, share: number) => unknown) | undefined
+}
+
+export interface StructNode extends Runnable {
+  readonly kind: 'struct'
+  /** The value is an array, and the keys are its indexes. */
+  readonly tuple: boolean
+  readonly fields: readonly Field[]
+  /** The width of a presence mask in front, with a bit for each field that has a default. 0 for none. */
+  readonly maskBits: number
+}
+
+export type Field = PlainField | DependentField
+
+export interface PlainField {
+  readonly key: string | number
+  readonly node: Node
+  /** An `'optional'` field leaves no key when it is `undefined`. A `'filler'` is never part of the value. */
+  readonly presence: 'required' | 'optional' | 'filler'
+  /** Left out, behind its mask bit, when the value matches. */
+  readonly byDefault?: Default
+}
+
+/** The value of a field that is not on the wire. */
+export interface Default {
+  readonly matches: (value: unknown, cursor: BitCursor) => boolean
+  /** Gives a new copy each time. */
+  readonly create: (cursor: BitCursor) => unknown
+}
+
+/** A field whose node is chosen from the fields before it, as the reader sees them. */
+export interface DependentField {
+  readonly key: string
+  readonly choose: (previous: Readonly<Record<string, unknown>>) => PlainField
+}
+
+export interface ListNode extends Runnable {
+  readonly kind: 'list'
+  readonly item: Node
+  readonly length: KnownLength | OpenLength
+  readonly maxLength: number
+  /** What tells items apart, in a list where no two have the same key. Deltas match items by it. */
+  readonly key?: ListKey
+}
+
+export interface ListKey {
+  readonly node: Node
+  readonly of: (item: unknown) => unknown
+}
+
+/** A list with no count ends with its block, at the bits of a terminator, or after an item that passes a test. */
+export type OpenLength =
+  | RestLength
+  | { readonly rule: 'terminator'; readonly node: Node; readonly value: unknown }
+  | { readonly rule: 'lastItem'; readonly isLast: (item: unknown) => boolean }
+
+export interface UnionNode extends Runnable {
+  readonly kind: 'union'
+  readonly tag: Node
+  readonly cases: readonly UnionCase[]
+  /** How a value shows its case: a property that holds the name, being the first case's one value, or a function. */
+  readonly by:
+    | { readonly rule: 'key'; readonly key: string }
+    | { readonly rule: 'absence'; readonly absent: undefined | null }
+    | { readonly rule: 'function'; readonly pick: (value: unknown) => number }
+  /** The index of the case that reads any unknown tag. */
+  readonly fallback?: number
+}
+
+export interface UnionCase {
+  readonly name: string
+  /** A fallback may have no code. Its node then reads and writes the tag as well. */
+  readonly code: number | string | undefined
+  /** The whole value, a discriminating property included. */
+  readonly node: Node
+}
+
+/** The child's bits, with its value converted or checked. */
+export interface MapNode extends Runnable {
+  readonly kind: 'map'
+  readonly conversion: Conversion
+  readonly child: Node
+  readonly decode: (inner: unknown, cursor: BitCursor) => unknown
+  readonly encode: (outer: unknown, cursor: BitCursor) => unknown
+  /** Rewrites a path into the child's value as a path into `outer`, which is `undefined` when reading. */
+  readonly outerPath?: (path: Path, outer: unknown) => Path
+}
+
+/** Branch i serves the versions from `since[i - 1]` up to just before `since[i]`. */
+export interface SelectNode extends Runnable {
+  readonly kind: 'select'
+  readonly since: readonly number[]
+  readonly branches: readonly Node[]
+}
+
+/** A recursive definition's reference to itself. */
+export interface LazyNode extends Runnable {
+  readonly kind: 'lazy'
+  readonly target: () => Node
+}
+
+export function isDependent(field: Field): field is DependentField {
+  return 'choose' in field
+}
+
+/** Whether a field that holds `item` shows in the decoded value. */
+export function hasKey({ presence }: PlainField, item: unknown): boolean {
+  return presence === 'required' || (presence === 'optional' && item !== undefined)
+}
+
+export function isOpen(length: ListNode['length']): length is OpenLength {
+  return length.rule !== 'fixed' && length.rule !== 'prefix'
+}
