@@ -3,7 +3,7 @@ import type { Codec } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { BIGINT } from '../runtime/kinds.js'
 import { makeCodec } from '../runtime/make.js'
-import type { BigintNode, NodeData } from '../schema/node.js'
+import type { BigintNode } from '../schema/node.js'
 import { byteOrderOf, type IntegerOptions } from './integers.js'
 
 /**
@@ -35,6 +35,6 @@ export const u64: Codec<bigint> = /* @__PURE__ */ bigUint(64)
 /** 64 bits, −2^63 to 2^63 − 1, as a bigint. */
 export const i64: Codec<bigint> = /* @__PURE__ */ bigInt(64)
 
-function bigintCodec(settings: Omit<NodeData<BigintNode>, 'kind'>): Codec<bigint> {
+function bigintCodec(settings: Omit<BigintNode, 'kind' | 'extent'>): Codec<bigint> {
   return makeCodec(runBy(BIGINT, { kind: 'bigint', ...settings }))
 }

@@ -6,6 +6,7 @@ import { runBy, type Engine } from '../runtime/engines.js'
 import { lookBack } from '../runtime/look-back.js'
 import { makeCodec } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
+import { fixedExtent, repetition } from '../schema/extent.js'
 import type { CustomNode } from '../schema/node.js'
 
 /** A hand-written codec. Its functions must be pure: after a failure they run again, to find its place. */
@@ -79,6 +80,7 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
 }
 
 const CUSTOM: Engine<CustomNode> = {
+  measure: ({ minBits, maxBits }) => repetition(fixedExtent(1, false), minBits, maxBits),
   writer: (node) => (writer, value) => {
     const { position, restLimit } = writer
     node.write(writer, value)

@@ -7,6 +7,7 @@ import type { FillerCodec } from '../runtime/codec.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { fillerCodec } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
+import { fixedExtent, repetition } from '../schema/extent.js'
 import type { MagicNode, PaddingNode } from '../schema/node.js'
 import { unsignedNode } from './integers.js'
 import { tableNode } from './tables.js'
@@ -36,6 +37,7 @@ export function magic(signature: string | ArrayLike<number>): FillerCodec {
 }
 
 const MAGIC: Engine<MagicNode> = {
+  measure: ({ bytes }) => fixedExtent(bytes.length * 8),
   writer: (node) => (writer) => writer.writeBytes(node.bytes),
   reader: (node) => (reader) => {
     const found = reader.readBytes(node.bytes.length)
@@ -68,6 +70,8 @@ export function align(bits = 8, options: PaddingOptions = {}): FillerCodec {
 }
 
 const PADDING: Engine<PaddingNode> = {
+  measure: ({ kind, bits }) =>
+    kind === 'align' ? repetition(fixedExtent(1), 0, bits - 1) : fixedExtent(bits),
   writer: (node) => (writer) => writer.putZeros(paddingAt(node, writer)),
   reader: (node) => (reader) => skipPadding(reader, paddingAt(node, reader), node.strict),
 }

@@ -14,8 +14,9 @@ import { writeLength } from '../runtime/interpreter/counts.js'
 import { nodeOf, wrapCodec } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import { checkLength } from '../schema/codes.js'
+import { fixedExtent } from '../schema/extent.js'
 import type { FixedSizeNode, LengthPrefixedNode } from '../schema/frames.js'
-import { extentOf } from '../schema/measure.js'
+import { extentOf, measureLengthPrefixed } from '../schema/measure.js'
 
 /** Settings for a sized block. */
 export interface BlockOptions {
@@ -68,6 +69,7 @@ export function lengthPrefixed<C extends AnyCodec>(
 }
 
 const LENGTH_PREFIXED = /* @__PURE__ */ frameEngine<LengthPrefixedNode>(
+  measureLengthPrefixed,
   ({ prefix, unitBits, skipsTrailing }) => {
     const reserved = extentOf(prefix).minBits
     return {
@@ -119,23 +121,26 @@ export function fixedSize<C extends AnyCodec>(
   )
 }
 
-const FIXED_SIZE = /* @__PURE__ */ frameEngine<FixedSizeNode>(({ child, byteLength, skipsTrailing }) => ({
-  write(writer, value, writeChild) {
-    let mustFill = extentOf(child).greedy
-    const writeContent: WriteStep = () => {
-      writeChild(writer, value)
-      // Content that reads to the end would take the filling for its own.
-      mustFill ||= writer.restLimit > 0
-    }
-    const size = writeBlock(writer, value, writeContent, 8) / 8
-    if (size > byteLength || (mustFill && size < byteLength)) {
-      fail('wrong_length', `the content takes ${counted(size, 'byte')} in a block of ${byteLength}`)
-    }
-    writer.putZeros((byteLength - size) * 8)
-  },
-  read: (reader, readChild) =>
-    readBlock(reader, byteLength * 8, readChild, (left) => skipPadding(reader, left, !skipsTrailing)),
-}))
+const FIXED_SIZE = /* @__PURE__ */ frameEngine<FixedSizeNode>(
+  ({ byteLength, child }) => fixedExtent(byteLength * 8, child.extent.exact),
+  ({ child, byteLength, skipsTrailing }) => ({
+    write(writer, value, writeChild) {
+      let mustFill = extentOf(child).greedy
+      const writeContent: WriteStep = () => {
+        writeChild(writer, value)
+        // Content that reads to the end would take the filling for its own.
+        mustFill ||= writer.restLimit > 0
+      }
+      const size = writeBlock(writer, value, writeContent, 8) / 8
+      if (size > byteLength || (mustFill && size < byteLength)) {
+        fail('wrong_length', `the content takes ${counted(size, 'byte')} in a block of ${byteLength}`)
+      }
+      writer.putZeros((byteLength - size) * 8)
+    },
+    read: (reader, readChild) =>
+      readBlock(reader, byteLength * 8, readChild, (left) => skipPadding(reader, left, !skipsTrailing)),
+  }),
+)
 
 function skipsTrailing({ trailing = 'fail' }: BlockOptions, caller: string): boolean {
   demandOneOf(caller, 'trailing', trailing, ['fail', 'skip'])

@@ -15,7 +15,7 @@ import { nodeOf, wrapCodec } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import { sameBits } from '../runtime/same.js'
 import type { ChecksummedNode } from '../schema/frames.js'
-import { extentOf, fixedBitsOf } from '../schema/measure.js'
+import { extentOf, fixedBitsOf, measureChecksummed } from '../schema/measure.js'
 import { readBlock, writeBlock } from './block.js'
 import { crc32 } from './crc32.js'
 
@@ -58,46 +58,51 @@ export function checksummed<C extends AnyCodec, Sum = number>(
   return wrapCodec(codec, runBy(CHECKSUMMED, { kind: 'frame', frame: 'checksummed', child, ...settings }))
 }
 
-const CHECKSUMMED = /* @__PURE__ */ frameEngine<ChecksummedNode>(({ child, compute, sum, position }) => {
-  const leads = position === 'before'
-  const sumBits = fixedBitsOf(sum)!
-  const same = sameBits(sum)
-  const { greedy } = extentOf(child)
-  const readSum = (reader: BitReader): unknown => backendOf(reader).readerOf(sum, 'checksum')(reader)
-  return {
-    write(writer, value, writeChild) {
-      if (leads) writer.putZeros(sumBits)
-      const start = writer.position
-      // A reader can keep the checksum from content that takes the rest only if the definition shows that it does.
-      let restLimit = 0
-      const writeContent: WriteStep = () => {
-        writeChild(writer, value)
-        restLimit = writer.restLimit
-      }
-      const bits = writeBlock(writer, value, writeContent, 8)
-      const computed = compute(bytesAt(writer, start, bits / 8))
-      if (!leads) backendOf(writer).writerOf(sum, 'checksum')(writer, computed)
-      else
-        writeAside(sum, computed, writer, (aside) => writer.overwrite(start - sumBits, aside.bytes, sumBits))
-      if (greedy) markRest(writer, 8)
-      else writer.restLimit ||= restLimit
-    },
-    read(reader, readChild) {
-      const leading = leads ? readSum(reader) : undefined
-      const start = reader.position
-      const value = greedy
-        ? readAllBut(reader, leads ? 0 : sumBits, readChild)
-        : readPadded(reader, readChild)
-      const end = reader.position
-      const stored = leads ? leading : readSum(reader)
-      if (greedy) markRest(reader, 8)
-      const computed = compute(bytesAt(reader, start, (end - start) / 8))
-      if (same(computed, stored, reader)) return value
-      const reason = `the checksum is ${showSum(stored)}, but the content gives ${showSum(computed)}`
-      return fail('checksum_mismatch', reason, leads ? start - sumBits : end)
-    },
-  }
-})
+const CHECKSUMMED = /* @__PURE__ */ frameEngine<ChecksummedNode>(
+  measureChecksummed,
+  ({ child, compute, sum, position }) => {
+    const leads = position === 'before'
+    const sumBits = fixedBitsOf(sum)!
+    const same = sameBits(sum)
+    const { greedy } = extentOf(child)
+    const readSum = (reader: BitReader): unknown => backendOf(reader).readerOf(sum, 'checksum')(reader)
+    return {
+      write(writer, value, writeChild) {
+        if (leads) writer.putZeros(sumBits)
+        const start = writer.position
+        // A reader can keep the checksum from content that takes the rest only if the definition shows that it does.
+        let restLimit = 0
+        const writeContent: WriteStep = () => {
+          writeChild(writer, value)
+          restLimit = writer.restLimit
+        }
+        const bits = writeBlock(writer, value, writeContent, 8)
+        const computed = compute(bytesAt(writer, start, bits / 8))
+        if (!leads) backendOf(writer).writerOf(sum, 'checksum')(writer, computed)
+        else
+          writeAside(sum, computed, writer, (aside) =>
+            writer.overwrite(start - sumBits, aside.bytes, sumBits),
+          )
+        if (greedy) markRest(writer, 8)
+        else writer.restLimit ||= restLimit
+      },
+      read(reader, readChild) {
+        const leading = leads ? readSum(reader) : undefined
+        const start = reader.position
+        const value = greedy
+          ? readAllBut(reader, leads ? 0 : sumBits, readChild)
+          : readPadded(reader, readChild)
+        const end = reader.position
+        const stored = leads ? leading : readSum(reader)
+        if (greedy) markRest(reader, 8)
+        const computed = compute(bytesAt(reader, start, (end - start) / 8))
+        if (same(computed, stored, reader)) return value
+        const reason = `the checksum is ${showSum(stored)}, but the content gives ${showSum(computed)}`
+        return fail('checksum_mismatch', reason, leads ? start - sumBits : end)
+      },
+    }
+  },
+)
 
 function readPadded(reader: BitReader, readChild: ReadStep): unknown {
   const { origin } = reader

@@ -22,6 +22,7 @@ export interface Tally {
 
 /** @internal */
 export const LENGTH_SLOT: Engine<LengthSlotNode> = {
+  measure: ({ length }) => ({ ...length.stored.extent, exact: true }),
   writer:
     ({ length }) =>
     (writer) => {
@@ -45,6 +46,7 @@ export const LENGTH_SLOT: Engine<LengthSlotNode> = {
 
 /** @internal With no slot before it, as in a version that has none, the length is 0. */
 export const DETACHED_LENGTH: Engine<DetachedLengthNode> = {
+  measure: ({ length }) => ({ ...length.stored.extent, minBits: 0 }),
   writer:
     ({ length }) =>
     (writer, count) => {

@@ -9,6 +9,7 @@ import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
 import { fillerCodec, makeCodec, nodeOf, wrapCodec } from '../runtime/make.js'
 import type { WithLengthsNode } from '../schema/frames.js'
+import { measureChild } from '../schema/measure.js'
 import type { NamedLength } from '../schema/node.js'
 import { DETACHED_LENGTH, LENGTH_SLOT, type Tally } from './length-parts.js'
 import { entriesOf } from './shape.js'
@@ -47,7 +48,7 @@ export function withLengths<Name extends string, C extends AnyCodec>(
   return wrapCodec(codec, runBy(WITH_LENGTHS, { kind: 'frame', frame: 'withLengths', child, lengths: named }))
 }
 
-const WITH_LENGTHS = /* @__PURE__ */ frameEngine<WithLengthsNode>(({ lengths }) => {
+const WITH_LENGTHS = /* @__PURE__ */ frameEngine<WithLengthsNode>(measureChild, ({ lengths }) => {
   const talliesFor = (expected?: readonly number[]): Tally[] =>
     lengths.map((_, index) => ({ stored: expected?.[index], placed: false, actual: undefined }))
   const binding = (tallies: readonly Tally[], outer: Ambient): Ambient =>

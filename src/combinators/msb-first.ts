@@ -10,7 +10,7 @@ import { nodeOf, wrapCodec } from '../runtime/make.js'
 import { childrenOf } from '../schema/children.js'
 import type { MsbFirstNode } from '../schema/frames.js'
 import { forEachWidth, partWidths, piecesOf, type Widths } from '../schema/lanes.js'
-import { fixedBitsOf } from '../schema/measure.js'
+import { fixedBitsOf, measureChild } from '../schema/measure.js'
 import type { Node } from '../schema/node.js'
 
 /**
@@ -34,7 +34,7 @@ export function msbFirst<C extends AnyCodec>(codec: C): Wrapped<C> {
 }
 
 /** The child works on bits in the usual order, with every field at its true offset. Only the wire differs. */
-const MSB_FIRST = /* @__PURE__ */ frameEngine<MsbFirstNode>(({ child }) => {
+const MSB_FIRST = /* @__PURE__ */ frameEngine<MsbFirstNode>(measureChild, ({ child }) => {
   const bits = fixedBitsOf(child)!
   const widths = widthsOf(child)!
   return {

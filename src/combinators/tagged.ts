@@ -1,7 +1,7 @@
 import { demand, Fault, show } from '../bits/fault.js'
 import { codesOf, literalNode, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
-import { runBy } from '../runtime/engines.js'
+import { engineOf, runBy } from '../runtime/engines.js'
 import { mapNode, UNION } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
@@ -78,11 +78,13 @@ export function tagged<
   demand(options.tag, 'tagged', 'a fallback needs a tag, whose width stays the same as cases are added')
   demand(key !== 'code', 'tagged', 'a fallback keeps its tag as code, so the key needs another name')
   const node = keepingTag(withField(body.node, key, literalNode(fallback)), tag, codes)
-  return makeCodec({
-    ...union,
-    cases: [...all, { name: fallback, code: undefined, node }],
-    fallback: known.length,
-  })
+  return makeCodec(
+    runBy(UNION, {
+      ...union,
+      cases: [...all, { name: fallback, code: undefined, node }],
+      fallback: known.length,
+    }),
+  )
 }
 
 function isText(tag: AnyCodec | undefined): boolean {
@@ -92,12 +94,12 @@ function isText(tag: AnyCodec | undefined): boolean {
 /** The same bits, with one more property in the value. `field` takes no bits. */
 function withField(node: Node, key: string, field: ReturnType<typeof literalNode>): Node {
   if (node.kind === 'frame')
-    return {
+    return runBy(engineOf(node), {
       ...node,
       child: withField(node.child, key, field),
       original: node.original ?? node,
       blendsAs: undefined,
-    }
+    })
   if (node.kind === 'struct' && !node.tuple) {
     return structNode([{ key, node: field, presence: 'required' }, ...node.fields], 'tagged', node)
   }

@@ -1,6 +1,7 @@
 import { demand } from '../bits/fault.js'
 import type { Emitters } from '../compiler/emitters.js'
 import { hidesChildren } from '../schema/children.js'
+import type { Extent } from '../schema/extent.js'
 import type { FrameNode } from '../schema/frames.js'
 import { isOpen, type Node, type NodeData, type OpenLength } from '../schema/node.js'
 import type { Backend, ReadStep, WriteStep } from './backend.js'
@@ -8,8 +9,9 @@ import type { Backend, ReadStep, WriteStep } from './backend.js'
 /** The kinds of node, with those cut finer whose parts a bundle should not pay for together. */
 export type Form = Node['kind'] | FrameNode['frame'] | `${OpenLength['rule']}List` | 'conditionalStruct'
 
-/** The code that runs one form of node: its interpreter's steps, and how the compiler inlines it. */
+/** The code that runs one form of node: its size, the interpreter's steps, and how the compiler inlines it. */
 export interface Engine<N> {
+  readonly measure: (node: N) => Extent
   readonly writer: (node: N, backend: Backend) => WriteStep
   readonly reader: (node: N, backend: Backend) => ReadStep
   /** Without these, compiled code calls the steps. */
@@ -28,7 +30,7 @@ export const engines: Engines = { revision: 2 }
 export function runBy<N extends Node>(engine: Engine<N>, data: NoInfer<NodeData<N>>): N {
   const node = data as unknown as N
   engines[formOf(node)] ??= engine
-  return node
+  return Object.assign(node, { extent: engine.measure(node) })
 }
 
 export function engineOf(node: Node): Engine<Node> {

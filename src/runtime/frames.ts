@@ -3,7 +3,9 @@ import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import type { Emitters } from '../compiler/emitters.js'
 import { scopeEmitters } from '../compiler/kinds/wrappers.js'
+import type { Extent } from '../schema/extent.js'
 import { ambientInside, type FrameNode, type ScopeNode } from '../schema/frames.js'
+import { measureChild } from '../schema/measure.js'
 import type { Node } from '../schema/node.js'
 import type { ReadStep, WriteStep } from './backend.js'
 import { engineOf, type Engine } from './engines.js'
@@ -19,10 +21,12 @@ export interface FrameEngine<N> extends Engine<N> {
 }
 
 export function frameEngine<N extends FrameNode>(
+  measure: (node: N) => Extent,
   around: (node: N) => Around,
   emitters?: Emitters<N>,
 ): FrameEngine<N> {
   return {
+    measure,
     around,
     emitters,
     writer(node, backend) {
@@ -43,6 +47,7 @@ export function aroundOf(node: FrameNode): Around {
 }
 
 export const SCOPE = /* @__PURE__ */ frameEngine<ScopeNode>(
+  measureChild,
   (node) => ({
     write: (writer, value, writeChild) =>
       runUnder(writer, ambientInside(node, writer.ambient), writeChild, value),

@@ -8,6 +8,18 @@ import { tableEmitters } from '../compiler/kinds/table.js'
 import { unionEmitters } from '../compiler/kinds/union.js'
 import { mapEmitters, selectEmitters } from '../compiler/kinds/wrappers.js'
 import type { Conversion } from '../schema/conversions.js'
+import { UNKNOWN_EXTENT } from '../schema/extent.js'
+import {
+  measureInteger,
+  measurePacked,
+  measureReal,
+  measureRun,
+  measureSelect,
+  measureStruct,
+  measureTable,
+  measureUnion,
+  measureVarint,
+} from '../schema/measure.js'
 import type {
   BigintNode,
   BytesNode,
@@ -56,41 +68,104 @@ import { lazyReader, lazyWriter, mapReader, mapWriter } from './interpreter/wrap
 
 // Each kind's steps, paired with its emitters. The engines of frames, fillers and open lists stand beside their constructors.
 
-export const INT: Engine<IntNode> = { writer: intWriter, reader: intReader, emitters: intEmitters }
+export const INT: Engine<IntNode> = {
+  measure: measureInteger,
+  writer: intWriter,
+  reader: intReader,
+  emitters: intEmitters,
+}
 export const VARINT: Engine<VarintNode> = {
+  measure: measureVarint,
   writer: varintWriter,
   reader: varintReader,
   emitters: varintEmitters,
 }
-export const BIGINT: Engine<BigintNode> = { writer: bigintWriter, reader: bigintReader }
-export const FLOAT: Engine<FloatNode> = { writer: floatWriter, reader: floatReader, emitters: floatEmitters }
-export const HALF: Engine<HalfNode> = { writer: halfWriter, reader: halfReader, emitters: halfEmitters }
-export const GRID: Engine<GridNode> = { writer: gridWriter, reader: gridReader, emitters: gridEmitters }
+export const BIGINT: Engine<BigintNode> = {
+  measure: measureInteger,
+  writer: bigintWriter,
+  reader: bigintReader,
+}
+export const FLOAT: Engine<FloatNode> = {
+  measure: measureReal,
+  writer: floatWriter,
+  reader: floatReader,
+  emitters: floatEmitters,
+}
+export const HALF: Engine<HalfNode> = {
+  measure: measureReal,
+  writer: halfWriter,
+  reader: halfReader,
+  emitters: halfEmitters,
+}
+export const GRID: Engine<GridNode> = {
+  measure: measureReal,
+  writer: gridWriter,
+  reader: gridReader,
+  emitters: gridEmitters,
+}
 export const PACKED: Engine<PackedNode> = {
+  measure: measurePacked,
   writer: packedWriter,
   reader: packedReader,
   emitters: packedEmitters,
 }
-export const TABLE: Engine<TableNode> = { writer: tableWriter, reader: tableReader, emitters: tableEmitters }
-export const TEXT: Engine<TextNode> = { writer: textWriter, reader: textReader, emitters: textEmitters }
-export const BYTES: Engine<BytesNode> = { writer: bytesWriter, reader: bytesReader, emitters: bytesEmitters }
+export const TABLE: Engine<TableNode> = {
+  measure: measureTable,
+  writer: tableWriter,
+  reader: tableReader,
+  emitters: tableEmitters,
+}
+export const TEXT: Engine<TextNode> = {
+  measure: measureRun,
+  writer: textWriter,
+  reader: textReader,
+  emitters: textEmitters,
+}
+export const BYTES: Engine<BytesNode> = {
+  measure: measureRun,
+  writer: bytesWriter,
+  reader: bytesReader,
+  emitters: bytesEmitters,
+}
 export const STRUCT: Engine<StructNode> = {
+  measure: measureStruct,
   writer: structWriter,
   reader: structReader,
   emitters: structEmitters,
 }
 /** For a struct with a mask or a dependent field. */
 export const CONDITIONAL_STRUCT: Engine<StructNode> = {
+  measure: measureStruct,
   writer: conditionalWriter,
   reader: conditionalReader,
   emitters: sparseEmitters,
 }
 /** For a fixed length or a prefix. */
-export const LIST: Engine<ListNode> = { writer: listWriter, reader: listReader, emitters: listEmitters }
-export const UNION: Engine<UnionNode> = { writer: unionWriter, reader: unionReader, emitters: unionEmitters }
-const SELECT: Engine<SelectNode> = { writer: selectWriter, reader: selectReader, emitters: selectEmitters }
-const MAP: Engine<MapNode> = { writer: mapWriter, reader: mapReader, emitters: mapEmitters }
-const LAZY: Engine<LazyNode> = { writer: lazyWriter, reader: lazyReader }
+export const LIST: Engine<ListNode> = {
+  measure: measureRun,
+  writer: listWriter,
+  reader: listReader,
+  emitters: listEmitters,
+}
+export const UNION: Engine<UnionNode> = {
+  measure: measureUnion,
+  writer: unionWriter,
+  reader: unionReader,
+  emitters: unionEmitters,
+}
+const SELECT: Engine<SelectNode> = {
+  measure: measureSelect,
+  writer: selectWriter,
+  reader: selectReader,
+  emitters: selectEmitters,
+}
+const MAP: Engine<MapNode> = {
+  measure: ({ child }) => ({ ...child.extent, exact: false }),
+  writer: mapWriter,
+  reader: mapReader,
+  emitters: mapEmitters,
+}
+const LAZY: Engine<LazyNode> = { measure: () => UNKNOWN_EXTENT, writer: lazyWriter, reader: lazyReader }
 
 export function mapNode(
   conversion: Conversion,

@@ -1,9 +1,9 @@
-import { memoOf, type Memo } from '../schema/memo.js'
 import type { Node } from '../schema/node.js'
 import type { ReadStep, WriteStep } from './backend.js'
 
 /** What the runtime has made for a node so far. All of it is made on first use. */
-export interface Plan extends Memo {
+export interface Plan {
+  readonly node: Node
   interpretedWrite?: WriteStep
   interpretedRead?: ReadStep
   warmingWrite?: WriteStep
@@ -14,6 +14,10 @@ export interface Plan extends Memo {
   uses?: number
 }
 
-export function planOf(node: Node): Plan {
-  return memoOf(node)
+/**
+ * The plan is kept on its node, because a `WeakMap` is slow when `bind` makes new nodes for every message.
+ * A node copied with a spread carries the original's plan, hence the check of its owner.
+ */
+export function planOf(node: Node & { plan?: Plan }): Plan {
+  return node.plan?.node === node ? node.plan : (node.plan = { node })
 }

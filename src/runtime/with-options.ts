@@ -5,6 +5,7 @@ import { checkBytes } from '../bits/limits.js'
 import type { CodecOptions } from '../bits/options.js'
 import type { BitWriter } from '../bits/writer.js'
 import { callOf, type OptionsNode } from '../schema/frames.js'
+import { measureChild } from '../schema/measure.js'
 import type { Node } from '../schema/node.js'
 import type { Step } from './backend.js'
 import { runBy } from './engines.js'
@@ -14,7 +15,7 @@ import { knownOptions } from './options.js'
 const LIMITS = ['maxDepth', 'maxItems', 'maxEmptyItems', 'maxBytes'] as const
 
 /** As a part of a larger codec, the node runs under its options, and `maxBytes` limits that part. */
-const OPTIONS = /* @__PURE__ */ frameEngine<OptionsNode>((node) => {
+const OPTIONS = /* @__PURE__ */ frameEngine<OptionsNode>(measureChild, (node) => {
   const run = <C extends BitCursor>(cursor: C, step: Step<C>, value?: unknown): unknown => {
     const { position, ambient } = cursor
     const inner = new Ambient(ambient, node.options)

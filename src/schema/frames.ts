@@ -1,6 +1,6 @@
 import { inByteOrder, inVersion, type Ambient } from '../bits/ambient.js'
 import { NO_OPTIONS, type CodecOptions, type Endian } from '../bits/options.js'
-import type { NamedLength, Node, Runnable } from './node.js'
+import type { NamedLength, Node, NodeBase } from './node.js'
 
 /** The child's value, with something done around its bits. */
 export type FrameNode =
@@ -17,7 +17,7 @@ export type FrameNode =
 /** A frame that takes no bits, and only changes the ambient state. */
 export type ScopeNode = ByteOrderNode | AtVersionNode
 
-interface Frame extends Runnable {
+interface Frame extends NodeBase {
   readonly kind: 'frame'
   readonly child: Node
   /** The frame that this is a copy of, where `tagged` has added a key to the child. */

@@ -1,23 +1,34 @@
 import { varintBits } from '../bits/varint.js'
 import { choice, fixedExtent, repetition, sequence, UNKNOWN_EXTENT, type Extent } from './extent.js'
-import type { FrameNode } from './frames.js'
-import { memoOf } from './memo.js'
+import type { ChecksummedNode, FrameNode, LengthPrefixedNode, VersionedNode } from './frames.js'
 import {
   isDependent,
+  type BigintNode,
   type BytesNode,
-  type Field,
+  type FloatNode,
+  type GridNode,
+  type HalfNode,
   type IntegerRange,
+  type IntNode,
   type ListNode,
   type Node,
+  type PackedNode,
+  type SelectNode,
+  type StructNode,
+  type TableNode,
   type TextNode,
+  type UnionNode,
+  type VarintNode,
 } from './node.js'
 
+// The extent of each kind of node, from its settings and its children's extents. These are separate functions, and not
+// one switch, so that a bundle holds only those of the kinds that it uses.
+
 export function extentOf(node: Node): Extent {
-  return (memoOf(node).extent ??= measure(node))
+  return node.extent
 }
 
-export function fixedBitsOf(node: Node): number | undefined {
-  const { minBits, maxBits } = extentOf(node)
+export function fixedBitsOf({ extent: { minBits, maxBits } }: Node): number | undefined {
   return minBits === maxBits ? minBits : undefined
 }
 
@@ -27,66 +38,51 @@ export function countRange(prefix: Node): IntegerRange {
   return isInteger ? { min: Math.max(prefix.min, 0), max: prefix.max } : { min: 0, max: Infinity }
 }
 
-function measure(node: Node): Extent {
-  switch (node.kind) {
-    case 'int':
-    case 'bigint':
-    case 'padding':
-      return fixedExtent(node.bits)
-    case 'float':
-    case 'half':
-    case 'grid':
-      return fixedExtent(node.bits, node.bits === 64)
-    case 'varint':
-      return { ...fixedExtent(8), maxBits: varintBits(node.max, node.signed) }
-    case 'packed':
-      return node.widths.map((bits) => fixedExtent(bits, false)).reduce(sequence)
-    case 'table':
-      return { ...extentOf(node.tag), exact: true }
-    case 'text':
-      return measureRun(node, fixedExtent(node.encoding.unitBytes * 8))
-    case 'bytes':
-      return measureRun(node, fixedExtent(8))
-    case 'list':
-      return measureRun(node, extentOf(node.item))
-    case 'magic':
-      return fixedExtent(node.bytes.length * 8)
-    case 'align':
-      return repetition(fixedExtent(1), 0, node.bits - 1)
-    case 'lengthSlot':
-      return { ...extentOf(node.length.stored), exact: true }
-    case 'detachedLength':
-      // Outside its frame, as in a delta, the length is written here after all.
-      return { ...extentOf(node.length.stored), minBits: 0 }
-    case 'custom':
-      return repetition(fixedExtent(1, false), node.minBits, node.maxBits)
-    case 'struct':
-      return node.fields.map(measureField).reduce(sequence, fixedExtent(node.maskBits))
-    case 'union':
-      return node.cases
-        .map((each) => sequence(each.code === undefined ? NO_BITS : extentOf(node.tag), extentOf(each.node)))
-        .reduce(choice)
-    case 'select':
-      return { ...node.branches.map(extentOf).reduce(choice), exact: false }
-    case 'map':
-      return { ...extentOf(node.child), exact: false }
-    case 'frame':
-      return measureFrame(node, extentOf(node.child))
-    case 'lazy':
-      // Measuring the target would never end.
-      return UNKNOWN_EXTENT
-  }
+export function measureInteger({ bits }: IntNode | BigintNode): Extent {
+  return fixedExtent(bits)
 }
 
-const NO_BITS = /* @__PURE__ */ fixedExtent(0)
+export function measureReal({ bits }: FloatNode | HalfNode | GridNode): Extent {
+  return fixedExtent(bits, bits === 64)
+}
 
-function measureField(field: Field): Extent {
-  if (isDependent(field)) return UNKNOWN_EXTENT
-  return field.byDefault ? choice(NO_BITS, extentOf(field.node)) : extentOf(field.node)
+export function measureVarint({ max, signed }: Pick<VarintNode, 'max' | 'signed'>): Extent {
+  return { ...fixedExtent(8), maxBits: varintBits(max, signed) }
+}
+
+export function measurePacked({ widths }: PackedNode): Extent {
+  return widths.map((bits) => fixedExtent(bits, false)).reduce(sequence)
+}
+
+export function measureTable({ tag }: TableNode): Extent {
+  return { ...tag.extent, exact: true }
+}
+
+export function measureStruct({ fields, maskBits }: StructNode): Extent {
+  const parts = fields.map((field) => {
+    if (isDependent(field)) return UNKNOWN_EXTENT
+    return field.byDefault ? choice(fixedExtent(0), field.node.extent) : field.node.extent
+  })
+  return parts.reduce(sequence, fixedExtent(maskBits))
+}
+
+export function measureUnion({ tag, cases }: UnionNode): Extent {
+  return cases
+    .map(({ code, node }) => (code === undefined ? node.extent : sequence(tag.extent, node.extent)))
+    .reduce(choice)
+}
+
+export function measureSelect({ branches }: SelectNode): Extent {
+  return { ...branches.map(({ extent }) => extent).reduce(choice), exact: false }
 }
 
 /** Equal units, and whatever says how many there are. */
-function measureRun({ length, maxLength }: TextNode | BytesNode | ListNode, unit: Extent): Extent {
+export function measureRun(node: TextNode | BytesNode | ListNode): Extent {
+  const { length, maxLength } = node
+  const unit =
+    node.kind === 'list'
+      ? node.item.extent
+      : fixedExtent(node.kind === 'text' ? node.encoding.unitBytes * 8 : 8)
   const any = repetition(unit, 0, maxLength)
   switch (length.rule) {
     case 'fixed':
@@ -94,51 +90,61 @@ function measureRun({ length, maxLength }: TextNode | BytesNode | ListNode, unit
     case 'prefix': {
       const { min, max } = countRange(length.node)
       // A count that only the call's limits bound is unbounded.
-      const most = Math.min(max === Number.MAX_SAFE_INTEGER ? Infinity : max, maxLength)
-      return counted(length.node, unit, min, most)
+      return measureCounted(
+        length.node,
+        unit,
+        min,
+        Math.min(max === Number.MAX_SAFE_INTEGER ? Infinity : max, maxLength),
+      )
     }
     case 'rest':
       return { ...any, greedy: true }
     case 'terminated':
       return sequence(any, unit)
     case 'terminator':
-      return sequence(any, { ...extentOf(length.node), exact: true })
+      return sequence(any, { ...length.node.extent, exact: true })
     case 'lastItem':
       return any
   }
 }
 
 /** A count from `min` to `max`, and then that many units. */
-function counted(prefix: Node, unit: Extent, min: number, max: number): Extent {
-  const count = extentOf(prefix.kind === 'varint' && max !== Infinity ? { ...prefix, max } : prefix)
+function measureCounted(prefix: Node, unit: Extent, min: number, max: number): Extent {
+  const count =
+    prefix.kind === 'varint' && max !== Infinity ? measureVarint({ ...prefix, max }) : prefix.extent
   return sequence({ ...count, exact: true }, repetition(unit, min, max))
 }
 
-function measureFrame(node: FrameNode, child: Extent): Extent {
-  const { minBits, maxBits, greedy, exact } = child
-  const inUnits = (bits: number): [unit: Extent, min: number, max: number] => [
-    fixedExtent(bits, exact),
-    Math.ceil(minBits / bits),
-    Math.ceil(maxBits / bits),
-  ]
-  switch (node.frame) {
-    case 'lengthPrefixed': {
-      const [unit, min, max] = inUnits(node.unitBits)
-      return counted(node.prefix, unit, min, node.skipsTrailing ? Infinity : max)
-    }
-    case 'fixedSize':
-      return fixedExtent(node.byteLength * 8, exact)
-    case 'checksummed':
-      return { ...sequence(repetition(...inUnits(8)), extentOf(node.sum)), greedy, exact }
-    case 'versioned':
-      return { ...(node.header ? sequence(extentOf(node.header), child) : child), exact: false }
-    case 'snapshotField':
-      return sequence(fixedExtent(32), repetition(...inUnits(32)))
-    case 'msbFirst':
-    case 'withLengths':
-    case 'byteOrder':
-    case 'atVersion':
-    case 'options':
-      return child
-  }
+/** For a frame that adds no bits. */
+export function measureChild({ child }: FrameNode): Extent {
+  return child.extent
+}
+
+export function measureLengthPrefixed({
+  child,
+  prefix,
+  unitBits,
+  skipsTrailing,
+}: LengthPrefixedNode): Extent {
+  const { minBits, maxBits } = padded(child, unitBits)
+  const unit = fixedExtent(unitBits, child.extent.exact)
+  return measureCounted(prefix, unit, minBits / unitBits, skipsTrailing ? Infinity : maxBits / unitBits)
+}
+
+export function measureChecksummed({ child, sum }: ChecksummedNode): Extent {
+  const { greedy, exact } = child.extent
+  return { ...sequence(padded(child, 8), sum.extent), greedy, exact }
+}
+
+export function measureVersioned({ child, header }: VersionedNode): Extent {
+  return { ...(header ? sequence(header.extent, child.extent) : child.extent), exact: false }
+}
+
+/** A node as a block of whole units. */
+export function padded({ extent: { minBits, maxBits, exact } }: Node, unitBits: number): Extent {
+  return repetition(
+    fixedExtent(unitBits, exact),
+    Math.ceil(minBits / unitBits),
+    Math.ceil(maxBits / unitBits),
+  )
 }

@@ -5,6 +5,7 @@ import type { BitReader } from '../bits/reader.js'
 import type { TextConversion } from '../bits/text/encoding.js'
 import type { BitWriter } from '../bits/writer.js'
 import type { Conversion } from './conversions.js'
+import type { Extent } from './extent.js'
 import type { FrameNode } from './frames.js'
 import type { Packing } from './packing.js'
 
@@ -31,18 +32,16 @@ export type LeafNode =
   | DetachedLengthNode
   | CustomNode
 
-declare const runnable: unique symbol
-
 /** What every node has. */
-export interface Runnable {
-  /** A mark in types alone. Only `runBy` gives it, so no node is made without the code that runs its kind. */
-  readonly [runnable]: true
+export interface NodeBase {
+  /** Worked out by `runBy`, which makes every node. */
+  readonly extent: Extent
   /** The node whose blend stands in for this one's own. */
   readonly blendsAs?: Node | undefined
 }
 
 /** What a constructor writes down of a node. */
-export type NodeData<N> = N extends Runnable ? Omit<N, typeof runnable> : never
+export type NodeData<N> = N extends NodeBase ? Omit<N, 'extent'> : never
 
 /** `'inherit'` follows the cursor. A field that has no byte order is `'little'`. */
 export type ByteOrder = Endian | 'inherit'
@@ -53,7 +52,7 @@ export interface IntegerRange {
   readonly max: number
 }
 
-export interface IntNode extends Runnable, IntegerRange {
+export interface IntNode extends NodeBase, IntegerRange {
   readonly kind: 'int'
   /** 0 to 53. */
   readonly bits: number
@@ -63,14 +62,14 @@ export interface IntNode extends Runnable, IntegerRange {
 }
 
 /** LEB128, after zigzag if it is signed. */
-export interface VarintNode extends Runnable, IntegerRange {
+export interface VarintNode extends NodeBase, IntegerRange {
   readonly kind: 'varint'
   /** The number names something, so there is nothing between two of them. */
   readonly identifies?: 'entity'
   readonly signed: boolean
 }
 
-export interface BigintNode extends Runnable {
+export interface BigintNode extends NodeBase {
   readonly kind: 'bigint'
   readonly bits: number
   readonly signed: boolean
@@ -80,21 +79,21 @@ export interface BigintNode extends Runnable {
 }
 
 /** An IEEE 754 binary32 or binary64. */
-export interface FloatNode extends Runnable {
+export interface FloatNode extends NodeBase {
   readonly kind: 'float'
   readonly bits: 32 | 64
   readonly order: ByteOrder
 }
 
 /** An IEEE 754 binary16. */
-export interface HalfNode extends Runnable {
+export interface HalfNode extends NodeBase {
   readonly kind: 'half'
   readonly bits: 16
   readonly order: ByteOrder
 }
 
 /** A number rounded to one of the codes 0 to `steps`. */
-export interface GridNode extends Runnable {
+export interface GridNode extends NodeBase {
   readonly kind: 'grid'
   /** At most 32. */
   readonly bits: number
@@ -108,7 +107,7 @@ export interface GridNode extends Runnable {
 }
 
 /** A vector of length 1, held in a few unsigned lanes. */
-export interface PackedNode extends Runnable {
+export interface PackedNode extends NodeBase {
   readonly kind: 'packed'
   readonly packing: Packing
   /** The width of a lane that holds a coordinate. */
@@ -119,7 +118,7 @@ export interface PackedNode extends Runnable {
 }
 
 /** One of a few primitive values, each written as its code. */
-export interface TableNode extends Runnable {
+export interface TableNode extends NodeBase {
   readonly kind: 'table'
   /** A node of integers. */
   readonly tag: Node
@@ -136,7 +135,7 @@ export interface RestLength {
   readonly rule: 'rest'
 }
 
-export interface TextNode extends Runnable {
+export interface TextNode extends NodeBase {
   readonly kind: 'text'
   readonly encoding: TextConversion
   /** In the encoding's units. */
@@ -146,7 +145,7 @@ export interface TextNode extends Runnable {
   readonly pad?: string | undefined
 }
 
-export interface BytesNode extends Runnable {
+export interface BytesNode extends NodeBase {
   readonly kind: 'bytes'
   readonly length: KnownLength | RestLength
   readonly maxLength: number
@@ -155,13 +154,13 @@ export interface BytesNode extends Runnable {
 /** Bits that carry no value. */
 export type FillerNode = MagicNode | PaddingNode
 
-export interface MagicNode extends Runnable {
+export interface MagicNode extends NodeBase {
   readonly kind: 'magic'
   readonly bytes: Uint8Array
 }
 
 /** So many zeros, or with `'align'` those up to the next multiple of `bits` in the block. */
-export interface PaddingNode extends Runnable {
+export interface PaddingNode extends NodeBase {
   readonly kind: 'padding' | 'align'
   readonly bits: number
   /** Bits that are not zero are refused. */
@@ -175,19 +174,19 @@ export interface NamedLength {
 }
 
 /** Where a detached length is stored. */
-export interface LengthSlotNode extends Runnable {
+export interface LengthSlotNode extends NodeBase {
   readonly kind: 'lengthSlot'
   readonly length: NamedLength
 }
 
 /** Where the content asks for a detached length. It takes no bits there. */
-export interface DetachedLengthNode extends Runnable {
+export interface DetachedLengthNode extends NodeBase {
   readonly kind: 'detachedLength'
   readonly length: NamedLength
 }
 
 /** A user's own `read` and `write`. */
-export interface CustomNode extends Runnable {
+export interface CustomNode extends NodeBase {
   readonly kind: 'custom'
   readonly name: string
   readonly minBits: number
@@ -201,7 +200,7 @@ export interface CustomNode extends Runnable {
   readonly blend?: ((from: unknown, to: unknown, share: number) => unknown) | undefined
 }
 
-export interface StructNode extends Runnable {
+export interface StructNode extends NodeBase {
   readonly kind: 'struct'
   /** The value is an array, and the keys are its indexes. */
   readonly tuple: boolean
@@ -234,7 +233,7 @@ export interface DependentField {
   readonly choose: (previous: Readonly<Record<string, unknown>>) => PlainField
 }
 
-export interface ListNode extends Runnable {
+export interface ListNode extends NodeBase {
   readonly kind: 'list'
   readonly item: Node
   readonly length: KnownLength | OpenLength
@@ -254,7 +253,7 @@ export type OpenLength =
   | { readonly rule: 'terminator'; readonly node: Node; readonly value: unknown }
   | { readonly rule: 'lastItem'; readonly isLast: (item: unknown) => boolean }
 
-export interface UnionNode extends Runnable {
+export interface UnionNode extends NodeBase {
   readonly kind: 'union'
   readonly tag: Node
   readonly cases: readonly UnionCase[]
@@ -276,7 +275,7 @@ export interface UnionCase {
 }
 
 /** The child's bits, with its value converted or checked. */
-export interface MapNode extends Runnable {
+export interface MapNode extends NodeBase {
   readonly kind: 'map'
   readonly conversion: Conversion
   readonly child: Node
@@ -287,14 +286,14 @@ export interface MapNode extends Runnable {
 }
 
 /** Branch i serves the versions from `since[i - 1]` up to just before `since[i]`. */
-export interface SelectNode extends Runnable {
+export interface SelectNode extends NodeBase {
   readonly kind: 'select'
   readonly since: readonly number[]
   readonly branches: readonly Node[]
 }
 
 /** A recursive definition's reference to itself. */
-export interface LazyNode extends Runnable {
+export interface LazyNode extends NodeBase {
   readonly kind: 'lazy'
   readonly target: () => Node
 }

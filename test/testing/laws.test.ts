@@ -22,7 +22,6 @@ import { checkLaws, type LawOptions } from 'bitloom/testing'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { fixedExtent } from '../../src/schema/extent.js'
-import { memoOf } from '../../src/schema/memo.js'
 import { makeCodec } from '../../src/runtime/make.js'
 
 function failureOf<T>(codec: Codec<T>, options?: LawOptions<T>) {
@@ -141,9 +140,7 @@ test('stable re-encoding fails for a format that drifts, and can be waived', () 
 
 describe('size bounds', () => {
   test('fail for a value outside them', () => {
-    const node = { ...u8.node }
-    memoOf(node).extent = { ...fixedExtent(4), maxBits: 7 }
-    const overweight = makeCodec<number>(node)
+    const overweight = makeCodec<number>({ ...u8.node, extent: { ...fixedExtent(4), maxBits: 7 } })
     expect(failureOf(overweight)).toContain(
       '"size bounds" does not hold: the value takes 8 bits, outside 4 to 7',
     )

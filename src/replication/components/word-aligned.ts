@@ -15,8 +15,9 @@ import {
 } from '../../compiler/form.js'
 import { runBy } from '../../runtime/engines.js'
 import { frameEngine } from '../../runtime/frames.js'
+import { fixedExtent, sequence } from '../../schema/extent.js'
 import type { SnapshotFieldNode } from '../../schema/frames.js'
-import { fixedBitsOf } from '../../schema/measure.js'
+import { fixedBitsOf, padded } from '../../schema/measure.js'
 import type { Node, PlainField } from '../../schema/node.js'
 import { wordsFor } from './layout.js'
 
@@ -32,6 +33,7 @@ function sized(child: Node): Node {
 }
 
 const SNAPSHOT_FIELD = /* @__PURE__ */ frameEngine<SnapshotFieldNode>(
+  ({ child }) => sequence(fixedExtent(32), padded(child, 32)),
   () => ({
     write(writer, value, writeChild) {
       const start = writer.position

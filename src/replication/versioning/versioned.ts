@@ -10,7 +10,7 @@ import { frameEngine } from '../../runtime/frames.js'
 import { makeCodec, nodeOf, wrapCodec } from '../../runtime/make.js'
 import { isCodec, knownOptions } from '../../runtime/options.js'
 import type { VersionedNode } from '../../schema/frames.js'
-import { extentOf } from '../../schema/measure.js'
+import { extentOf, measureVersioned } from '../../schema/measure.js'
 import { unknownVersion, versionTaken } from '../../schema/versions.js'
 import { reportVersion } from './decode.js'
 import { stagesNode, type Migration, type Stage } from './migrations.js'
@@ -116,7 +116,7 @@ function append<T>(
   return makeCodec(node, { versions, migrate })
 }
 
-const VERSIONED = /* @__PURE__ */ frameEngine<VersionedNode>((node) => {
+const VERSIONED = /* @__PURE__ */ frameEngine<VersionedNode>(measureVersioned, (node) => {
   const { versions, acceptsNewer, header } = node
   const newest = versions.at(-1)!
   const versionRead = (reader: BitReader): number => {

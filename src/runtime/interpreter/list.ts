@@ -3,7 +3,7 @@ import { checkItems, countEmptyItem } from '../../bits/limits.js'
 import type { BitReader } from '../../bits/reader.js'
 import type { BitWriter } from '../../bits/writer.js'
 import { checkArray, checkLength } from '../../schema/codes.js'
-import { extentOf } from '../../schema/measure.js'
+import { extentOf, measureRun } from '../../schema/measure.js'
 import type { KnownLength, ListNode } from '../../schema/node.js'
 import { ITEM, type Backend, type ReadStep } from '../backend.js'
 import type { Engine } from '../engines.js'
@@ -84,6 +84,7 @@ export interface OpenListEngine extends Engine<ListNode> {
 export function openListEngine(endingOf: (node: ListNode) => Ending): OpenListEngine {
   return {
     endingOf,
+    measure: measureRun,
     writer(node, backend) {
       const { finish } = endingOf(node)
       const writeItems = listWriter(node, backend)
