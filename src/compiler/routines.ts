@@ -1,11 +1,10 @@
 import type { Ambient } from '../bits/ambient.js'
-import { extentOf } from '../schema/measure.js'
 import type { Node } from '../schema/node.js'
 import type { Variant } from './byte-access.js'
 import { ByteSink } from './byte-sink.js'
 import { ByteSource } from './byte-source.js'
 import type { Host } from './emitters.js'
-import { add, call, constant, gt, le, member, mul, ne, not, shr, type Routine } from './form.js'
+import { add, and, call, constant, gt, le, member, mul, ne, not, sub, type Routine } from './form.js'
 
 // Whole functions. Those with a cursor serve any part of any message. Direct ones serve a whole message and
 // need no cursor, whose setting up takes several times as long as coding a small one.
@@ -30,38 +29,46 @@ export interface Scratch {
   readonly view: DataView
 }
 
+/** A mask that tells the engine that no index can overflow. */
+export const MAX_DIRECT_OFFSET = 0x7ffffff
+
 /** What a direct function gives for a message that is too large for its scratch memory. */
 export const TOO_LARGE = -1
 
 /**
- * `(value, bytes, at) => the index after the message`, or with `scratch`, `(value) => its size or TOO_LARGE`.
- * Gives `undefined` if the node needs a cursor.
+ * `(value, bytes, at, view) => the message's size`, where `target` says whether there is a view. Given scratch
+ * memory instead, it is `(value) => the size or TOO_LARGE`. Gives `undefined` if the node needs a cursor.
  */
 export function directWriting(
   node: Node,
   ambient: Ambient,
   host: Host,
-  scratch?: Scratch,
+  target: Scratch | boolean,
 ): Routine | undefined {
-  const sink = new ByteSink({ aligned: true, hasView: !!scratch, bigEndian: false, ambient }, host)
+  const sink = new ByteSink({ aligned: true, hasView: !!target, bigEndian: false, ambient }, host)
   const { code } = sink
-  const maxBytes = Math.ceil(extentOf(node).maxBits / 8)
+  const maxBytes = Math.ceil(node.extent.maxBits / 8)
+  const limit = ambient.maxBytes || 0
+  const isScratch = typeof target === 'object'
   let end = member('bytes', 'length')
-  if (scratch) {
-    code.add(['const', 'bytes', constant(scratch.bytes)])
-    code.add(['const', 'view', constant(scratch.view)])
-    code.add(['let', 'at', 0])
-    end = Math.min(scratch.bytes.length, ambient.maxBytes) || 0
+  if (isScratch) {
+    code.add(['const', 'bytes', constant(target.bytes)])
+    code.add(['const', 'view', constant(target.view)])
+    end = Math.min(target.bytes.length, limit)
     sink.checked = maxBytes <= end
     sink.whenFull = ['return', TOO_LARGE]
   } else {
-    code.failIf(ne(shr('at', 0), 'at'), gt('at', end))
-    if (!(maxBytes <= ambient.maxBytes)) end = call(Math.min, end, add('at', ambient.maxBytes || 0))
+    code.failIf(gt('start', end))
+    if (maxBytes > limit) end = call(Math.min, end, add('start', limit))
   }
+  const start = isScratch ? 0 : and('start', MAX_DIRECT_OFFSET)
+  code.add(['let', 'at', start])
   code.add(['const', 'end', mul(end, 8)])
   sink.emit(node, 'value')
-  const size = sink.close()
-  return sink.needsCursor ? undefined : code.finish(scratch ? ['value'] : ['value', 'bytes', 'at'], size)
+  const size = sub(sink.close(), start)
+  return sink.needsCursor
+    ? undefined
+    : code.finish(isScratch ? ['value'] : ['value', 'bytes', 'start', 'view'], size)
 }
 
 /** `(bytes) => value`, or `undefined` if the node needs a cursor. */

@@ -1,6 +1,7 @@
 import { demand, show } from '../bits/fault.js'
 import type { Routine } from '../compiler/form.js'
 import { printRoutine, type Linker } from '../compiler/printer.js'
+import { dropView } from './kept-view.js'
 
 /** The compiler generates code; the interpreter does not. They agree on bytes, values and errors. */
 export type BackendName = 'compiler' | 'interpreter'
@@ -16,6 +17,7 @@ let canEvaluate: boolean | undefined
 export function setBackend(name: BackendName): void {
   demand(name === 'compiler' || name === 'interpreter', 'setBackend', `there is no back end ${show(name)}`)
   wantsCompiler = name === 'compiler'
+  dropView()
 }
 
 /** The back end in use. Unless the interpreter was chosen, the first call tries to generate code. */
@@ -32,6 +34,7 @@ export function isCompiling(): boolean {
 export function interpreting<R>(work: () => R): R {
   const wanted = wantsCompiler
   wantsCompiler = false
+  dropView()
   try {
     return work()
   } finally {

@@ -8,8 +8,8 @@ import { link } from './choice.js'
 
 /** Gives the size of the message that it leaves in the scratch memory, or `TOO_LARGE`. */
 export type WriteToScratch = (value: unknown) => number
-/** Gives the index after the message's last byte. */
-export type WriteInPlace = (value: unknown, bytes: Uint8Array, at: number) => number
+/** Gives the size of the message. */
+export type WriteInPlace = (value: unknown, bytes: Uint8Array, at: number, view?: DataView) => number
 export type ReadWhole = (bytes: Uint8Array) => unknown
 
 export function linked<F>(routine: Routine | undefined): F | false {

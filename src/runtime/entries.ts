@@ -1,10 +1,10 @@
 import { under, type Ambient } from '../bits/ambient.js'
 import { VIEW_THRESHOLD } from '../bits/cursor.js'
-import { demandInteger, isFault, toError, toIssue } from '../bits/fault.js'
+import { demandInteger, toError, toIssue } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
 import type { CodecOptions } from '../bits/options.js'
 import type { BitReader } from '../bits/reader.js'
-import { directReading, directWriting, TOO_LARGE } from '../compiler/routines.js'
+import { directReading, directWriting, MAX_DIRECT_OFFSET, TOO_LARGE } from '../compiler/routines.js'
 import type { Node } from '../schema/node.js'
 import { isCompiling } from './choice.js'
 import type { Codec, Prefix } from './codec.js'
@@ -13,6 +13,7 @@ import { linked, ScratchMemory, type ReadWhole, type WriteInPlace, type WriteToS
 import { left, right } from './either.js'
 import { fallBack } from './fallback.js'
 import { Job } from './job.js'
+import { kept, viewFor } from './kept-view.js'
 import {
   decodeMessage,
   encodeMessage,
@@ -33,7 +34,8 @@ export function encoders<T>(
 ): Pick<Codec<T>, 'encode' | 'tryEncode' | 'encodeInto'> {
   const job: WriteJob<unknown> = new Job((backend) => backend.writerOf(node))
   let toScratch: WriteToScratch | false | undefined
-  let inPlace: WriteInPlace | false | undefined
+  let byBytes: WriteInPlace | false | undefined
+  let byView: WriteInPlace | false | undefined
   let isSmall = true
 
   function toBytes(value: T, options?: CodecOptions): Uint8Array<ArrayBuffer> {
@@ -52,14 +54,29 @@ export function encoders<T>(
   }
 
   function intoBytes(value: T, target: Uint8Array, byteOffset: number, options?: CodecOptions): number {
-    if (byteOffset >>> 0 !== byteOffset) demandInteger('encodeInto', 'byteOffset', byteOffset, 0)
-    try {
-      const size = encodeMessageInto(job, value, target, byteOffset, under(ambient, options), !isSmall)
-      isSmall = size < VIEW_THRESHOLD
-      return size
-    } catch (thrown) {
-      throw toError(thrown, byteOffset * 8)
+    let size
+    if (
+      !options &&
+      isSmall &&
+      target instanceof Uint8Array &&
+      byteOffset <= MAX_DIRECT_OFFSET &&
+      isCompiling()
+    ) {
+      try {
+        const view = viewFor(target, false)
+        const write = view ? (byView ??= inPlace(true)) : (byBytes ??= inPlace(false))
+        if (write) size = write(value, target, byteOffset, view)
+      } catch (thrown) {
+        return fallBackTo(thrown, intoBytes, value, target, byteOffset)
+      }
     }
+    size ??= encodeMessageInto(job, value, target, byteOffset, under(ambient, options), !isSmall)
+    isSmall = size < VIEW_THRESHOLD
+    return size
+  }
+
+  function inPlace(hasView: boolean): WriteInPlace | false {
+    return linked(directWriting(node, ambient, compiler, hasView))
   }
 
   return {
@@ -78,23 +95,20 @@ export function encoders<T>(
       }
     },
     encodeInto(value, target, byteOffset = 0, options) {
-      if (!options && isSmall && isCompiling() && target instanceof Uint8Array) {
+      const isDirect = (byteOffset & MAX_DIRECT_OFFSET) === byteOffset
+      if (!isDirect) demandInteger('encodeInto', 'byteOffset', byteOffset, 0)
+      try {
         try {
-          inPlace ??= linked<WriteInPlace>(directWriting(node, ambient, compiler))
-          if (inPlace) {
-            const size = inPlace(value, target, byteOffset) - byteOffset
-            if (size >= VIEW_THRESHOLD) isSmall = false
-            return size
-          }
+          // Each test here costs a few percent of a small message, so the array that is kept skips the others.
+          if (target === kept.bytes && byView && isDirect && !options)
+            return byView(value, target, byteOffset, kept.view!)
         } catch (thrown) {
-          try {
-            return fallBackTo(thrown, intoBytes, value, target, byteOffset)
-          } catch (reason) {
-            throw isFault(reason) ? toError(reason) : reason
-          }
+          return fallBackTo(thrown, intoBytes, value, target, byteOffset)
         }
+        return intoBytes(value, target, byteOffset, options)
+      } catch (thrown) {
+        throw toError(thrown, byteOffset * 8)
       }
-      return intoBytes(value, target, byteOffset, options)
     },
   }
 }

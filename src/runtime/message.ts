@@ -12,7 +12,9 @@ import {
 } from '../bits/pool.js'
 import type { BitReader } from '../bits/reader.js'
 import { viewOf, type BitWriter } from '../bits/writer.js'
+import { isCompiling } from './choice.js'
 import type { Job } from './job.js'
+import { viewFor } from './kept-view.js'
 
 // Whole messages, on pooled cursors.
 
@@ -32,8 +34,6 @@ export function encodeMessage<A>(job: WriteJob<A>, value: A, ambient: Ambient): 
   }
 }
 
-const targetViews = /* @__PURE__ */ new WeakMap<Uint8Array, DataView>()
-
 /** Gives the byte count, or throws a `Fault`. A `DataView` pays only for a message that `isLarge`. */
 export function encodeMessageInto<A>(
   job: WriteJob<A>,
@@ -48,7 +48,7 @@ export function encodeMessageInto<A>(
     const bytes = (writer.bytes = asBytes(target))
     if (byteOffset > bytes.length)
       fail('no_room', `the offset ${byteOffset} is past the buffer's ${bytes.length} bytes`)
-    if (isLarge) writer.view = cachedView(bytes)
+    if (isLarge) writer.view = isCompiling() ? viewFor(bytes, true) : viewOf(bytes)
     writer.open(byteOffset, ambient)
     job.run(writer, value)
     checkMessageEnd(writer)
@@ -61,13 +61,6 @@ export function encodeMessageInto<A>(
 /** A reader sees the padding of the last byte too. */
 export function checkMessageEnd(writer: BitWriter): void {
   checkRest(writer, Math.ceil(writer.position / 8) * 8)
-}
-
-function cachedView(bytes: Uint8Array): DataView {
-  let view = targetViews.get(bytes)
-  // The lengths differ once a resizable buffer has been resized.
-  if (view?.byteLength !== bytes.length) targetViews.set(bytes, (view = viewOf(bytes)))
-  return view
 }
 
 /** Throws a `Fault`. `finish` sees the reader at the end of the value, and gives the result. */

@@ -70,8 +70,11 @@ export const gridEmitters: LaneEmitters<GridNode> = {
       call(Math.min, call(Math.max, value, low), high)
     code.failIf(isNot('number', given))
     if (outside === 'wrap') {
-      code.failIf(ne(sub(given, given), 0))
-      const angle = cond(gt(call(Math.abs, given), max * EXACT_TURNS), rem(given, max), given)
+      const angle = code.variable('angle', given)
+      code.when(not(le(call(Math.abs, given), max * EXACT_TURNS)), () => {
+        code.assign(angle, rem(given, max))
+        code.failIf(ne(angle, angle))
+      })
       return sink.put(lowBits(rounded(angle), bits), bits)
     }
     const value = outside === 'clamp' ? code.define('clamped', clamped(given, min, max)) : given

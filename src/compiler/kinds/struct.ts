@@ -26,7 +26,10 @@ export const structEmitters: LaneEmitters<StructNode> = {
 
 export function checkShape(code: Builder, { fields, tuple }: StructNode, value: Expression): void {
   if (tuple) code.failIf(not(call(Array.isArray, value)), ne(member(value, 'length'), fields.length))
-  else code.failIf(isNot('object', value), eq(value, constant(null)))
+  else code.failIf(isNot('object', value))
+  // Reading a field of `null` fails by itself.
+  if (fields.every((field) => (field as PlainField).presence === 'filler'))
+    code.failIf(eq(value, constant(null)))
 }
 
 export function fieldValue(code: Builder, value: Expression, { key, presence }: PlainField): Expression {
