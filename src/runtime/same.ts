@@ -1,19 +1,22 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { float64, halfCode } from '../bits/ieee.js'
-import { descend } from '../bits/limits.js'
+import { checkRest, descend } from '../bits/limits.js'
 import { casePicker, checkArray, checkInt, checkNumber, checkObject, gridCode } from '../schema/codes.js'
 import { setsVersion } from '../schema/frames.js'
 import { isDependent, type Node, type PlainField, type StructNode } from '../schema/node.js'
 import { branchAt } from '../schema/versions.js'
-import { writeAside } from './aside.js'
+import type { BitWriter } from '../bits/writer.js'
+import { writeAside, type BitString } from './aside.js'
 
 export type SameBits = (a: unknown, b: unknown, cursor: BitCursor) => boolean
 
 /**
  * Tells whether two values would write the same bits, and stops at the first difference. It runs in the
  * middle of a call, on that call's cursor. It may throw for a value that does not fit, but need not.
+ * `sameDependent` compares the structs that have a field of `bind`.
  */
-export function sameBits(node: Node): SameBits {
+export function sameBits(node: Node, sameDependent: (node: StructNode) => SameBits = byEncoding): SameBits {
+  const of = (child: Node): SameBits => sameBits(child, sameDependent)
   switch (node.kind) {
     case 'int':
     case 'varint':
@@ -30,9 +33,9 @@ export function sameBits(node: Node): SameBits {
       if (node.bits === 64) return Object.is
       return (a, b) => Object.is(Math.fround(checkNumber(a)), Math.fround(checkNumber(b)))
     case 'struct':
-      return node.fields.some(isDependent) ? byEncoding(node) : sameFields(node)
+      return node.fields.some(isDependent) ? sameDependent(node) : sameFields(node, of)
     case 'list': {
-      const same = sameBits(node.item)
+      const same = of(node.item)
       return (a, b, cursor) => {
         const [first, second] = [checkArray(a), checkArray(b)]
         if (first.length !== second.length) return false
@@ -44,32 +47,32 @@ export function sameBits(node: Node): SameBits {
     }
     case 'union': {
       const pick = casePicker(node)
-      const cases = node.cases.map((each) => sameBits(each.node))
+      const cases = node.cases.map((each) => of(each.node))
       return (a, b, cursor) => {
         const index = pick(a)
         return index === pick(b) && cases[index]!(a, b, cursor)
       }
     }
     case 'map': {
-      const same = sameBits(node.child)
+      const same = of(node.child)
       return (a, b, cursor) => same(node.encode(a, cursor), node.encode(b, cursor), cursor)
     }
     case 'select': {
-      const branches = node.branches.map(sameBits)
+      const branches = node.branches.map(of)
       return (a, b, cursor) => branches[branchAt(node.since, cursor.ambient.version)]!(a, b, cursor)
     }
     case 'lazy': {
       let same: SameBits | undefined
       return (a, b, cursor) => {
         descend(cursor)
-        const result = (same ??= sameBits(node.target()))(a, b, cursor)
+        const result = (same ??= of(node.target()))(a, b, cursor)
         cursor.depth--
         return result
       }
     }
     // What such a frame sets decides which of its child's fields count, and which references.
     case 'frame':
-      return setsVersion(node) || node.frame === 'options' ? byEncoding(node) : sameBits(node.child)
+      return setsVersion(node) || node.frame === 'options' ? byEncoding(node) : of(node.child)
     case 'magic':
     case 'padding':
     case 'align':
@@ -94,18 +97,30 @@ export function surely(same: SameBits, a: unknown, b: unknown, cursor: BitCursor
   }
 }
 
-/** A string that is the same for two values exactly when their bits are. */
-export function signatureOf(node: Node, value: unknown, outer: BitCursor): string {
-  return writeAside(node, value, outer, ({ bytes, byteLength, position }) => {
-    let signature = String(position & 7)
-    for (let i = 0; i < byteLength; i++) signature += String.fromCharCode(bytes[i]!)
-    return signature
+/** Whether a writer holds just these bits. Any bytes after them in `bytes` do not count. */
+export function holds(writer: BitWriter, { bytes, bits }: BitString): boolean {
+  if (writer.position !== bits) return false
+  const { bytes: written, byteLength } = writer
+  for (let at = 0; at < byteLength; at++) if (written[at] !== bytes[at]) return false
+  return true
+}
+
+/** Like `writeAside`, but refuses a value whose bits would read back as another one's. */
+export function writeToCompare<R>(
+  node: Node,
+  value: unknown,
+  outer: BitCursor,
+  use: (aside: BitWriter) => R,
+): R {
+  return writeAside(node, value, outer, (aside) => {
+    checkRest(aside, aside.position)
+    return use(aside)
   })
 }
 
-function sameFields({ fields, tuple }: StructNode): SameBits {
+function sameFields({ fields, tuple }: StructNode, of: (child: Node) => SameBits): SameBits {
   const valued = (fields as readonly PlainField[]).filter(({ presence }) => presence !== 'filler')
-  const tests = valued.map((field) => sameBits(field.node))
+  const tests = valued.map((field) => of(field.node))
   return (a, b, cursor) => {
     const [first, second] = [checkObject(a), checkObject(b)]
     if (tuple && checkArray(a).length !== checkArray(b).length) return false
@@ -114,7 +129,10 @@ function sameFields({ fields, tuple }: StructNode): SameBits {
 }
 
 function byEncoding(node: Node): SameBits {
-  return (a, b, cursor) => signatureOf(node, a, cursor) === signatureOf(node, b, cursor)
+  return (a, b, cursor) =>
+    writeToCompare(node, a, cursor, ({ bytes, position: bits }) =>
+      writeToCompare(node, b, cursor, (second) => holds(second, { bytes, bits })),
+    )
 }
 
 function halfCodeOf(value: unknown): number {

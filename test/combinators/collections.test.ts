@@ -1,11 +1,14 @@
 import {
   array,
+  bigUint,
   bits,
   bool,
   bytes,
   half,
   i8,
+  literal,
   mapOf,
+  nullable,
   optional,
   ranged,
   recordOf,
@@ -121,6 +124,25 @@ describe('mapOf, setOf and recordOf', () => {
       { x: 1, y: 2 },
     ])
     expect(issueOf(setOf(vec2(u8)).tryEncode(twins))).toMatchObject({ code: 'duplicate_key', path: [1] })
+  })
+
+  test('no string is taken for the key null', () => {
+    const Names = setOf(nullable(string()))
+    const names = new Set([null, '1\0', '\0b1\0', '\0t\0b1\0'])
+    expect(Names.decodeOrThrow(Names.encode(names))).toEqual(names)
+  })
+
+  test('bigints that would make the engine take quadratic time are refused, unless maxItems allows them', () => {
+    const keys = (count: number, shift: bigint) =>
+      Array.from({ length: count }, (_, i) => BigInt(i + 1) << shift)
+    const [Id, Ids] = [bigUint(128), setOf(bigUint(128))]
+    const crowded = array(Id).encode(keys(8300, 64n))
+    expect(issueOf(Ids.decode(crowded)).code).toBe('limit_exceeded')
+    expect(issueOf(mapOf(Id, literal(0)).decode(crowded)).code).toBe('limit_exceeded')
+    const opened = Ids.decodeOrThrow(crowded, { maxItems: Infinity })
+    expect(opened.size).toBe(8300)
+    expect(issueOf(Ids.tryEncode(opened)).code).toBe('limit_exceeded')
+    expect(Ids.decodeOrThrow(array(Id).encode(keys(20_000, 56n)), { maxItems: 20_000 }).size).toBe(20_000)
   })
 
   testEncodeFailures([

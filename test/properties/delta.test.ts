@@ -4,6 +4,9 @@ import { arbitrary } from 'bitloom/testing'
 import fc from 'fast-check'
 import { deepStrictEqual } from 'node:assert'
 import { describe, expect, test } from 'vitest'
+import { compiledSameBits } from '../../src/replication/delta/unchanged.js'
+import { outsideCall } from '../../src/runtime/outside.js'
+import { sameBits } from '../../src/runtime/same.js'
 import { valueOf } from '../support/bytes.js'
 import { confined, runs, schemas, VERSIONS } from '../support/schemas.js'
 
@@ -71,6 +74,18 @@ describe.each([
       })
     })
     fc.assert(property, runs(count / 2))
+  })
+
+  test('the generated comparison agrees with the exact one', () => {
+    const property = fc.property(generator, seeds, ({ value: codec }, seed) => {
+      const [fast, exact] = [compiledSameBits(codec.node), sameBits(codec.node)]
+      const values = historyOf(codec, seed, undefined).flatMap((value) => [value, asReceived(codec)(value)])
+      outsideCall((writer) => {
+        for (const a of values)
+          for (const b of values) deepStrictEqual(fast(a, b, writer), exact(a, b, writer))
+      })
+    })
+    fc.assert(property, runs(count))
   })
 
   test('any bytes give a Left or a value that fits, and leave the baseline alone', () => {

@@ -1,11 +1,13 @@
 import type { BitCursor } from '../../bits/cursor.js'
-import { sameBytes } from '../../bits/runs.js'
-import { readAside, writeAside } from '../../runtime/aside.js'
+import type { BitWriter } from '../../bits/writer.js'
+import { readAside, type BitString } from '../../runtime/aside.js'
+import { holds, writeToCompare } from '../../runtime/same.js'
 import { traitsOf } from '../../schema/conversions.js'
 import { framingOf } from '../../schema/frames.js'
 import { extentOf } from '../../schema/measure.js'
 import { isDependent, isOpen, type ListNode, type MapNode, type Node } from '../../schema/node.js'
-import type { DeltaSteps, Walk } from './walk.js'
+import { withArrivals } from './arrival.js'
+import { takeBack, type DeltaSteps, type Walk } from './walk.js'
 
 // A reader finds its baseline's codes by encoding it again. Where a user's function takes part, that may give
 // other codes than the writer's baseline has. So there the writer tries the round trip, and sends the whole value
@@ -44,14 +46,22 @@ export function checkedSteps(node: Node, inside: Walk): DeltaSteps {
   const readWhole = inside.backend.readerOf(node)
   return {
     write(writer, baseline, target) {
-      const before = bytesOf(node, () => baseline, writer)
-      const after = bytesOf(node, () => target, writer)
-      if (areSame(before, after)) return false
-      const start = writer.position
-      if (survives(node, before, writer) && survives(node, after, writer)) {
+      const before = unlessFailing(() => writeToCompare(node, baseline, writer, encodingOf))
+      const after = unlessFailing(() =>
+        writeToCompare(node, target, writer, (aside) =>
+          before && holds(aside, before) ? before : encodingOf(aside),
+        ),
+      )
+      if (before && after === before) return false
+      if (before && after && survives(node, before, writer) && survives(node, after, writer)) {
+        const { position, restLimit } = writer
         writer.put(1, 1)
-        if (change.write(writer, baseline, target)) return true
-        writer.rewind(start)
+        const changed = withArrivals(writer, () => change.write(writer, baseline, target))
+        // A change leaves blocks out and adds bits of its own, so a 'rest' in it may not end where it should.
+        const isContained =
+          writer.restLimit === restLimit || (after.takesRest && writer.position < writer.restLimit)
+        if (changed && isContained) return true
+        takeBack(writer, position, restLimit)
       }
       writer.put(0, 1)
       writeWhole(writer, target)
@@ -60,25 +70,31 @@ export function checkedSteps(node: Node, inside: Walk): DeltaSteps {
     read(reader, baseline) {
       if (reader.take(1) === 0) return readWhole(reader)
       const value = change.read(reader, baseline)
-      return writeAside(node, value, reader, () => value)
+      return writeToCompare(node, value, reader, () => value)
     },
   }
 }
 
-function survives(node: Node, bytes: Uint8Array | undefined, cursor: BitCursor): boolean {
-  const again = bytes && bytesOf(node, () => readAside(node, bytes, cursor), cursor)
-  return areSame(bytes, again)
+interface Encoding extends BitString {
+  readonly takesRest: boolean
+}
+
+function encodingOf(writer: BitWriter): Encoding {
+  return { bytes: writer.toBytes(), bits: writer.position, takesRest: writer.restLimit > 0 }
+}
+
+function survives(node: Node, encoding: Encoding, cursor: BitCursor): boolean {
+  const isSame = unlessFailing(() =>
+    writeToCompare(node, readAside(node, encoding.bytes, cursor), cursor, (again) => holds(again, encoding)),
+  )
+  return isSame === true
 }
 
 /** Gives `undefined` on any failure. If the target is at fault, writing it whole reports that in its place. */
-function bytesOf(node: Node, value: () => unknown, cursor: BitCursor): Uint8Array | undefined {
+function unlessFailing<R>(work: () => R): R | undefined {
   try {
-    return writeAside(node, value(), cursor, (aside) => aside.toBytes())
+    return work()
   } catch {
     return undefined
   }
-}
-
-function areSame(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
-  return a !== undefined && b !== undefined && sameBytes(a, b)
 }

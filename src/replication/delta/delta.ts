@@ -11,7 +11,13 @@ import type { Codec } from '../../runtime/codec.js'
 import { left, right } from '../../runtime/either.js'
 import { Job } from '../../runtime/job.js'
 import { nodeOf } from '../../runtime/make.js'
-import { decodeMessage, encodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
+import {
+  checkMessageEnd,
+  decodeMessage,
+  encodeMessage,
+  expectEnd,
+  type ReadJob,
+} from '../../runtime/message.js'
 import { callOf } from '../../schema/frames.js'
 import type { Node } from '../../schema/node.js'
 import { deltaReader, deltaWriter } from './steps.js'
@@ -45,6 +51,8 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
   const [toWrite, toRead] = [under(WRITING, call.options), under(READING, call.options)]
   const whole = jobsFor<T>(call.root)
   const part = jobsFor<T>(node)
+  // Outside any codec, nothing else checks where the delta ends.
+  const outermost = jobsFor<T>(node, checkMessageEnd)
   return Object.freeze<Delta<T>>({
     diff(baseline, target, options) {
       try {
@@ -62,16 +70,16 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
     },
     write(writer, baseline, target) {
       demand(writer instanceof BitWriter, 'write', 'give a BitWriter')
-      if (!writer.backend) writer.emptyItems = 0
+      if (!writer.backend) writer.emptyItems = writer.restLimit = 0
       try {
-        return part.writing.run(writer, [baseline, target])
+        return (writer.backend ? part : outermost).writing.run(writer, [baseline, target])
       } catch (thrown) {
         throw toError(thrown, writer.start)
       }
     },
     read(reader, baseline) {
       demand(reader instanceof BitReader, 'read', 'give a BitReader')
-      if (!reader.backend) reader.emptyItems = 0
+      if (!reader.backend) reader.emptyItems = reader.restLimit = 0
       try {
         return right(part.reading.run(reader, baseline))
       } catch (thrown) {
@@ -81,13 +89,20 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
   })
 }
 
-function jobsFor<T>(node: Node): {
+function jobsFor<T>(
+  node: Node,
+  check?: (writer: BitWriter) => void,
+): {
   writing: Job<BitWriter, readonly [T, T], boolean>
   reading: ReadJob<T, T>
 } {
   const writing = new Job((backend) => {
     const write = deltaWriter(node, backend)
-    return (writer: BitWriter, [baseline, target]: readonly [T, T]) => write(writer, baseline, target)
+    return (writer: BitWriter, [baseline, target]: readonly [T, T]) => {
+      const changed = write(writer, baseline, target)
+      check?.(writer)
+      return changed
+    }
   })
   const reading = new Job((backend) => {
     const read = deltaReader(node, backend)

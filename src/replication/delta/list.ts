@@ -7,14 +7,14 @@ import type { ListNode } from '../../schema/node.js'
 import { CHANGE, END, INSERT, JUMP, readCount, readDistance, writeDistance, writeEdit } from './edits.js'
 import { matcherOf } from './matching.js'
 import { knownUnchanged } from './unchanged.js'
-import type { DeltaRead, DeltaSteps, DeltaWrite, Walk } from './walk.js'
+import { takeBack, type DeltaRead, type DeltaSteps, type DeltaWrite, type Walk } from './walk.js'
 
 export function listSteps(node: ListNode, walk: Walk): DeltaSteps {
   return { write: editWriter(node, walk), read: editReader(node, walk) }
 }
 
 function editWriter(node: ListNode, walk: Walk): DeltaWrite {
-  const match = matcherOf(node)
+  const match = matcherOf(node, walk.isChecked)
   const isUnchanged = knownUnchanged(node.item, walk.backend)
   const writeChange = walk.change(node.item).write
   const writeItem = walk.backend.writerOf(node.item)
@@ -47,10 +47,11 @@ function editWriter(node: ListNode, walk: Walk): DeltaWrite {
           kept = 0
         } else if (isUnchanged(before[next++], item, writer)) kept++
         else {
+          const { restLimit } = writer
           writeEdit(writer, CHANGE, kept)
           if (writeChange(writer, before[source], item)) kept = 0
           else {
-            writer.rewind(start)
+            takeBack(writer, start, restLimit)
             kept++
           }
         }

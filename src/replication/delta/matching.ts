@@ -1,7 +1,8 @@
 import type { BitCursor } from '../../bits/cursor.js'
-import { sameBits, signatureOf, surely } from '../../runtime/same.js'
-import { extentOf } from '../../schema/measure.js'
-import type { ListKey, ListNode, Node } from '../../schema/node.js'
+import { identifier } from '../../combinators/keyed.js'
+import { sameBits, surely, type SameBits } from '../../runtime/same.js'
+import type { ListKey, ListNode } from '../../schema/node.js'
+import { sameChosenFields } from './arrival.js'
 
 /** For an index of the target, the index of the baseline's item that it comes from, or `undefined` if it is new. */
 export type Sources = (index: number) => number | undefined
@@ -9,22 +10,13 @@ export type Sources = (index: number) => number | undefined
 export type Matcher = (before: readonly unknown[], after: readonly unknown[], cursor: BitCursor) => Sources
 
 /** Only the writer matches items. The reader is told indexes, so it need not see the same keys. */
-export function matcherOf({ item, key }: ListNode): Matcher {
-  return key ? byKey(key) : byPlace(item)
+export function matcherOf({ item, key }: ListNode, isChecked: boolean): Matcher {
+  return key ? byKey(key) : byPlace(sameBits(item, isChecked ? sameChosenFields : undefined))
 }
 
-function byKey({ node, of }: ListKey): Matcher {
-  const { exact } = extentOf(node)
+function byKey(key: ListKey): Matcher {
   return (before, after, cursor) => {
-    const identityOf = (item: unknown): unknown => {
-      try {
-        const key = of(item)
-        return exact && typeof key !== 'object' ? key : signatureOf(node, key, cursor)
-      } catch {
-        // It matches nothing. In the target it is then written, which fails with the right path.
-        return Symbol()
-      }
-    }
+    const identityOf = identifier(key, cursor)
     // The list's conversion has refused repeated keys, so no item is matched twice.
     let indexes: Map<unknown, number> | undefined
     let expected = 0
@@ -40,8 +32,7 @@ function byKey({ node, of }: ListKey): Matcher {
 }
 
 /** Items pair up from the start, but for an equal tail. So one insertion or removal is cheap wherever it is. */
-function byPlace(item: Node): Matcher {
-  const same = sameBits(item)
+function byPlace(same: SameBits): Matcher {
   return (before, after, cursor) => {
     const shared = Math.min(before.length, after.length)
     const shift = before.length - after.length

@@ -54,29 +54,35 @@ export function packedSteps(node: PackedNode): DeltaSteps {
   const before = new Int32Array(widths.length)
   const after = new Int32Array(widths.length)
   const again = new Int32Array(widths.length)
-  const isBefore = (code: number, lane: number): boolean => code === before[lane]
+  const units = widths.map(unitOf)
+  const isBefore = (codes: Int32Array): boolean => {
+    for (let lane = 0; lane < codes.length; lane++) if (codes[lane] !== before[lane]) return false
+    return true
+  }
   return {
     write(writer, baseline, target) {
       packValue(node, baseline, before)
       packValue(node, target, after)
-      if (after.every(isBefore)) return false
+      if (isBefore(after)) return false
       // The reader packs the decoded baseline, and a difference is of use only if that gives the same lanes.
       packValue(node, unpackValue(node, before), again)
-      const isStable = again.every(isBefore)
-      widths.forEach((bits, lane) => {
+      const isStable = isBefore(again)
+      for (let lane = 0; lane < widths.length; lane++) {
+        const bits = widths[lane]!
         const difference = isStable ? (after[lane]! >>> 0) - (before[lane]! >>> 0) : NaN
-        if (bits < MIN_DIFFERENCE_BITS || !writeDifference(writer, difference, unitOf(bits)))
+        if (bits < MIN_DIFFERENCE_BITS || !writeDifference(writer, difference, units[lane]!))
           writer.put(after[lane]!, bits)
-      })
+      }
       return true
     },
     read(reader, baseline) {
       packValue(node, baseline, before)
-      widths.forEach((bits, lane) => {
-        const difference = bits < MIN_DIFFERENCE_BITS ? undefined : readDifference(reader, unitOf(bits))
+      for (let lane = 0; lane < widths.length; lane++) {
+        const bits = widths[lane]!
+        const difference = bits < MIN_DIFFERENCE_BITS ? undefined : readDifference(reader, units[lane]!)
         after[lane] =
           difference === undefined ? reader.take(bits) : checkCode((before[lane]! >>> 0) + difference, bits)
-      })
+      }
       return unpackValue(node, after)
     },
   }

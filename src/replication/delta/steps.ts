@@ -7,7 +7,7 @@ import { listSteps } from './list.js'
 import { gridSteps, intSteps, packedSteps } from './numbers.js'
 import { structSteps } from './struct.js'
 import { selectSteps, unionSteps } from './union.js'
-import type { DeltaRead, DeltaSteps, DeltaWrite, Walk } from './walk.js'
+import { takeBack, type DeltaRead, type DeltaSteps, type DeltaWrite, type Walk } from './walk.js'
 import { isSentWhole, wholeSteps } from './whole.js'
 import { frameSteps, lazySteps, mapSteps } from './wrapper.js'
 
@@ -90,10 +90,10 @@ function flaggedSteps(node: Node, walk: Walk): DeltaSteps {
   return {
     write(writer, baseline, target) {
       if (!Object.is(baseline, target)) {
-        const start = writer.position
+        const { position, restLimit } = writer
         writer.put(1, 1)
         if (change.write(writer, baseline, target)) return true
-        writer.rewind(start)
+        takeBack(writer, position, restLimit)
       }
       writer.put(0, 1)
       return false

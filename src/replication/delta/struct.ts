@@ -1,9 +1,9 @@
 import type { BitCursor } from '../../bits/cursor.js'
 import { within } from '../../bits/fault.js'
 import { backendOf } from '../../runtime/backend.js'
-import { remember } from '../../runtime/interpreter/conditional.js'
 import { checkArray, checkLength, checkObject } from '../../schema/codes.js'
 import { hasKey, isDependent, type Node, type StructNode } from '../../schema/node.js'
+import { offer } from './arrival.js'
 import type { DeltaSteps, Walk } from './walk.js'
 
 type Fields = Record<string | number, unknown>
@@ -43,8 +43,8 @@ export function structSteps({ fields, tuple }: StructNode, walk: Walk): DeltaSte
               changed = true
           }
           if (!previous) continue
-          remember(previous.before, old, before[key], writer)
-          remember(previous.after, field, after[key], writer)
+          offer(previous.before, old, before[key], writer)
+          offer(previous.after, field, after[key], writer)
         }
       } catch (thrown) {
         throw within(thrown, fields[index]!.key, start)

@@ -1,37 +1,37 @@
-import { borrowWriter, returnWriter } from '../../bits/pool.js'
+import { comparingRoutine } from '../../compiler/comparison.js'
 import type { Backend } from '../../runtime/backend.js'
-import type { SameBits } from '../../runtime/same.js'
-import { childrenOf, hidesChildren } from '../../schema/children.js'
+import { link } from '../../runtime/choice.js'
+import { compiler } from '../../runtime/compiled.js'
+import { fallBack, unlessRefused } from '../../runtime/fallback.js'
+import { sameBits, surely, type SameBits } from '../../runtime/same.js'
 import type { Node } from '../../schema/node.js'
+import { mayNest } from './arrival.js'
 
 /**
- * A quick test for list items, of which most are unchanged: two encodings take less time than a walk. It may
- * answer no for equal items, and does so where a value may nest, since every level would encode the rest again.
+ * A quick test for list items, of which most are unchanged. It answers no where a value may nest, since every level
+ * would compare the rest again, and for one that does not fit. The walk then finds the change or the error.
  */
 export function knownUnchanged(node: Node, backend: Backend): SameBits {
   if (node.kind === 'int' || node.kind === 'varint' || node.kind === 'grid' || mayNest(node)) return Object.is
-  const write = backend.writerOf(node)
-  return (a, b, cursor) => {
-    if (Object.is(a, b)) return true
-    const scratch = borrowWriter().inherit(cursor)
-    try {
-      write(scratch, a)
-      const size = scratch.byteLength
-      scratch.position = scratch.origin = size * 8
-      write(scratch, b)
-      const { bytes, byteLength } = scratch
-      if (byteLength !== size * 2) return false
-      for (let at = 0; at < size; at++) if (bytes[at] !== bytes[size + at]) return false
-      return true
-    } catch {
-      // The walk says what does not fit, and where.
-      return false
-    } finally {
-      returnWriter(scratch)
-    }
-  }
+  let same: SameBits | undefined
+  return (a, b, cursor) =>
+    Object.is(a, b) ||
+    surely((same ??= backend === compiler ? compiledSameBits(node) : sameBits(node)), a, b, cursor)
 }
 
-function mayNest(node: Node): boolean {
-  return hidesChildren(node) || childrenOf(node).some(mayNest)
+/** `sameBits` as generated code, for as long as the host allows that. */
+export function compiledSameBits(node: Node): SameBits {
+  const exact = sameBits(node)
+  const fast = unlessRefused(() => link<SameBits>(comparingRoutine(node, compiler, sameBits)))
+  if (!fast) return exact
+  // Apart, so that the comparison allocates no closure.
+  const again = (thrown: unknown, ...given: Parameters<SameBits>): boolean =>
+    fallBack(thrown, () => exact(...given))
+  return (a, b, cursor) => {
+    try {
+      return fast(a, b, cursor)
+    } catch (thrown) {
+      return again(thrown, a, b, cursor)
+    }
+  }
 }

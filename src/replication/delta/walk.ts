@@ -29,3 +29,9 @@ export interface Walk {
   /** The walk for nodes that turn up while a call runs. */
   readonly on: (backend: Backend) => Walk
 }
+
+/** Undoes the writing of a change. `restLimit` is the writer's from before, which a rewind can only guess. */
+export function takeBack(writer: BitWriter, position: number, restLimit: number): void {
+  writer.rewind(position)
+  writer.restLimit = restLimit
+}

@@ -1,5 +1,5 @@
+import { identifier } from '../../combinators/keyed.js'
 import { idleWriter } from '../../runtime/outside.js'
-import { signatureOf } from '../../runtime/same.js'
 import { casePicker } from '../../schema/codes.js'
 import {
   isDependent,
@@ -113,11 +113,9 @@ export class Blends {
       from.length === to.length ? from.map((early, index) => blend(early, to[index], share)) : from
     if (!key) return byIndex as AnyBlend
 
-    const identityOf = (value: unknown): unknown => {
-      const name = key.of(value)
-      return typeof name === 'object' ? signatureOf(key.node, name, this.cursor) : name
-    }
     const byKey: Blend<unknown[]> = (from, to, share) => {
+      // Nothing is written here, so a key need not fit.
+      const identityOf = identifier(key, this.cursor, (unfit) => unfit)
       const later = new Map(to.map((late) => [identityOf(late), late]))
       return from.map((early) => {
         const late = later.get(identityOf(early))

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { fail } from '../../bits/fault.js'
-import { signatureOf } from '../../runtime/same.js'
+import { identifier } from '../../combinators/keyed.js'
 import { isOpen, type ListNode } from '../../schema/node.js'
 import { accepted, fitting, receivedIn } from './accepted.js'
 import { crossingsOf } from './least.js'
@@ -47,10 +47,10 @@ function endingWithLast(
 }
 
 function distinct({ key }: ListNode, items: unknown[], { probe }: Scope): unknown[] {
-  const { node, of } = key!
-  return probe.writing((writer) => [
-    ...new Map(items.map((item) => [signatureOf(node, of(item), writer), item])).values(),
-  ])
+  return probe.writing((writer) => {
+    const identityOf = identifier(key!, writer)
+    return [...new Map(items.map((item) => [identityOf(item), item])).values()]
+  })
 }
 
 function lengthsOf({ length, maxLength }: ListNode, scope: Scope): Lengths {

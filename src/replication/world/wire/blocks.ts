@@ -6,7 +6,7 @@ import { BitReader } from '../../../bits/reader.js'
 import type { BitWriter } from '../../../bits/writer.js'
 import type { BitString } from '../../../runtime/aside.js'
 import { Job } from '../../../runtime/job.js'
-import { sameBits } from '../../../runtime/same.js'
+import { holds, sameBits } from '../../../runtime/same.js'
 import { extentOf } from '../../../schema/measure.js'
 import type { Node } from '../../../schema/node.js'
 import { deltaReader, deltaWriter } from '../../delta/steps.js'
@@ -127,12 +127,6 @@ function blockOf<A>(job: Job<BitWriter, A, unknown>, value: A, last?: Block): Bl
   } finally {
     returnWriter(writer)
   }
-}
-
-function holds({ bytes: written, position }: BitWriter, { bytes, bits }: Block): boolean {
-  if (position !== bits) return false
-  for (let at = 0; at < bytes.length; at++) if (written[at] !== bytes[at]) return false
-  return true
 }
 
 /** Reads the next `bits` bits as if they were a message of their own. */
