@@ -28,7 +28,7 @@ describe('a tree with bind', () => {
     let calls = 0
     const count = (value: number) => (calls++, value)
     const scale = f32.pipe(imap(count, count))
-    const Tree: Codec<any> = recursive((self) =>
+    const Tree = recursive<unknown>((self) =>
       struct({ scale, kids: array(self, { length: u8 }) }).pipe(
         bind('visible', ({ kids }) => (kids.length > 2 ? u16 : u8)),
       ),
@@ -51,7 +51,7 @@ describe('a tree with bind', () => {
   })
 
   test('chooses from a subtree as it arrives', () => {
-    const Tree: Codec<any> = recursive((self) =>
+    const Tree = recursive<unknown>((self) =>
       struct({ x: f32, kids: array(self) }).pipe(bind('tail', ({ kids }) => (kids[0]?.x === 1 ? u16 : u8))),
     )
     const tree = (x: number, tail: number) => ({ x: 0, kids: [{ x, kids: [], tail: 0 }], tail })
@@ -123,7 +123,7 @@ describe('a codec with options', () => {
     { a: 2, b: 0 },
   ]
 
-  test.each<[string, Codec<any>, (value: unknown) => unknown]>([
+  test.each<[string, Codec<unknown>, (value: unknown) => unknown]>([
     ['the root', Old, (value) => value],
     ['a field', struct({ old: Old }), (old) => ({ old })],
     ['an item', array(Old), (value) => [value]],

@@ -9,7 +9,7 @@ afterEach(() => vi.unstubAllGlobals())
 
 const long = 'a'.repeat(20_000)
 
-test.each<[string, Codec<any>, (index: number) => unknown]>([
+test.each<[string, Codec<unknown>, (index: number) => unknown]>([
   ['wide bigints', bigUint(128), (index) => BigInt(index + 1) << 64n],
   ['long strings', string(), (index) => (index % 2 ? long + index : index + long)],
   ['long encodings', bytes(), (index) => new Uint8Array(20_000).fill(index, 19_999)],
@@ -41,7 +41,7 @@ test('a repeat is found among keys that otherwise ascend', () => {
 test('sets as the keys of sets take quadratic work at most', () => {
   let writes = 0
   const mark = u8.pipe(imap(Number, (value) => (writes++, value)))
-  const Tree: Codec<any> = recursive((self) => struct({ mark, kids: setOf(self) }))
+  const Tree = recursive<unknown>((self) => struct({ mark, kids: setOf(self) }))
   const tree = (depth: number): unknown => ({
     mark: depth,
     kids: new Set(depth === 0 ? [] : [tree(depth - 1), { mark: 255, kids: new Set() }]),
