@@ -14,6 +14,7 @@ import {
   struct,
   u16,
   u8,
+  type AnyCodec,
   type Codec,
 } from 'bitloom'
 import { delta, since, versioned } from 'bitloom/replication'
@@ -24,24 +25,25 @@ describe('a tree with bind', () => {
   test.each([
     ['the deepest node changes', false],
     ['every node loses a child', true],
-  ])('takes quadratic work at most when %s', (_, grows) => {
+  ])('takes quadratic work at most when %s', (_, shrinks) => {
     let calls = 0
     const count = (value: number) => (calls++, value)
     const scale = f32.pipe(imap(count, count))
-    const Tree = recursive<unknown>((self) =>
+    type Tree = { scale: number; kids: Tree[]; visible: number }
+    const Tree = recursive<Tree>((self) =>
       struct({ scale, kids: array(self, { length: u8 }) }).pipe(
         bind('visible', ({ kids }) => (kids.length > 2 ? u16 : u8)),
       ),
     )
     const leaf = (scale: number) => ({ scale, kids: [], visible: 0 })
-    const tree = (depth: number, scale: number, extra: boolean): unknown =>
+    const tree = (depth: number, scale: number, extra: boolean): Tree =>
       depth === 0
         ? leaf(scale)
-        : { scale: 0.1, kids: [...(extra ? [leaf(1)] : []), tree(depth - 1, scale, extra)], visible: 1 }
+        : { scale: 0.1, kids: [tree(depth - 1, scale, extra), ...(extra ? [leaf(1)] : [])], visible: 1 }
     const callsAt = (depth: number) => {
-      // With the lengths unequal, the last items are compared: here the whole subtrees.
-      const [baseline, target] = [tree(depth, 1, grows), tree(depth, 2, false)]
-      const [held, expected] = [baseline, target].map(asReceived(Tree))
+      // With the lengths unequal, the last items are compared, and one of them is a whole subtree.
+      const [baseline, target] = [tree(depth, 1, shrinks), tree(depth, 2, false)]
+      const [held, expected] = [asReceived(Tree)(baseline), asReceived(Tree)(target)]
       const { diff, patch } = delta(Tree)
       calls = 0
       expect(valueOf(patch(held, diff(baseline, target)))).toEqual(expected)
@@ -51,7 +53,8 @@ describe('a tree with bind', () => {
   })
 
   test('chooses from a subtree as it arrives', () => {
-    const Tree = recursive<unknown>((self) =>
+    type Tree = { x: number; kids: Tree[]; tail: number }
+    const Tree = recursive<Tree>((self) =>
       struct({ x: f32, kids: array(self) }).pipe(bind('tail', ({ kids }) => (kids[0]?.x === 1 ? u16 : u8))),
     )
     const tree = (x: number, tail: number) => ({ x: 0, kids: [{ x, kids: [], tail: 0 }], tail })
@@ -123,12 +126,12 @@ describe('a codec with options', () => {
     { a: 2, b: 0 },
   ]
 
-  test.each<[string, Codec<unknown>, (value: unknown) => unknown]>([
+  test.each<[string, AnyCodec, (value: unknown) => unknown]>([
     ['the root', Old, (value) => value],
     ['a field', struct({ old: Old }), (old) => ({ old })],
     ['an item', array(Old), (value) => [value]],
   ])('keeps its version as %s', (_, codec, wrap) => {
-    const { diff, patch, write, read } = delta(codec)
+    const { diff, patch, write, read } = delta(codec as Codec<unknown>)
     expect(valueOf(patch(wrap(baseline), diff(wrap(baseline), wrap(target))))).toEqual(wrap(target))
     const writer = new BitWriter()
     const newer = wrap({ a: 1, b: 7 })

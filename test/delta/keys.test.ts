@@ -1,4 +1,17 @@
-import { bigUint, bytes, f32, half, imap, recursive, setOf, string, struct, u8, type Codec } from 'bitloom'
+import {
+  bigUint,
+  bytes,
+  f32,
+  half,
+  imap,
+  recursive,
+  setOf,
+  string,
+  struct,
+  u8,
+  type AnyCodec,
+  type Codec,
+} from 'bitloom'
 import { delta, keyedList } from 'bitloom/replication'
 import { afterEach, expect, test, vi } from 'vitest'
 import { identifier } from '../../src/combinators/keyed.js'
@@ -9,11 +22,12 @@ afterEach(() => vi.unstubAllGlobals())
 
 const long = 'a'.repeat(20_000)
 
-test.each<[string, Codec<unknown>, (index: number) => unknown]>([
+test.each<[string, AnyCodec, (index: number) => unknown]>([
   ['wide bigints', bigUint(128), (index) => BigInt(index + 1) << 64n],
   ['long strings', string(), (index) => (index % 2 ? long + index : index + long)],
   ['long encodings', bytes(), (index) => new Uint8Array(20_000).fill(index, 19_999)],
-])('%s get identities that are hashed in full, and match by them', (_, Key, keyAt) => {
+])('%s get identities that are hashed in full, and match by them', (_, codec, keyAt) => {
+  const Key = codec as Codec<unknown>
   const identityOf = identifier({ node: Key.node, of: keyAt as never }, idleWriter())
   const indexes = [...Array(20).keys()]
   const identities = indexes.map(identityOf)
@@ -41,8 +55,9 @@ test('a repeat is found among keys that otherwise ascend', () => {
 test('sets as the keys of sets take quadratic work at most', () => {
   let writes = 0
   const mark = u8.pipe(imap(Number, (value) => (writes++, value)))
-  const Tree = recursive<unknown>((self) => struct({ mark, kids: setOf(self) }))
-  const tree = (depth: number): unknown => ({
+  type Tree = { mark: number; kids: Set<Tree> }
+  const Tree = recursive<Tree>((self) => struct({ mark, kids: setOf(self) }))
+  const tree = (depth: number): Tree => ({
     mark: depth,
     kids: new Set(depth === 0 ? [] : [tree(depth - 1), { mark: 255, kids: new Set() }]),
   })
