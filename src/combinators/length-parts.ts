@@ -69,9 +69,7 @@ function tallyOf(length: NamedLength, cursor: BitCursor): Tally | undefined {
 }
 
 function note<K extends keyof Tally>(cursor: BitCursor, tally: Tally, key: K, value: Tally[K]): void {
-  // A stream does not read a slot again when it resumes, so running out of input must not undo it.
-  if (backendOf(cursor).once) tally[key] = value
-  else if (tally[key] !== value) setUndoably(cursor.ambient, tally, key, value)
+  if (tally[key] !== value) setUndoably(cursor.ambient, tally, key, value)
 }
 
 function agreed({ name }: NamedLength, earlier: number | undefined, count: number): number {

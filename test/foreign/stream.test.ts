@@ -1,7 +1,10 @@
 import {
+  align,
   array,
   arrayThrough,
   arrayUntil,
+  bigEndian,
+  BitReader,
   bind,
   bits,
   bool,
@@ -10,6 +13,7 @@ import {
   CodecError,
   custom,
   decodeStream,
+  fixedSize,
   lengthPrefixed,
   literal,
   magic,
@@ -18,9 +22,11 @@ import {
   optional,
   ranged,
   recursive,
+  sparse,
   string,
   struct,
   tagged,
+  tuple,
   u16,
   u32,
   u8,
@@ -32,8 +38,10 @@ import {
 import { since, versioned } from 'bitloom/replication'
 import { arbitrary } from 'bitloom/testing'
 import fc from 'fast-check'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
+import { ResumingReader } from '../../src/combinators/stream/resuming-reader.js'
 import { fromHex } from '../support/bytes.js'
+import { confined, runs, schemas } from '../support/schemas.js'
 
 function sourceOf(chunks: Iterable<Uint8Array>, cancel?: (reason: unknown) => void) {
   const iterator = chunks[Symbol.iterator]()
@@ -58,6 +66,20 @@ async function collect<T>(codec: Codec<T>, chunks: Iterable<Uint8Array>, options
 }
 
 const byteByByte = (data: Uint8Array) => Array.from(data, (byte) => Uint8Array.of(byte))
+
+/** Writes the bytes one at a time and never ends the input, so this hangs if the stream waits for more. */
+async function firstOf<T>(codec: Codec<T>, data: Uint8Array, options?: CodecOptions) {
+  const { readable, writable } = decodeStream(codec, options)
+  const writer = writable.getWriter()
+  for (const chunk of byteByByte(data)) writer.write(chunk).catch(() => undefined)
+  return (await readable.getReader().read()).value
+}
+
+/** Every way to cut the bytes in two, and into single bytes. */
+const cuttings = (data: Uint8Array) => [
+  byteByByte(data),
+  ...Array.from(data, (_, at) => [data.subarray(0, at), data.subarray(at)]),
+]
 
 type Tree = { children: Tree[] }
 const Message = tagged('type', {
@@ -105,6 +127,40 @@ describe('messages', () => {
       }),
       { numRuns: 50 },
     ))
+
+  test('of any schema, damaged or not, are those of whole decoding', () => {
+    const options = { version: 3, maxItems: 200 }
+    const damage = fc.option(fc.tuple(fc.nat(), fc.nat(255)))
+    return fc.assert(
+      fc.asyncProperty(schemas(3).map(confined), fc.noShrink(fc.nat()), damage, async (term, seed, damage) => {
+        const codec = tuple([bits(3), term.value])
+        const sent = fc.sample(arbitrary(codec, options), { seed, numRuns: 2 })
+        const data = Buffer.concat(sent.map((value) => codec.encode(value, options)))
+        if (damage) data[damage[0] % data.length] = damage[1]
+        const values = []
+        let issue
+        for (let at = 0; at < data.length && !issue; ) {
+          const result = codec.decodePrefix(data.subarray(at), options)
+          if (result._tag === 'Left') issue = { ...result.left, bitOffset: result.left.bitOffset + at * 8 }
+          else {
+            values.push(result.right.value)
+            at += Math.ceil(result.right.bitsRead / 8)
+          }
+        }
+        if (values.length > 0) expect(await firstOf(codec, data, options)).toEqual(values[0])
+        for (const chunks of [byteByByte(data), [data.subarray(0, seed % 9), data.subarray(seed % 9)]]) {
+          const { values: got, error } = await collect(codec, chunks, options)
+          expect(got).toEqual(values)
+          // A stream refuses a claim beyond its limit without reading on.
+          if (issue && error?.message.includes('the message takes at least')) continue
+          expect(error && [error.code, error.path, error.bitOffset]).toEqual(
+            issue && [issue.code, [values.length, ...issue.path], issue.bitOffset],
+          )
+        }
+      }),
+      runs(150),
+    )
+  })
 
   test('get the options, may be undefined, and come from a real TransformStream', async () => {
     const Grown = struct({ id: u8, mana: since(2, u8, { default: 9 }) })
@@ -155,7 +211,151 @@ describe('work, when an unframed message comes a byte at a time', () => {
   })
 })
 
+describe('steps, when a message comes a byte at a time', () => {
+  type Chain = { next?: Chain }
+  const chainOf = (depth: number): Chain => (depth > 0 ? { next: chainOf(depth - 1) } : {})
+  const through = <T>(codec: Codec<T>) =>
+    custom<T>({ write: (writer, value) => writer.write(codec, value), read: (reader) => reader.read(codec) })
+  const tried = <T>(codec: Codec<T>) =>
+    custom<T>({
+      write: (writer, value) => writer.write(codec, value),
+      read(reader) {
+        const result = reader.tryRead(codec)
+        return result._tag === 'Right' ? result.right : reader.fail('invalid_value', 'no alternative fits')
+      },
+    })
+  const deep = (wrap: (codec: Codec<Chain>) => Codec<Chain>) => (size: number) => [
+    recursive<Chain>((self) => wrap(struct({ mark: magic('ab'), next: optional(self), gap: align() }))),
+    chainOf(size),
+  ]
+  const wide = <T>(size: number, each: T) =>
+    Object.fromEntries(Array.from({ length: size }, (_, at) => [`f${at}`, each]))
+
+  /** How often the reader is asked for bits, or for a step that it may remember. */
+  async function workFor([codec, value]: unknown[]) {
+    const data = (codec as Codec<unknown>).encode(value)
+    const need = vi.spyOn(BitReader.prototype, 'need')
+    const once = vi.spyOn(ResumingReader.prototype, 'once')
+    try {
+      expect(await firstOf(codec as Codec<unknown>, data)).toEqual(value)
+      return need.mock.calls.length + once.mock.calls.length
+    } finally {
+      vi.restoreAllMocks()
+    }
+  }
+
+  test.each([
+    ['depth', deep((level) => level)],
+    ['nested checksums', deep(checksummed)],
+    ['nested byte orders', deep((level) => bigEndian(level))],
+    ['nested versions', deep((level) => versioned(1, level, { header: u16 }))],
+    ['nested options', deep((level) => level.with({ maxItems: 5 }))],
+    ['nested custom codecs', deep(through)],
+    ['nested tries', deep(tried)],
+    [
+      'nested detached lengths',
+      (size: number) => {
+        const Nest: Codec<unknown[]> = recursive((self) =>
+          withLengths({ n: u16 }, ({ n }) => tuple([n.slot, array(self, { length: n })])),
+        ) as never
+        const nest = (depth: number): unknown[] => [undefined, depth > 0 ? [nest(depth - 1)] : []]
+        return [Nest, nest(size)]
+      },
+    ],
+    ['a wide struct', (size: number) => [struct(wide(size, u16)), wide(size, 7)]],
+    ['a wide sparse struct', (size: number) => [sparse(wide(size, u16), { defaults: wide(size, 0) }), wide(size, 7)]],
+    [
+      'many dependent fields',
+      (size: number) => [
+        Object.keys(wide(size, 0)).reduce<Codec<object>>((base, key) => base.pipe(bind(key, () => array(u8))), struct({})),
+        wide(size, [1, 2]),
+      ],
+    ],
+    ['terminated text', (size: number) => [string({ length: 'terminated' }), 'x'.repeat(size)]],
+    ['a last item', (size: number) => [arrayThrough(u16, (item) => item === 0), [...Array(size).fill(1), 0]]],
+  ])('are linear in %s', async (_, build) => {
+    const [small, large] = [await workFor(build(40)), await workFor(build(160))]
+    expect(large).toBeLessThan(small * 4.5)
+  })
+
+  test('do not overflow the stack where whole decoding would not', async () => {
+    const [codec, value] = deep((level) => level)(990) as [Codec<Chain>, Chain]
+    const data = codec.encode(value)
+    const [head, tail] = [data.subarray(0, 2500), byteByByte(data.subarray(2500))]
+    const need = vi.spyOn(BitReader.prototype, 'need')
+    const { values } = await collect(codec, [head, ...tail])
+    const reads = need.mock.calls.length
+    vi.restoreAllMocks()
+    expect(codec.encode(values[0]!)).toEqual(data)
+    expect(reads).toBeLessThan(data.length * 20)
+  })
+})
+
+describe('tryRead', () => {
+  const firstFitting = (...choices: Codec<unknown>[]) =>
+    custom<unknown>({
+      write: (writer) => writer.fail('invalid_value', 'is only read'),
+      read(reader) {
+        for (const choice of choices) {
+          const result = reader.tryRead(choice)
+          if (result._tag === 'Right') return result.right
+        }
+        return reader.fail('invalid_value', 'no alternative fits')
+      },
+    })
+  const Long = struct({ mark: magic([1]), id: u16 })
+  const LongOrShort = firstFitting(Long, u8)
+
+  test('chooses as on the whole input, however that is cut', async () => {
+    for (const chunks of cuttings(fromHex('01 05 00  02  01 06 00  01 07')))
+      expect(await collect(LongOrShort, chunks)).toEqual({ values: [{ id: 5 }, 2, { id: 6 }, 1, 7] })
+  })
+
+  test.each([
+    ['an alternative that is ruled out', LongOrShort, '02', 2],
+    ['the end of a block', lengthPrefixed(LongOrShort), '01 01', 1],
+    ['a block that is too small', firstFitting(fixedSize(varuint, 1), u8), '80', 128],
+    ['a claim past maxBytes', firstFitting(bytes(), array(u8), u8), '7f', 127],
+    ['the later items of a bad list', firstFitting(array(ranged(0, 200)), u16), '10 ff', 0xff10],
+    [
+      'a length that a failed alternative has read',
+      withLengths({ n: u8 }, ({ n }) =>
+        firstFitting(tuple([n.slot, magic([9])]), struct({ id: u8, n: n.slot, ids: array(u8, { length: n }) })),
+      ),
+      '05 02 03 04',
+      { id: 5, ids: [3, 4] },
+    ],
+  ] as [string, Codec<unknown>, string, unknown][])('does not wait for %s', async (_, codec, hex, value) => {
+    expect(await firstOf(codec, fromHex(hex), { maxBytes: 100 })).toEqual(value)
+  })
+})
+
 describe('failure', () => {
+  test.each([
+    ['bytes', bytes({ length: 'rest' })],
+    ['text that is cut inside a character', string({ length: 'rest' })],
+    ['text that is too long', string({ length: 'rest', maxLength: 1 })],
+    ['a list', array(u16, { length: 'rest' })],
+    ['a checksum', checksummed(bytes({ length: 'rest' }))],
+    ['a custom codec', custom({ write() {}, read: (reader) => reader.tryRead(array(u16, { length: 'rest' })) })],
+  ] as [string, Codec<unknown>][])("a 'rest' that bind chooses is the same error at every cut: %s", async (_, rest) => {
+    const codec = struct({ kind: u8 }).pipe(bind('body', ({ kind }) => (kind ? rest : u8)))
+    const data = fromHex('00 07 01 c3 a9 c3 a9 41')
+    const issue = { code: 'invalid_value', path: [1], bitOffset: 24, message: expect.stringContaining('the rest') }
+    for (const chunks of cuttings(data))
+      expect(await collect(codec, chunks)).toMatchObject({ values: [{ kind: 0, body: 7 }], error: issue })
+  })
+
+  test('items that take no bits are counted across chunks', async () => {
+    const lists = array(array(literal(0)))
+    await expect(firstOf(lists, fromHex('09 03 03'), { maxEmptyItems: 5 })).rejects.toThrow('maxEmptyItems')
+  })
+
+  test('depth is counted across chunks', async () => {
+    const Nest = recursive<Tree>((self) => struct({ children: array(self) }))
+    await expect(firstOf(Nest, fromHex('01 01 01 01'), { maxDepth: 3 })).rejects.toThrow('maxDepth')
+  })
+
   const Level = struct({ id: u8, level: ranged(0, 200) })
 
   test('comes after the good messages of its chunk, with its place in the stream', async () => {
@@ -181,10 +381,7 @@ describe('failure', () => {
   ] as [string, Codec<unknown>, string, string][])(
     '%s fails without waiting for more',
     async (_, codec, hex, code) => {
-      const { readable, writable } = decodeStream(codec, { maxBytes: 100 })
-      const writer = writable.getWriter()
-      for (const chunk of byteByByte(fromHex(hex))) writer.write(chunk).catch(() => undefined)
-      await expect(readable.getReader().read()).rejects.toMatchObject({ code })
+      await expect(firstOf(codec, fromHex(hex), { maxBytes: 100 })).rejects.toMatchObject({ code })
     },
   )
 

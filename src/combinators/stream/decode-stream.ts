@@ -6,7 +6,8 @@ import type { Codec } from '../../runtime/codec.js'
 import { nodeOf } from '../../runtime/make.js'
 import { callOf } from '../../schema/frames.js'
 import { extentOf } from '../../schema/measure.js'
-import { Splitter, TAKES_REST } from './splitter.js'
+import { TAKES_REST } from './scout.js'
+import { Splitter } from './splitter.js'
 
 /**
  * Decodes messages that follow one another, each starting on a whole byte, from chunks that are cut anywhere.

@@ -1,24 +1,23 @@
 import type { Ambient } from '../../bits/ambient.js'
 import { NO_BYTES } from '../../bits/cursor.js'
 import { fail, Fault, toError, toFault, within } from '../../bits/fault.js'
-import { BitReader } from '../../bits/reader.js'
 import { Job } from '../../runtime/job.js'
 import type { ReadJob } from '../../runtime/message.js'
 import type { Node } from '../../schema/node.js'
 import { Backlog } from './backlog.js'
+import { ResumingReader } from './resuming-reader.js'
 import { Scout } from './scout.js'
 
-/** @internal */
-export const TAKES_REST = 'a message cannot take the rest of the input: wrap it in lengthPrefixed'
+type Message<T> = { readonly value: T } | undefined
 
 /**
- * @internal Cuts messages out of bytes that arrive in pieces. A message that is all there is simply decoded.
- * One that is not is left to the scout, and decoded again only once that has reached its end.
+ * @internal Cuts messages out of bytes that arrive in pieces. A message that is plainly all there is simply decoded.
+ * Any other is left to the scout, and decoded again only once more input would change nothing.
  */
 export class Splitter<T> {
   readonly backlog = new Backlog()
-  private readonly reader = new BitReader(NO_BYTES)
-  private readonly scout = new Scout(this.reader)
+  private readonly reader = new ResumingReader()
+  private readonly scout: Scout
   private readonly job: ReadJob<undefined, T>
   private readonly maxBytes: number
   /** The bytes that the next message is known to need, once it has been found incomplete. */
@@ -27,71 +26,71 @@ export class Splitter<T> {
   private bytesDone = 0
 
   constructor(
-    private readonly node: Node,
+    node: Node,
     private readonly ambient: Ambient,
   ) {
+    this.scout = new Scout(node, this.reader, ambient)
     this.job = new Job((backend) => backend.readerOf(node)) as ReadJob<undefined, T>
     this.maxBytes = ambient.maxBytes
   }
 
   /** The next message, if it is complete. Throws `CodecError`, also for half a message when input has `ended`. */
-  next(ended: boolean): { readonly value: T } | undefined {
-    if (this.backlog.length === 0) return undefined
+  next(ended: boolean): Message<T> {
+    if (this.backlog.length === 0 || (this.backlog.length < this.needed && !ended)) return undefined
+    const bytes = this.backlog.peek(this.maxBytes)
     try {
-      return ended || this.mayBeComplete() ? this.decode(ended) : undefined
+      const message = (this.needed === 0 && this.decodeIfPlain(bytes)) || this.decodeIfSettled(bytes, ended)
+      if (message) this.pass(Math.ceil(this.reader.position / 8))
+      return message
     } catch (thrown) {
       throw toError(within(thrown, this.messagesDone, 0), -this.bytesDone * 8)
     } finally {
-      this.reader.open(NO_BYTES, this.ambient)
+      this.reader.bytes = NO_BYTES
+      this.reader.view = undefined
     }
   }
 
-  private mayBeComplete(): boolean {
-    if (this.needed === 0) return true
-    if (this.backlog.length < this.needed) return false
-    this.rewind()
+  /** Gives nothing if the message is bad, or if where the input ends may have had a say in its value. */
+  private decodeIfPlain(bytes: Uint8Array): Message<T> {
+    const { reader } = this
     try {
-      this.scout.advance(this.node)
-      return true
-    } catch (thrown) {
-      // Any other fault is for the real decoding to explain.
-      return !this.waitForMore(thrown) || this.needed > this.maxBytes
-    }
-  }
-
-  private decode(ended: boolean): { readonly value: T } | undefined {
-    if (this.needed > 0) this.scout.forget()
-    this.rewind()
-    let value: T
-    try {
-      value = this.job.run(this.reader, undefined)
-    } catch (thrown) {
-      if (!this.waitForMore(thrown)) throw thrown
-      if (this.needed > this.maxBytes) throw this.tooLarge(toFault(thrown))
-      if (ended) throw thrown
+      const message = this.decode(bytes)
+      return reader.wanted !== 0 || reader.restLimit > 0 || reader.hasRecovered ? undefined : message
+    } catch {
       return undefined
     }
-    if (this.reader.restLimit > 0) fail('invalid_value', TAKES_REST)
-    const size = Math.ceil(this.reader.position / 8)
+  }
+
+  private decodeIfSettled(bytes: Uint8Array, ended: boolean): Message<T> {
+    this.needed = this.scout.advance(bytes, ended ? bytes.length : this.maxBytes)
+    if (this.needed > 0) return undefined
+    try {
+      return this.decode(bytes)
+    } catch (thrown) {
+      const fault = toFault(thrown)
+      const { wanted } = this.reader
+      if (fault.code !== 'truncated' || wanted === -Infinity) throw fault
+      this.needed = Math.max(Math.ceil(wanted / 8), bytes.length + 1)
+      if (this.needed > this.maxBytes) throw this.tooLarge(fault)
+      if (ended) throw fault
+      // A custom codec has said so itself, with `fail`.
+      return undefined
+    }
+  }
+
+  private decode(bytes: Uint8Array): Message<T> {
+    const { reader } = this
+    reader.open(bytes, this.ambient)
+    reader.wanted = 0
+    reader.hasRecovered = false
+    return { value: this.job.run(reader, undefined) }
+  }
+
+  private pass(size: number): void {
     if (size === 0) fail('invalid_value', 'a message of no bits would repeat for ever')
     this.backlog.drop(size)
     this.bytesDone += size
     this.messagesDone++
-    this.needed = 0
-    return { value }
-  }
-
-  private rewind(): void {
-    this.reader.open(this.backlog.peek(this.maxBytes), this.ambient)
-    this.reader.wanted = 0
-  }
-
-  /** Whether more input could get past the fault. If so, notes how much it takes at least. */
-  private waitForMore(thrown: unknown): boolean {
-    const { wanted, bytes } = this.reader
-    if (toFault(thrown).code !== 'truncated' || wanted === -Infinity) return false
-    this.needed = Math.max(Math.ceil(wanted / 8), bytes.length + 1)
-    return true
   }
 
   private tooLarge({ bitOffset, path }: Fault): Fault {

@@ -113,7 +113,7 @@ function writeMask(writer: BitWriter, { fields, maskBits }: StructNode, source: 
   return present
 }
 
-function readMask(reader: BitReader, { fields, maskBits }: StructNode): boolean[] {
+export function readMask(reader: BitReader, { fields, maskBits }: StructNode): boolean[] {
   const start = reader.position
   reader.need(maskBits)
   const present = fields.map((field) => isDependent(field) || !field.byDefault || reader.take(1) === 1)

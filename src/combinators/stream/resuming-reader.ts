@@ -1,0 +1,174 @@
+import type { Either } from 'fp-ts/lib/Either.js'
+import type { Ambient } from '../../bits/ambient.js'
+import { NO_BYTES } from '../../bits/cursor.js'
+import { Fault, toFault, toIssue } from '../../bits/fault.js'
+import type { CodecIssue } from '../../bits/issue.js'
+import { BitReader, type Readable } from '../../bits/reader.js'
+import type { Backend, ReadStep } from '../../runtime/backend.js'
+import type { AnyCodec } from '../../runtime/codec.js'
+import { left, right } from '../../runtime/either.js'
+import { nodeOf } from '../../runtime/make.js'
+
+/** Steps nest no deeper than this on the call stack. The innermost is then taken up afresh. */
+const MAX_NESTING = 64
+
+interface Outcome {
+  readonly value: unknown
+  readonly fault: Fault | undefined
+  readonly end: number
+}
+
+/** @internal A step that has begun and not ended: the reader's state at its start, and how far it got. */
+export class Progress {
+  readonly position: number
+  readonly origin: number
+  readonly depth: number
+  readonly ambient: Ambient
+  readonly emptyItems: number
+  readonly journalLength: number
+  /** The steps inside it that have ended. */
+  readonly done: Outcome[] = []
+  /** How many of those this try has asked for. */
+  asked = 0
+  /** Where a step of many parts goes on, and what it has made of the parts before. */
+  resumeAt: number | undefined = undefined
+  state: unknown = undefined
+
+  constructor(
+    readonly step: ReadStep,
+    readonly parent: Progress | undefined,
+    reader: BitReader,
+  ) {
+    this.position = reader.position
+    this.origin = reader.origin
+    this.depth = reader.depth
+    this.ambient = reader.ambient
+    this.emptyItems = reader.emptyItems
+    this.journalLength = reader.ambient.journal?.length ?? 0
+  }
+}
+
+/**
+ * @internal A reader that, under a back end with `once`, stops where the input runs out and later goes on with the
+ * innermost open step. When that ends, its parent runs again. Codecs are pure, so the parent asks for the same steps
+ * in the same order, and is answered from memory. Under any other back end this is an ordinary reader.
+ */
+export class ResumingReader extends BitReader {
+  /** The innermost open step. */
+  current: Progress | undefined = undefined
+  /** The position past which no input will ever come. */
+  limit = 0
+  /** A `tryRead` has failed, perhaps only because of where the input ended. */
+  hasRecovered = false
+  /** Why the steps are being left. A flag, because a `custom` codec may catch what is thrown. */
+  private interruption: 'input' | 'nesting' | Fault | undefined = undefined
+  private nesting = 0
+
+  constructor() {
+    super(NO_BYTES)
+  }
+
+  /** Makes `step` the outermost one, from the reader's present state. */
+  startWith(step: ReadStep): void {
+    this.current = new Progress(step, undefined, this)
+  }
+
+  /** Whether the outermost step has ended, with a value or a fault. If not, it needs input up to `wanted`. */
+  resume(): boolean {
+    while (this.current) {
+      this.interruption = undefined
+      this.restore(this.current)
+      this.run(this.current)
+      if (this.interruption === 'input') return false
+      if (typeof this.interruption === 'object') throw this.interruption
+    }
+    return true
+  }
+
+  /** Runs a step until it ends, and on later tries repeats how it ended. */
+  once(step: ReadStep): unknown {
+    const parent = this.current!
+    if (!this.interruption && parent.asked === parent.done.length) {
+      this.current = new Progress(step, parent, this)
+      // A recursion that reads nothing must still overflow the stack, or it would never end.
+      if (this.nesting >= MAX_NESTING && this.position > parent.position) this.interruption = 'nesting'
+      else this.run(this.current)
+    }
+    if (this.interruption) this.interrupt(this.interruption)
+    const { value, fault, end } = parent.done[parent.asked++]!
+    this.position = end
+    if (fault) throw fault
+    return value
+  }
+
+  /** Leaves all steps, whatever they catch. `resume` throws a reason that is a fault. */
+  interrupt(reason: 'input' | 'nesting' | Fault): never {
+    this.interruption ??= reason
+    throw new Fault('truncated', 'the message is not complete')
+  }
+
+  override truncated(bits: number): never {
+    if (!this.resumer || this.position + bits > this.limit) return super.truncated(bits)
+    if (!this.interruption) this.wanted = this.position + bits
+    return this.interrupt('input')
+  }
+
+  /** An ordinary `read` would take an interruption for a failure, and undo what has been read. */
+  override read<T>(codec: Readable<T>): T {
+    const { resumer } = this
+    return resumer ? (resumer.readerOf(nodeOf(codec as AnyCodec, 'read'))(this) as T) : super.read(codec)
+  }
+
+  override tryRead<T>(codec: Readable<T>): Either<CodecIssue, T> {
+    const { position } = this
+    if (!this.resumer) {
+      const result = super.tryRead(codec)
+      this.hasRecovered ||= result._tag === 'Left'
+      return result
+    }
+    try {
+      return right(this.read(codec))
+    } catch (thrown) {
+      if (this.interruption) throw thrown
+      this.position = position
+      return left(toIssue(toFault(thrown, position)))
+    }
+  }
+
+  private get resumer(): Backend | undefined {
+    const backend = this.backend as Backend | undefined
+    return backend?.once && backend
+  }
+
+  private run(progress: Progress): void {
+    const { nesting } = this
+    let value: unknown
+    let fault: Fault | undefined
+    progress.asked = 0
+    this.nesting++
+    try {
+      value = progress.step(this)
+    } catch (thrown) {
+      fault = toFault(thrown, progress.position)
+    }
+    this.nesting = nesting
+    if (this.interruption) return
+    if (fault) this.undo(progress)
+    this.current = progress.parent
+    this.current?.done.push({ value, fault, end: this.position })
+  }
+
+  private restore({ position, origin, depth, ambient }: Progress): void {
+    this.position = position
+    this.origin = origin
+    this.depth = depth
+    this.ambient = ambient
+  }
+
+  private undo(progress: Progress): void {
+    const { journal } = progress.ambient
+    while (journal && journal.length > progress.journalLength) journal.pop()!()
+    this.emptyItems = progress.emptyItems
+    this.restore(progress)
+  }
+}
