@@ -37,7 +37,8 @@ export function withOptions(node: Node, given: CodecOptions): Node {
   const { root, options } = callOf(node, { ...given })
   const { references } = options
   for (const name of ['version', ...LIMITS] as const)
-    if (options[name] !== Infinity) demandInteger('with', name, options[name] ?? 0, 0)
+    if (options[name] !== undefined && options[name] !== Infinity)
+      demandInteger('with', name, options[name], 0)
   demand(
     references === undefined || references?.idOf || references?.resolve,
     'with',

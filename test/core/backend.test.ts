@@ -55,6 +55,15 @@ test.runIf(compiles)('a codec is compiled once, and the setting can change betwe
   expect([activeBackend(), run(), attempts.count]).toEqual(['compiler', true, count])
 })
 
+test.runIf(compiles)('a codec with built-in options is compiled once', async () => {
+  const { array, attempts, u8 } = await freshLibrary()
+  const codec = array(u8).with({ maxItems: 1000, version: 2 })
+  const use = (size: number) => codec.decodeOrThrow(codec.encode(Array(size).fill(1)))
+  const counts = [1, 2, 3].map(() => ([1, 600, 1, 1].forEach(use), attempts.count))
+  expect(counts[0]).toBeGreaterThan(2)
+  expect(counts).toEqual(Array(3).fill(counts[0]))
+})
+
 test.runIf(compiles).each(['bind', 'custom', 'BitWriter'] as const)(
   'a codec built afresh for each use in %s is not compiled each time',
   async (place) => {

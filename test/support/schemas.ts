@@ -257,6 +257,9 @@ function recursions(part: Schemas): Schemas {
   )
 }
 
+const builtIn = ({ text, value }: Term, options: object) =>
+  new Term(`${text}.with(${JSON.stringify(options)})`, value.with(options))
+
 function versions(part: Schemas): Schemas {
   const header = oneOf(undefined, named('u8'), call('bits', 2))
   return fc.oneof(
@@ -265,6 +268,7 @@ function versions(part: Schemas): Schemas {
     ),
     defined([integers, integers], (oldest, later) => call('byVersion', oldest, { 2: later })),
     defined([from(1, 3), part], (version, inner) => call('atVersion', version, inner)),
+    defined([part, oneOf<object[]>({ version: 2 }, { maxItems: 2 ** 20 }, { maxBytes: 2 ** 24 })], builtIn),
     defined([part, header], (inner, header) => call('versioned', VERSIONS, inner, { header })),
     defined([part, header], (inner, header) => {
       const first = call('versioned', [1, 2], inner, { header })
