@@ -6,9 +6,11 @@ import { defaultOf } from '../../runtime/definition.js'
 import { mapNode, selectNode } from '../../runtime/kinds.js'
 import { fillerCodec, nodeOf, presenceOf, wrapCodec } from '../../runtime/make.js'
 import { knownOptions } from '../../runtime/options.js'
-import type { Default, MapNode } from '../../schema/node.js'
+import type { Default, MapNode, Node } from '../../schema/node.js'
 import { existsAt } from '../../schema/versions.js'
 import { checkVersion, pinnedNode } from './scope.js'
+
+const SAME_IN_EVERY_VERSION: readonly Node['kind'][] = ['int', 'varint', 'float', 'half', 'grid', 'table']
 
 /** Settings for a field that some versions do not have. */
 export interface VersionedFieldOptions<T> {
@@ -158,7 +160,10 @@ function defaultAt(
   demand(isGiven || presenceOf(codec) !== 'required', caller, 'give a default, as { default }')
   if (options !== undefined)
     knownOptions(options, caller, caller === 'removed' ? ['default'] : ['default', 'onLoss'])
-  return defaultOf(pinnedNode(nodeOf(codec, caller), version, true), options?.default, caller, 'the default')
+  const node = nodeOf(codec, caller)
+  // A pinned node compares values by encoding both, which would slow every write of an old version.
+  const pinned = SAME_IN_EVERY_VERSION.includes(node.kind) ? node : pinnedNode(node, version, true)
+  return defaultOf(pinned, options?.default, caller, 'the default')
 }
 
 function absentNode({ create, matches }: Default, onLoss: string, why: string, caller: string): MapNode {
