@@ -132,32 +132,37 @@ describe('messages', () => {
     const options = { version: 3, maxItems: 200 }
     const damage = fc.option(fc.tuple(fc.nat(), fc.nat(255)))
     return fc.assert(
-      fc.asyncProperty(schemas(3).map(confined), fc.noShrink(fc.nat()), damage, async (term, seed, damage) => {
-        const codec = tuple([bits(3), term.value])
-        const sent = fc.sample(arbitrary(codec, options), { seed, numRuns: 2 })
-        const data = Buffer.concat(sent.map((value) => codec.encode(value, options)))
-        if (damage) data[damage[0] % data.length] = damage[1]
-        const values = []
-        let issue
-        for (let at = 0; at < data.length && !issue; ) {
-          const result = codec.decodePrefix(data.subarray(at), options)
-          if (result._tag === 'Left') issue = { ...result.left, bitOffset: result.left.bitOffset + at * 8 }
-          else {
-            values.push(result.right.value)
-            at += Math.ceil(result.right.bitsRead / 8)
+      fc.asyncProperty(
+        schemas(3).map(confined),
+        fc.noShrink(fc.nat()),
+        damage,
+        async (term, seed, damage) => {
+          const codec = tuple([bits(3), term.value])
+          const sent = fc.sample(arbitrary(codec, options), { seed, numRuns: 2 })
+          const data = Buffer.concat(sent.map((value) => codec.encode(value, options)))
+          if (damage) data[damage[0] % data.length] = damage[1]
+          const values = []
+          let issue
+          for (let at = 0; at < data.length && !issue;) {
+            const result = codec.decodePrefix(data.subarray(at), options)
+            if (result._tag === 'Left') issue = { ...result.left, bitOffset: result.left.bitOffset + at * 8 }
+            else {
+              values.push(result.right.value)
+              at += Math.ceil(result.right.bitsRead / 8)
+            }
           }
-        }
-        if (values.length > 0) expect(await firstOf(codec, data, options)).toEqual(values[0])
-        for (const chunks of [byteByByte(data), [data.subarray(0, seed % 9), data.subarray(seed % 9)]]) {
-          const { values: got, error } = await collect(codec, chunks, options)
-          expect(got).toEqual(values)
-          // A stream refuses a claim beyond its limit without reading on.
-          if (issue && error?.message.includes('the message takes at least')) continue
-          expect(error && [error.code, error.path, error.bitOffset]).toEqual(
-            issue && [issue.code, [values.length, ...issue.path], issue.bitOffset],
-          )
-        }
-      }),
+          if (values.length > 0) expect(await firstOf(codec, data, options)).toEqual(values[0])
+          for (const chunks of [byteByByte(data), [data.subarray(0, seed % 9), data.subarray(seed % 9)]]) {
+            const { values: got, error } = await collect(codec, chunks, options)
+            expect(got).toEqual(values)
+            // A stream refuses a claim beyond its limit without reading on.
+            if (issue && error?.message.includes('the message takes at least')) continue
+            expect(error && [error.code, error.path, error.bitOffset]).toEqual(
+              issue && [issue.code, [values.length, ...issue.path], issue.bitOffset],
+            )
+          }
+        },
+      ),
       runs(150),
     )
   })
@@ -255,19 +260,25 @@ describe('steps, when a message comes a byte at a time', () => {
     [
       'nested detached lengths',
       (size: number) => {
-        const Nest: Codec<unknown[]> = recursive((self) =>
-          withLengths({ n: u16 }, ({ n }) => tuple([n.slot, array(self, { length: n })])),
-        ) as never
+        const Nest = recursive<[undefined, unknown[]]>((self) =>
+          withLengths({ n: u16 }, ({ n }) => tuple([n.slot, array(self as Codec<unknown>, { length: n })])),
+        )
         const nest = (depth: number): unknown[] => [undefined, depth > 0 ? [nest(depth - 1)] : []]
         return [Nest, nest(size)]
       },
     ],
     ['a wide struct', (size: number) => [struct(wide(size, u16)), wide(size, 7)]],
-    ['a wide sparse struct', (size: number) => [sparse(wide(size, u16), { defaults: wide(size, 0) }), wide(size, 7)]],
+    [
+      'a wide sparse struct',
+      (size: number) => [sparse(wide(size, u16), { defaults: wide(size, 0) }), wide(size, 7)],
+    ],
     [
       'many dependent fields',
       (size: number) => [
-        Object.keys(wide(size, 0)).reduce<Codec<object>>((base, key) => base.pipe(bind(key, () => array(u8))), struct({})),
+        Object.keys(wide(size, 0)).reduce<Codec<object>>(
+          (base, key) => base.pipe(bind(key, () => array(u8))) as never,
+          struct({}),
+        ),
         wide(size, [1, 2]),
       ],
     ],
@@ -292,7 +303,7 @@ describe('steps, when a message comes a byte at a time', () => {
 })
 
 describe('tryRead', () => {
-  const firstFitting = (...choices: Codec<unknown>[]) =>
+  const firstFitting = (...choices: Pick<Codec<unknown>, 'decodeOrThrow' | 'readWith'>[]) =>
     custom<unknown>({
       write: (writer) => writer.fail('invalid_value', 'is only read'),
       read(reader) {
@@ -320,7 +331,10 @@ describe('tryRead', () => {
     [
       'a length that a failed alternative has read',
       withLengths({ n: u8 }, ({ n }) =>
-        firstFitting(tuple([n.slot, magic([9])]), struct({ id: u8, n: n.slot, ids: array(u8, { length: n }) })),
+        firstFitting(
+          tuple([n.slot, magic([9])]),
+          struct({ id: u8, n: n.slot, ids: array(u8, { length: n }) }),
+        ),
       ),
       '05 02 03 04',
       { id: 5, ids: [3, 4] },
@@ -337,14 +351,25 @@ describe('failure', () => {
     ['text that is too long', string({ length: 'rest', maxLength: 1 })],
     ['a list', array(u16, { length: 'rest' })],
     ['a checksum', checksummed(bytes({ length: 'rest' }))],
-    ['a custom codec', custom({ write() {}, read: (reader) => reader.tryRead(array(u16, { length: 'rest' })) })],
-  ] as [string, Codec<unknown>][])("a 'rest' that bind chooses is the same error at every cut: %s", async (_, rest) => {
-    const codec = struct({ kind: u8 }).pipe(bind('body', ({ kind }) => (kind ? rest : u8)))
-    const data = fromHex('00 07 01 c3 a9 c3 a9 41')
-    const issue = { code: 'invalid_value', path: [1], bitOffset: 24, message: expect.stringContaining('the rest') }
-    for (const chunks of cuttings(data))
-      expect(await collect(codec, chunks)).toMatchObject({ values: [{ kind: 0, body: 7 }], error: issue })
-  })
+    [
+      'a custom codec',
+      custom({ write() {}, read: (reader) => reader.tryRead(array(u16, { length: 'rest' })) }),
+    ],
+  ] as [string, Codec<unknown>][])(
+    "a 'rest' that bind chooses is the same error at every cut: %s",
+    async (_, rest) => {
+      const codec = struct({ kind: u8 }).pipe(bind('body', ({ kind }) => (kind ? rest : u8)))
+      const data = fromHex('00 07 01 c3 a9 c3 a9 41')
+      const issue = {
+        code: 'invalid_value',
+        path: [1],
+        bitOffset: 24,
+        message: expect.stringContaining('the rest'),
+      }
+      for (const chunks of cuttings(data))
+        expect(await collect(codec, chunks)).toMatchObject({ values: [{ kind: 0, body: 7 }], error: issue })
+    },
+  )
 
   test('items that take no bits are counted across chunks', async () => {
     const lists = array(array(literal(0)))

@@ -7,7 +7,14 @@ import type { OpenListEngine } from '../../runtime/interpreter/list.js'
 import type { Fields } from '../../runtime/interpreter/struct.js'
 import { checkLength } from '../../schema/codes.js'
 import { extentOf } from '../../schema/measure.js'
-import { hasKey, isDependent, isOpen, type ListNode, type StructNode, type TextNode } from '../../schema/node.js'
+import {
+  hasKey,
+  isDependent,
+  isOpen,
+  type ListNode,
+  type StructNode,
+  type TextNode,
+} from '../../schema/node.js'
 import type { ResumingReader } from './resuming-reader.js'
 
 // Lists, structs and terminated text have too many parts to go over again, even from memory. These steps go on

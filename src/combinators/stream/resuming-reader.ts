@@ -5,7 +5,7 @@ import { Fault, toFault, toIssue } from '../../bits/fault.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import { BitReader, type Readable } from '../../bits/reader.js'
 import type { Backend, ReadStep } from '../../runtime/backend.js'
-import type { AnyCodec } from '../../runtime/codec.js'
+import type { Codec } from '../../runtime/codec.js'
 import { left, right } from '../../runtime/either.js'
 import { nodeOf } from '../../runtime/make.js'
 
@@ -116,7 +116,7 @@ export class ResumingReader extends BitReader {
   /** An ordinary `read` would take an interruption for a failure, and undo what has been read. */
   override read<T>(codec: Readable<T>): T {
     const { resumer } = this
-    return resumer ? (resumer.readerOf(nodeOf(codec as AnyCodec, 'read'))(this) as T) : super.read(codec)
+    return resumer ? (resumer.readerOf(nodeOf(codec as Codec<T>, 'read'))(this) as T) : super.read(codec)
   }
 
   override tryRead<T>(codec: Readable<T>): Either<CodecIssue, T> {
