@@ -292,13 +292,13 @@ describe('steps, when a message comes a byte at a time', () => {
   test('do not overflow the stack where whole decoding would not', async () => {
     const [codec, value] = deep((level) => level)(990) as [Codec<Chain>, Chain]
     const data = codec.encode(value)
-    const [head, tail] = [data.subarray(0, 2500), byteByByte(data.subarray(2500))]
+    const [head, tail] = [data.subarray(0, -200), byteByByte(data.subarray(-200))]
     const need = vi.spyOn(BitReader.prototype, 'need')
     const { values } = await collect(codec, [head, ...tail])
     const reads = need.mock.calls.length
     vi.restoreAllMocks()
     expect(codec.encode(values[0]!)).toEqual(data)
-    expect(reads).toBeLessThan(data.length * 20)
+    expect(reads).toBeLessThan(data.length * 8)
   })
 })
 
