@@ -1,5 +1,4 @@
-import type { BitCursor } from '../bits/cursor.js'
-import { fail, tagOf, wrongType } from '../bits/fault.js'
+import { tagOf, wrongType } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
@@ -10,7 +9,8 @@ import { knownOptions } from '../runtime/options.js'
 import { unchanged, type Conversion } from '../schema/conversions.js'
 import type { ListNode, MapNode, Node, PlainField } from '../schema/node.js'
 import { listNode } from './array.js'
-import { checkDistinct, isWideBigint } from './keyed.js'
+import { mapOfEntries, setOfItems } from './colliding-keys.js'
+import { checkDistinct } from './keyed.js'
 import { structNode } from './shape.js'
 
 /** Settings for {@link recordOf}. */
@@ -35,7 +35,7 @@ export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options: LengthOptio
     entryCollection(entryList(key, value, options, 'mapOf'), {
       conversion: 'map',
       entriesOf: (map) => [...(checkClass(map, 'Map') as Map<unknown, unknown>)],
-      build: (entries) => new Map(entries),
+      build: mapOfEntries,
     }),
   )
 }
@@ -66,12 +66,7 @@ export function setOf<T>(item: Codec<T>, options: LengthOptions = {}): Codec<Set
   const node = withOneZero(nodeOf(item, 'setOf', 'the item'))
   const list: ListNode = { ...listNode(node, options, 'setOf'), key: { node, of: (value) => value } }
   return makeCodec(
-    collection(
-      list,
-      'set',
-      (set) => [...(checkClass(set, 'Set') as Set<unknown>)],
-      (items) => new Set(items),
-    ),
+    collection(list, 'set', (set) => [...(checkClass(set, 'Set') as Set<unknown>)], setOfItems),
   )
 }
 
@@ -121,43 +116,13 @@ function collection(
     encode(outer, cursor) {
       const items = toItems(outer)
       checkDistinct(list, items, cursor)
-      checkCollisions(list, items, cursor)
       return items
     },
     decode(items, cursor) {
       checkDistinct(list, items as unknown[], cursor)
-      checkCollisions(list, items as unknown[], cursor)
       return fromItems(items as unknown[])
     },
   })
-}
-
-/** Keys with one hash cost no more than decoding them does, up to about this many. */
-const HARMLESS_COLLISIONS = 64
-const MAX_COMPARISONS = 2 ** 25
-
-/**
- * V8's own `Map` and `Set` compare a bigint with every earlier one that has the same lowest 64 bits, and there is no
- * other way to fill them. So this counts those comparisons first, and refuses more than a fraction of a second's worth.
- */
-function checkCollisions({ key }: ListNode, items: readonly unknown[], cursor: BitCursor): void {
-  const limit = Math.max(MAX_COMPARISONS, cursor.ambient.maxItems / 2)
-  if (items.length ** 2 / 2 <= limit) return
-  const counts = new Map<bigint, number>()
-  let comparisons = 0
-  for (const item of items) {
-    const value = key!.of(item)
-    if (!isWideBigint(value)) continue
-    const low = BigInt.asUintN(64, value < 0 ? -value : value)
-    const earlier = counts.get(low) ?? 0
-    counts.set(low, earlier + 1)
-    comparisons += Math.max(earlier - HARMLESS_COLLISIONS, 0)
-    if (comparisons > limit)
-      fail(
-        'limit_exceeded',
-        'too many keys share their lowest 64 bits, which takes quadratic time (maxItems)',
-      )
-  }
 }
 
 function checkClass(value: unknown, name: 'Map' | 'Set' | 'Object'): object {

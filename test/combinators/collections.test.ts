@@ -132,17 +132,49 @@ describe('mapOf, setOf and recordOf', () => {
     expect(Names.decodeOrThrow(Names.encode(names))).toEqual(names)
   })
 
-  test('bigints that would make the engine take quadratic time are refused, unless maxItems allows them', () => {
-    const keys = (count: number, shift: bigint) =>
-      Array.from({ length: count }, (_, i) => BigInt(i + 1) << shift)
-    const [Id, Ids] = [bigUint(128), setOf(bigUint(128))]
-    const crowded = array(Id).encode(keys(8300, 64n))
-    expect(issueOf(Ids.decode(crowded)).code).toBe('limit_exceeded')
-    expect(issueOf(mapOf(Id, literal(0)).decode(crowded)).code).toBe('limit_exceeded')
-    const opened = Ids.decodeOrThrow(crowded, { maxItems: Infinity })
-    expect(opened.size).toBe(8300)
-    expect(issueOf(Ids.tryEncode(opened)).code).toBe('limit_exceeded')
-    expect(Ids.decodeOrThrow(array(Id).encode(keys(20_000, 56n)), { maxItems: 20_000 }).size).toBe(20_000)
+  describe('bigints that the engine would take quadratic time over', () => {
+    const Id = bigUint(128)
+    const keys = (shift: bigint) => Array.from({ length: 5000 }, (_, i) => BigInt(i + 1) << shift)
+    const crowded = keys(64n)
+    const wire = array(Id).encode(crowded)
+
+    test('make a Set that hashes them itself', () => {
+      const ids = setOf(Id).decodeOrThrow(wire)
+      expect(Object.getPrototypeOf(ids) === Set.prototype).toBe(false)
+      expect([ids instanceof Set, ids.size, [...ids]]).toEqual([true, 5000, crowded])
+      expect(setOf(Id).encode(ids)).toEqual(wire)
+      expect([ids.has(1n << 64n), ids.has(1n), ids.delete(1n << 64n), ids.add(7n).size]).toEqual([
+        true,
+        false,
+        true,
+        5000,
+      ])
+      const seen: bigint[] = []
+      ids.forEach((id) => seen.push(id))
+      expect(seen).toEqual([...crowded.slice(1), 7n])
+    })
+
+    test('make such a Map', () => {
+      const Owners = mapOf(Id, literal(0))
+      const owners = Owners.decodeOrThrow(wire)
+      expect([owners instanceof Map, [...owners.keys()], [...owners][0]]).toEqual([
+        true,
+        crowded,
+        [1n << 64n, 0],
+      ])
+      expect(Owners.encode(owners)).toEqual(wire)
+      expect([owners.get(2n << 64n), owners.get(2n), owners.set(2n, 0).get(2n)]).toEqual([0, undefined, 0])
+    })
+
+    test('are still refused when one repeats', () => {
+      const repeated = array(Id).encode([...crowded, crowded[7]!])
+      expect(issueOf(setOf(Id).decode(repeated))).toMatchObject({ code: 'duplicate_key', path: [5000] })
+    })
+
+    test('leave as many other bigints in an ordinary Set', () => {
+      const ids = setOf(Id).decodeOrThrow(array(Id).encode(keys(56n)))
+      expect(Object.getPrototypeOf(ids)).toBe(Set.prototype)
+    })
   })
 
   testEncodeFailures([
