@@ -46,6 +46,8 @@ export default defineConfig(
     rules: {
       // Indexing is unchecked in hot loops, where the bounds are established once.
       '@typescript-eslint/no-non-null-assertion': 'off',
+      // A function that takes no options looks for them in `arguments`, which keeps them out of its declaration.
+      'prefer-rest-params': 'off',
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
   },

@@ -3,6 +3,7 @@ import type { Codec } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { BIGINT } from '../runtime/kinds.js'
 import { makeCodec } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import type { BigintNode, NodeData } from '../schema/node.js'
 import { byteOrderOf, type IntegerOptions } from './integers.js'
 
@@ -24,6 +25,7 @@ export function bigInt(width: number, options: IntegerOptions = {}): Codec<bigin
 
 /** Like `ranged`, for bigints: the distance from `min` in the fewest bits. */
 export function bigRanged(min: bigint, max: bigint): Codec<bigint> {
+  noOptions('bigRanged', arguments[2])
   demand(typeof min === 'bigint' && typeof max === 'bigint', 'bigRanged', 'min and max must be bigints')
   demand(min <= max, 'bigRanged', `min (${min}) is above max (${max})`)
   const bits = min === max ? 0 : (max - min).toString(2).length

@@ -5,7 +5,7 @@ import type { Codec } from '../runtime/codec.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { lookBack } from '../runtime/look-back.js'
 import { makeCodec } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { demandType, knownOptions } from '../runtime/options.js'
 import type { CustomNode } from '../schema/node.js'
 
 /** A hand-written codec. Its functions must be pure: after a failure they run again, to find its place. */
@@ -69,6 +69,8 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
     'give a read and a write function',
   )
   demand(blend === undefined || typeof blend === 'function', 'custom', 'blend must be a function')
+  demandType('custom', 'name', name, 'string')
+  demand(Array.isArray(examples), 'custom', 'examples must be an array')
   demand(maxError >= 0, 'custom', 'maxError must be at least 0')
   demandInteger('custom', 'minBits', minBits, 0)
   if (maxBits !== Infinity) demandInteger('custom', 'maxBits', maxBits, minBits)

@@ -6,7 +6,7 @@ import { sameBytes } from '../bits/runs.js'
 import type { FillerCodec } from '../runtime/codec.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { fillerCodec } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { demandType, knownOptions, noOptions } from '../runtime/options.js'
 import type { MagicNode, PaddingNode } from '../schema/node.js'
 import { unsignedNode } from './integers.js'
 import { tableNode } from './tables.js'
@@ -26,6 +26,7 @@ export interface PaddingOptions {
  * @example const Wave = struct({ riff: magic('RIFF'), size: u32 }) // { size: number }
  */
 export function magic(signature: string | ArrayLike<number>): FillerCodec {
+  noOptions('magic', arguments[1])
   const given =
     typeof signature === 'string'
       ? Array.from(signature, (char) => char.codePointAt(0)!)
@@ -51,6 +52,7 @@ const MAGIC: Engine<MagicNode> = {
  */
 export function padding(bits: number, options: PaddingOptions = {}): FillerCodec {
   const { strict = true } = knownOptions(options, 'padding', ['strict'])
+  demandType('padding', 'strict', strict, 'boolean')
   demandInteger('padding', 'bits', bits, 0)
   if (strict && bits <= 53) return fillerCodec(tableNode(unsignedNode(bits), [undefined], [0]))
   return fillerCodec(runBy(PADDING, { kind: 'padding', bits, strict }))
@@ -63,6 +65,7 @@ export function padding(bits: number, options: PaddingOptions = {}): FillerCodec
  */
 export function align(bits = 8, options: PaddingOptions = {}): FillerCodec {
   const { strict = true } = knownOptions(options, 'align', ['strict'])
+  demandType('align', 'strict', strict, 'boolean')
   demandInteger('align', 'bits', bits, 1)
   return fillerCodec(runBy(PADDING, { kind: 'align', bits, strict }))
 }

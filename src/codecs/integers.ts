@@ -4,7 +4,7 @@ import type { Codec } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { INT, VARINT } from '../runtime/kinds.js'
 import { makeCodec } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { knownOptions, noOptions } from '../runtime/options.js'
 import type { ByteOrder, IntNode } from '../schema/node.js'
 
 /** Settings for an integer of whole bytes. */
@@ -19,6 +19,7 @@ export interface IntegerOptions {
  * @example const stance = bits(2)
  */
 export function bits(width: number): Codec<number> {
+  noOptions('bits', arguments[1])
   demandInteger('bits', 'the width', width, 1, 53)
   return makeCodec(unsignedNode(width))
 }
@@ -52,6 +53,7 @@ export function int(width: number, options: IntegerOptions = {}): Codec<number> 
  * @example const level = ranged(1, 100) // 7 bits
  */
 export function ranged(min: number, max: number): Codec<number> {
+  noOptions('ranged', arguments[2])
   demandInteger('ranged', 'min', min, -Infinity)
   demandInteger('ranged', 'max', max, min)
   demand(Number.isSafeInteger(max - min), 'ranged', 'the range must span less than 2^53')

@@ -3,7 +3,7 @@ import type { LossyCodec } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { GRID } from '../runtime/kinds.js'
 import { makeCodec } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { demandType, knownOptions } from '../runtime/options.js'
 import { gridValue } from '../schema/codes.js'
 import type { GridNode } from '../schema/node.js'
 import { bitLength } from './integers.js'
@@ -46,7 +46,9 @@ export function quantized(options: QuantizedOptions): LossyCodec<number> {
     `${show(min)} to ${show(max)} is not a range`,
   )
   demand((bits === undefined) !== (step === undefined), 'quantized', 'give either bits or step')
-  const outside = options.clamp ? 'clamp' : 'fail'
+  const { clamp = false } = options
+  demandType('quantized', 'clamp', clamp, 'boolean')
+  const outside = clamp ? 'clamp' : 'fail'
   const node = bits === undefined ? stepGrid(min, max, step, outside) : evenGrid(min, max, bits, outside)
   const size = step ?? (max - min) / node.steps
   const isResolvable = Math.max(-min, max) / size <= MAX_STEPS_FROM_ZERO && Number.isFinite(1 / size)
@@ -61,7 +63,7 @@ function evenGrid(min: number, max: number, bits: number, outside: GridNode['out
 }
 
 function stepGrid(min: number, max: number, step: number, outside: GridNode['outside']): GridNode {
-  demand(step > 0 && step < Infinity, 'quantized', `step must be above zero, got ${show(step)}`)
+  demand(Number.isFinite(step) && step > 0, 'quantized', `step must be above zero, got ${show(step)}`)
   const [numerator, denominator] = asFraction(step)
   // An end that misses a multiple only by rounding, such as 0.1 × 3, counts as that multiple.
   const slack = (end: number): number => Math.abs(end / step) * 2 ** -50

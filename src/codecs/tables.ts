@@ -4,7 +4,7 @@ import { checkCodes } from '../runtime/definition.js'
 import { runBy } from '../runtime/engines.js'
 import { TABLE } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { knownOptions, noOptions } from '../runtime/options.js'
 import type { Node, TableNode } from '../schema/node.js'
 import { bitLength, unsignedNode } from './integers.js'
 
@@ -55,6 +55,7 @@ export function enumeration<const T extends string | number>(
  * @example const Ping = struct({ kind: literal('ping') })
  */
 export function literal<const T extends Literal>(value: T): Codec<T> {
+  noOptions('literal', arguments[1])
   const isPrimitive = value === null || !['object', 'function', 'symbol'].includes(typeof value)
   demand(isPrimitive && value === value, 'literal', `${show(value)} cannot be a literal`)
   return makeCodec(literalNode(value))

@@ -3,6 +3,7 @@ import type { AnyCodec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { SCOPE } from '../runtime/frames.js'
 import { nodeOf, wrapCodec } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import type { Node } from '../schema/node.js'
 
 /**
@@ -12,11 +13,13 @@ import type { Node } from '../schema/node.js'
  * @example const Header = bigEndian(struct({ width: u32, gamma: f32 }))
  */
 export function bigEndian<C extends AnyCodec>(codec: C): Wrapped<C> {
+  noOptions('bigEndian', arguments[1])
   return wrapCodec(codec, inOrder(nodeOf(codec, 'bigEndian'), 'big'))
 }
 
 /** Keeps a part little-endian inside `bigEndian`, or on a big-endian reader or writer. */
 export function littleEndian<C extends AnyCodec>(codec: C): Wrapped<C> {
+  noOptions('littleEndian', arguments[1])
   return wrapCodec(codec, inOrder(nodeOf(codec, 'littleEndian'), 'little'))
 }
 

@@ -12,7 +12,7 @@ import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
 import { bytesAt } from '../runtime/look-back.js'
 import { nodeOf, wrapCodec } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { demandType, knownOptions } from '../runtime/options.js'
 import { sameBits } from '../runtime/same.js'
 import type { ChecksummedNode } from '../schema/frames.js'
 import { extentOf, fixedBitsOf } from '../schema/measure.js'
@@ -54,6 +54,7 @@ export function checksummed<C extends AnyCodec, Sum = number>(
   )
   demand(typeof compute === 'function', 'checksummed', 'compute must be a function')
   demandOneOf('checksummed', 'position', position, ['before', 'after'])
+  demandType('checksummed', 'name', name, 'string')
   const settings = { name, compute, sum, position }
   return wrapCodec(codec, runBy(CHECKSUMMED, { kind: 'frame', frame: 'checksummed', child, ...settings }))
 }

@@ -5,7 +5,7 @@ import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { mapNode, UNION } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { knownOptions, noOptions } from '../runtime/options.js'
 import { checkObject } from '../schema/codes.js'
 import type { Node } from '../schema/node.js'
 import { entriesOf } from './shape.js'
@@ -50,7 +50,9 @@ export function instance<T extends object, I extends T>(
   fields: Codec<T>,
   create?: (fields: T) => NoInfer<I>,
 ): InstanceCodec<I> {
+  noOptions('instance', arguments[3])
   demand(typeof type === 'function', 'instance', `expected a class, got ${show(type)}`)
+  demand(typeof create !== 'object' || !create, 'instance', 'takes no options: create must be a function')
   const child = nodeOf(fields, 'instance', 'fields')
   const optionalKeys = optionalKeysOf(child)
   const construct = (values: T): I => {

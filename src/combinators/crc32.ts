@@ -1,5 +1,6 @@
 import { demand, show } from '../bits/fault.js'
 import { isUint8Array } from '../bits/input.js'
+import { noOptions } from '../runtime/options.js'
 
 const POLYNOMIAL = 0xedb88320
 
@@ -13,6 +14,7 @@ let tables: Int32Array | undefined
  */
 export function crc32(bytes: Uint8Array, previous = 0): number {
   if (!isUint8Array(bytes)) demand(false, 'crc32', `expected a Uint8Array, got ${show(bytes)}`)
+  noOptions('crc32', previous)
   const table = (tables ??= buildTables())
   let crc = ~previous
   let at = 0

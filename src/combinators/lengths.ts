@@ -8,6 +8,7 @@ import type { AnyCodec, Codec, FillerCodec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
 import { fillerCodec, makeCodec, nodeOf, wrapCodec } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import type { WithLengthsNode } from '../schema/frames.js'
 import type { NamedLength } from '../schema/node.js'
 import { DETACHED_LENGTH, LENGTH_SLOT, type Tally } from './length-parts.js'
@@ -33,6 +34,7 @@ export function withLengths<Name extends string, C extends AnyCodec>(
   lengths: { readonly [N in Name]: Codec<number> },
   build: (lengths: { readonly [N in Name]: DetachedLength }) => C,
 ): Wrapped<C> {
+  noOptions('withLengths', arguments[2])
   demand(typeof build === 'function', 'withLengths', 'give a function from the lengths to a codec')
   const named = entriesOf<Codec<number>>(lengths, 'withLengths').map(([name, codec]): NamedLength => ({
     name,

@@ -7,6 +7,7 @@ import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
 import { bytesAt } from '../runtime/look-back.js'
 import { nodeOf, wrapCodec } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import { childrenOf } from '../schema/children.js'
 import type { MsbFirstNode } from '../schema/frames.js'
 import { forEachWidth, partWidths, piecesOf, type Widths } from '../schema/lanes.js'
@@ -20,6 +21,7 @@ import type { Node } from '../schema/node.js'
  * @example const Start = msbFirst(struct({ version: bits(4), headerWords: bits(4) })) // 0x45 is 4 and 5
  */
 export function msbFirst<C extends AnyCodec>(codec: C): Wrapped<C> {
+  noOptions('msbFirst', arguments[1])
   const child = nodeOf(codec, 'msbFirst')
   const bits = fixedBitsOf(child)
   demand(

@@ -4,6 +4,7 @@ import { received } from '../runtime/aside.js'
 import type { AnyCodec, Codec, Infer, Wrapped } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { makeCodec, nodeOf, wrapCodec } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import { extentOf } from '../schema/measure.js'
 import type { Node } from '../schema/node.js'
 
@@ -27,6 +28,7 @@ export function imap<A, B>(
   decode: (inner: A) => B,
   encode: (outer: B) => NoInfer<A>,
 ): (codec: Codec<A>) => Codec<B> {
+  noOptions('imap', arguments[2])
   demand(typeof decode === 'function' && typeof encode === 'function', 'imap', 'give two functions')
   return (codec) =>
     makeCodec(
@@ -60,6 +62,7 @@ export function refine<A, B extends A = A>(
   message: Message<A>,
 ): (codec: Codec<A>) => Codec<NoInfer<B>>
 export function refine<A>(test: (value: A) => boolean, message: Message<A>): (codec: never) => AnyCodec {
+  noOptions('refine', arguments[2])
   demand(typeof test === 'function', 'refine', 'the test must be a function')
   demand(typeof message === 'string' || typeof message === 'function', 'refine', 'give a message')
   const check = (value: unknown): unknown => {

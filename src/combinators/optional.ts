@@ -4,6 +4,7 @@ import type { Codec, OptionalCodec } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { UNION } from '../runtime/kinds.js'
 import { makeCodec, nodeOf, optionalCodec } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import type { Node, UnionNode } from '../schema/node.js'
 
 /**
@@ -12,11 +13,13 @@ import type { Node, UnionNode } from '../schema/node.js'
  * @example const Aim = struct({ target: optional(u32) }) // { target?: number }
  */
 export function optional<T>(codec: Codec<T>): OptionalCodec<T> {
+  noOptions('optional', arguments[1])
   return optionalCodec(orAbsent(nodeOf(codec, 'optional'), undefined))
 }
 
 /** A value or `null`: one presence bit, then the value. */
 export function nullable<T>(codec: Codec<T>): Codec<T | null> {
+  noOptions('nullable', arguments[1])
   return makeCodec(orAbsent(nodeOf(codec, 'nullable'), null))
 }
 

@@ -3,6 +3,7 @@ import { literalNode } from '../codecs/tables.js'
 import type { Codec, OptionalCodec } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { nodeOf, optionalCodec } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import { unchanged } from '../schema/conversions.js'
 
 const absent = /* @__PURE__ */ optionalCodec(
@@ -25,6 +26,7 @@ const present = /* @__PURE__ */ new WeakMap<object, unknown>()
  * @example const Move = struct({ flying: bool }).pipe(bind('height', ({ flying }) => presentIf(flying, u16)))
  */
 export function presentIf<T>(condition: boolean, codec: Codec<T>): OptionalCodec<T> {
+  noOptions('presentIf', arguments[2])
   if (typeof condition !== 'boolean') demand(false, 'presentIf', `expected a boolean, got ${show(condition)}`)
   const node = nodeOf(codec, 'presentIf')
   if (!condition) return absent as unknown as OptionalCodec<T>

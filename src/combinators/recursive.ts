@@ -2,6 +2,7 @@ import { demand } from '../bits/fault.js'
 import type { Codec } from '../runtime/codec.js'
 import { lazyNode } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import { extentOf } from '../schema/measure.js'
 import type { Node } from '../schema/node.js'
 
@@ -14,6 +15,7 @@ import type { Node } from '../schema/node.js'
  * const Tree = recursive<Tree>((self) => struct({ name: string(), children: array(self) }))
  */
 export function recursive<T>(define: (self: Codec<T>) => Codec<T>): Codec<T> {
+  noOptions('recursive', arguments[1])
   demand(typeof define === 'function', 'recursive', 'give a function from the codec itself to its definition')
   const defined: { node?: Node } = {}
   const target = (): Node => {

@@ -3,6 +3,7 @@ import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import type { Engine } from '../runtime/engines.js'
 import { CONDITIONAL_STRUCT } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import type { Field, PlainField, StructNode } from '../schema/node.js'
 import {
   checkName,
@@ -21,6 +22,7 @@ import {
  * @example const Hit = struct({ target: u16, damage: bits(7), critical: bool }) // 24 bits
  */
 export function struct<S extends Shape>(fields: S): Codec<ShapeValue<S>> {
+  noOptions('struct', arguments[1])
   return makeCodec(structNode(fieldsOf(fields, 'struct'), 'struct'))
 }
 
@@ -32,6 +34,7 @@ export function struct<S extends Shape>(fields: S): Codec<ShapeValue<S>> {
 export function tuple<const Items extends readonly AnyCodec[]>(
   items: Items,
 ): Codec<{ -readonly [I in keyof Items]: Infer<Items[I]> }> {
+  noOptions('tuple', arguments[1])
   demand(Array.isArray(items), 'tuple', 'give an array of codecs')
   const fields = items.map((item, key): PlainField => ({
     key,
@@ -49,6 +52,7 @@ export function tuple<const Items extends readonly AnyCodec[]>(
 export function extend<S extends Shape>(
   fields: S,
 ): <T extends object>(base: Codec<T>) => Codec<Flatten<T & ShapeValue<S>>> {
+  noOptions('extend', arguments[1])
   const added = fieldsOf(fields, 'extend')
   return (base) => append(base, added, 'extend')
 }
@@ -66,6 +70,7 @@ export function bind<T extends object, Name extends string, C extends AnyCodec>(
   name: Name extends keyof T ? never : Name,
   choose: (previous: Readonly<T>) => C,
 ): (base: Codec<T>) => Codec<Flatten<T & BoundValue<Name, C>>> {
+  noOptions('bind', arguments[2])
   checkName(name, 'bind')
   demand(typeof choose === 'function', 'bind', 'give a function from the earlier fields to a codec')
   const field: Field = { key: name, choose: (previous) => fieldOf(name, choose(previous as T), 'bind') }

@@ -1,12 +1,14 @@
 import type { Codec } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import { unchanged } from '../schema/conversions.js'
 import type { PlainField } from '../schema/node.js'
 import { structNode } from './shape.js'
 
 /** `x` and `y`, each with the given codec. */
 export function vec2<T>(component: Codec<T>): Codec<{ x: T; y: T }> {
+  noOptions('vec2', arguments[1])
   return vector(component, 'xy', 'vec2')
 }
 
@@ -16,11 +18,13 @@ export function vec2<T>(component: Codec<T>): Codec<{ x: T; y: T }> {
  * @example const velocity = vec3(half) // 48 bits
  */
 export function vec3<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T }> {
+  noOptions('vec3', arguments[1])
   return vector(component, 'xyz', 'vec3')
 }
 
 /** `x`, `y`, `z` and `w`, each with the given codec. */
 export function vec4<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T; w: T }> {
+  noOptions('vec4', arguments[1])
   return vector(component, 'xyzw', 'vec4')
 }
 
@@ -31,6 +35,7 @@ export function vec4<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T; w: T }> 
  * @example const rotation = quat(f32) // 128 bits
  */
 export function quat(component: Codec<number>): Codec<{ x: number; y: number; z: number; w: number }> {
+  noOptions('quat', arguments[1])
   const child = vector(component, 'xyzw', 'quat').node
   return makeCodec(mapNode('quaternion', child, { decode: unchanged, encode: unchanged }))
 }

@@ -45,3 +45,9 @@ export function refuseAt(key: string, code: IssueCode, reason: string): never {
 export function demand(condition: boolean, caller: string, problem: string): asserts condition {
   if (!condition) throw new TypeError(`${caller}: ${problem}`)
 }
+
+/** Refuses options in `extra`, the argument after a function's last. The index that `map` passes may be there. */
+export function noOptions(caller: string, extra: unknown): void {
+  if (typeof extra === 'object')
+    for (const name in extra) demand(false, caller, `takes no options, got ${name}`)
+}

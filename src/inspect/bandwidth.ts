@@ -1,5 +1,6 @@
 import { counted, demand } from '../bits/fault.js'
 import type { BandwidthReport } from '../replication/world/index.js'
+import { noOptions } from '../runtime/options.js'
 import { printable } from './printable.js'
 import { formatTable, percent } from './table.js'
 
@@ -12,6 +13,7 @@ import { formatTable, percent } from './table.js'
  * console.log(formatBandwidth(link.bandwidth()))
  */
 export function formatBandwidth(report: BandwidthReport | undefined): string {
+  noOptions('formatBandwidth', arguments[1])
   demand(report, 'formatBandwidth', 'there is no report: call link.measureBandwidth(true) first')
   const { ticks, packets, totalBits, overheadBits, components, messages } = report
   const row = (label: string, count: number, bits: number): string[] => [

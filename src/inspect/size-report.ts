@@ -1,8 +1,10 @@
-import { demand, show } from '../bits/fault.js'
+import { demand, demandOptions, show } from '../bits/fault.js'
 import type { CodecOptions } from '../bits/options.js'
 import type { Codec } from '../runtime/codec.js'
 import { nodeOf } from '../runtime/make.js'
+import { noOptions, withoutEndian } from '../runtime/options.js'
 import type { SizeBounds } from '../runtime/queries.js'
+import { checkCallSpelling } from '../runtime/spelling.js'
 import { choice, fixedExtent, sequence, UNKNOWN_EXTENT, type Extent } from '../schema/extent.js'
 import { extentOf } from '../schema/measure.js'
 import { isDependent, type Field, type Node } from '../schema/node.js'
@@ -49,6 +51,8 @@ export function sizeReport<T>(
   options: CodecOptions = {},
 ): SizeReport {
   demand(Symbol.iterator in Object(samples), 'sizeReport', `expected a list of samples, got ${show(samples)}`)
+  checkCallSpelling(demandOptions(options, 'sizeReport'), 'sizeReport')
+  options = withoutEndian(options)
   const version = options.version ?? Infinity
   const root = tallyOf('', nodeOf(codec, 'sizeReport'), version)
   for (const sample of samples) {
@@ -60,6 +64,7 @@ export function sizeReport<T>(
 
 /** A size report as a table for the terminal. */
 export function formatSizeReport(report: SizeReport): string {
+  noOptions('formatSizeReport', arguments[1])
   demand(Array.isArray(report?.children), 'formatSizeReport', 'give the result of sizeReport(codec, samples)')
   const rows: string[][] = []
   const addRow = (

@@ -1,3 +1,4 @@
+import { noOptions } from '../runtime/options.js'
 import type { Trace, TraceField } from './model.js'
 import { printable, valueText } from './printable.js'
 import { summaryOf } from './summary.js'
@@ -8,6 +9,7 @@ const MAX_RAW_BITS = 32
 
 /** A trace as a table for the terminal. Control characters from the payload are spelled out. */
 export function formatTrace(trace: Trace): string {
+  noOptions('formatTrace', arguments[1])
   const { root } = checkTrace(trace, 'formatTrace')
   const rows: string[][] = []
   const addRow = (field: TraceField, depth: number): void => {

@@ -1,10 +1,11 @@
-import { demand, demandInteger, toIssue } from '../bits/fault.js'
+import { demand, demandInteger, demandOptions, toIssue } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
 import { BitReader } from '../bits/reader.js'
 import { attempt } from '../runtime/attempt.js'
 import type { AnyCodec } from '../runtime/codec.js'
 import { nodeOf } from '../runtime/make.js'
 import { expectEnd } from '../runtime/message.js'
+import { checkCallSpelling } from '../runtime/spelling.js'
 import { callOf } from '../schema/frames.js'
 import type { Trace, TraceOptions } from './model.js'
 import { Recorder } from './recorder.js'
@@ -17,6 +18,7 @@ import { Recorder } from './recorder.js'
  * @example console.log(formatTrace(trace(Snapshot, packet)))
  */
 export function trace(codec: AnyCodec, bytes: BytesLike, options: TraceOptions = {}): Trace {
+  checkCallSpelling(demandOptions(options, 'trace'), 'trace', 'foldAfter', 'maxFields')
   const { root: node, options: callOptions } = callOf(nodeOf(codec, 'trace'), options)
   const { foldAfter = 32, maxFields = 5000 } = options
   if (foldAfter !== Infinity) demandInteger('trace', 'foldAfter', foldAfter, 0)

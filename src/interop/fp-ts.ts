@@ -14,6 +14,7 @@ import { tagged } from '../combinators/tagged.js'
 import type { AnyCodec, Codec } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
 import { equals } from '../runtime/queries.js'
 import { checkArray } from '../schema/codes.js'
 
@@ -45,6 +46,7 @@ export function getEq<T>(codec: Codec<T>, options?: CodecOptions): Eq<T> {
  * @example const target = option(u16) // Codec<Option<number>>
  */
 export function option<T>(codec: Codec<T>): Codec<Option<T>> {
+  noOptions('option', arguments[1])
   return tagged('_tag', { None: struct({}), Some: holding('value', codec, 'option') }) as never
 }
 
@@ -54,6 +56,7 @@ export function option<T>(codec: Codec<T>): Codec<Option<T>> {
  * @example const reply = either(string(), u32) // Codec<Either<string, number>>
  */
 export function either<E, A>(left: Codec<E>, right: Codec<A>): Codec<Either<E, A>> {
+  noOptions('either', arguments[2])
   const sides = { Left: holding('left', left, 'either'), Right: holding('right', right, 'either') }
   return tagged('_tag', sides) as never
 }

@@ -7,6 +7,8 @@ import { received } from '../runtime/aside.js'
 import type { Codec } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
+import { checkEndian, noOptions, withoutEndian } from '../runtime/options.js'
+import { checkCallSpelling } from '../runtime/spelling.js'
 import { extentOf } from '../schema/measure.js'
 import { Probe } from '../testing/probe/probe.js'
 import { toCodecFault, toValidationError } from './errors.js'
@@ -26,7 +28,7 @@ export interface TypeOptions extends CodecOptions {
  */
 export function toType<T>(codec: Codec<T>, options: TypeOptions = {}): t.Type<T> {
   const node = nodeOf(codec, 'toType')
-  const { name = 'Codec', ...codecOptions } = demandOptions(options, 'toType')
+  const { name = 'Codec', ...codecOptions } = withoutEndian(typeOptions(options, 'toType'))
   const is = (input: unknown): input is T => !isLeft(codec.tryEncode(input as T, codecOptions))
   const validate: t.Validate<unknown, T> = (input, context) => {
     const encoded = codec.tryEncode(input as T, codecOptions)
@@ -46,8 +48,8 @@ export function toType<T>(codec: Codec<T>, options: TypeOptions = {}): t.Type<T>
  * @example const Upload = t.type({ user: t.string, save: toBytesType(Save) })
  */
 export function toBytesType<T>(codec: Codec<T>, options: TypeOptions = {}): t.Type<T, Uint8Array> {
-  nodeOf(codec, 'toBytesType')
-  const { name = 'Codec', ...codecOptions } = demandOptions(options, 'toBytesType')
+  checkEndian(nodeOf(codec, 'toBytesType'), options)
+  const { name = 'Codec', ...codecOptions } = typeOptions(options, 'toBytesType')
   const validate: t.Validate<unknown, T> = (input, context) => {
     const decoded = codec.decode(input as BytesLike, codecOptions)
     if (!isLeft(decoded)) return decoded
@@ -70,6 +72,7 @@ type Holding<Output, Inner> = [Output] extends [Inner] ? unknown : { readonly ca
 export function validated<A, O, I>(
   type: t.Type<A, O, I>,
 ): <Inner extends I>(codec: Codec<Inner> & Holding<O, Inner>) => Codec<A> {
+  noOptions('validated', arguments[1])
   const isType = typeof type?.decode === 'function' && typeof type.is === 'function'
   demand(isType, 'validated', `expected an io-ts type, got ${show(type)}`)
   const decode = (inner: unknown): A => {
@@ -96,4 +99,8 @@ export function validated<A, O, I>(
       }),
     )
   }
+}
+
+function typeOptions(options: TypeOptions, caller: string): TypeOptions {
+  return checkCallSpelling(demandOptions(options, caller), caller, 'name')
 }

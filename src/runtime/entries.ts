@@ -21,6 +21,7 @@ import {
   type ReadJob,
   type WriteJob,
 } from './message.js'
+import { checkEndian } from './options.js'
 
 // A codec's functions for whole messages. A small message with no options of its own takes the direct function, if
 // the codec has one. Which way a write goes follows from the size of the last one.
@@ -46,7 +47,7 @@ export function encoders<T>(
         return fallBackTo(thrown, toBytes, value)
       }
     }
-    const bytes = encodeMessage(job, value, under(ambient, options))
+    const bytes = encodeMessage(job, value, under(ambient, checkEndian(node, options)))
     isSmall = bytes.length < VIEW_THRESHOLD
     return bytes
   }
@@ -54,7 +55,14 @@ export function encoders<T>(
   function intoBytes(value: T, target: Uint8Array, byteOffset: number, options?: CodecOptions): number {
     if (byteOffset >>> 0 !== byteOffset) demandInteger('encodeInto', 'byteOffset', byteOffset, 0)
     try {
-      const size = encodeMessageInto(job, value, target, byteOffset, under(ambient, options), !isSmall)
+      const size = encodeMessageInto(
+        job,
+        value,
+        target,
+        byteOffset,
+        under(ambient, checkEndian(node, options)),
+        !isSmall,
+      )
       isSmall = size < VIEW_THRESHOLD
       return size
     } catch (thrown) {
@@ -115,7 +123,7 @@ export function decoders<T>(
         return fallBackTo(thrown, toValue, bytes)
       }
     }
-    return decodeMessage(job, undefined, bytes, under(ambient, options), expectEnd)
+    return decodeMessage(job, undefined, bytes, under(ambient, checkEndian(node, options)), expectEnd)
   }
 
   return {
@@ -135,7 +143,9 @@ export function decoders<T>(
     },
     decodePrefix(bytes, options) {
       try {
-        return right(decodeMessage(job, undefined, bytes, under(ambient, options), toPrefix))
+        return right(
+          decodeMessage(job, undefined, bytes, under(ambient, checkEndian(node, options)), toPrefix),
+        )
       } catch (thrown) {
         return left(toIssue(thrown))
       }

@@ -4,6 +4,8 @@ import { versionedOptions } from '../schema/frames.js'
 import { extentOf } from '../schema/measure.js'
 import type { AnyCodec, Codec } from './codec.js'
 import { nodeOf } from './make.js'
+import { noOptions, withoutEndian } from './options.js'
+import { checkCallSpelling } from './spelling.js'
 
 /** The fewest and the most bits that a value can take. */
 export interface SizeBounds {
@@ -14,6 +16,7 @@ export interface SizeBounds {
 
 /** Bounds on a codec's size, from its definition alone. */
 export function sizeBounds(codec: AnyCodec): SizeBounds {
+  noOptions('sizeBounds', arguments[1])
   const { minBits, maxBits } = extentOf(nodeOf(codec, 'sizeBounds'))
   return { minBits, maxBits }
 }
@@ -24,6 +27,7 @@ export function sizeBounds(codec: AnyCodec): SizeBounds {
  */
 export function equals<T>(codec: Codec<T>, options: CodecOptions = NO_OPTIONS): (a: T, b: T) => boolean {
   nodeOf(codec, 'equals')
+  options = withoutEndian(checkCallSpelling(options, 'equals'))
   // Each value has one reading, so equal bytes imply an equal count of bits.
   return (a, b) => sameBytes(codec.encode(a, options), codec.encode(b, options))
 }
@@ -33,6 +37,9 @@ export function equals<T>(codec: Codec<T>, options: CodecOptions = NO_OPTIONS): 
  * stays in step with the server. Throws `CodecError` for a value that does not fit.
  */
 export function asReceived<T>(codec: Codec<T>, options: CodecOptions = NO_OPTIONS): (value: T) => T {
-  const newest = versionedOptions(nodeOf(codec, 'asReceived'), options)
+  const newest = versionedOptions(
+    nodeOf(codec, 'asReceived'),
+    withoutEndian(checkCallSpelling(options, 'asReceived')),
+  )
   return (value) => codec.decodeOrThrow(codec.encode(value, newest), newest)
 }

@@ -4,6 +4,8 @@ import { asBytes, type BytesLike } from '../../bits/input.js'
 import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
 import type { Codec } from '../../runtime/codec.js'
 import { nodeOf } from '../../runtime/make.js'
+import { checkEndian } from '../../runtime/options.js'
+import { checkCallSpelling } from '../../runtime/spelling.js'
 import { callOf } from '../../schema/frames.js'
 import { extentOf } from '../../schema/measure.js'
 import { Splitter, TAKES_REST } from './splitter.js'
@@ -25,8 +27,8 @@ export function decodeStream<T>(
   const { greedy, maxBits } = extentOf(node)
   demand(!greedy, 'decodeStream', TAKES_REST)
   demand(maxBits > 0, 'decodeStream', 'a message must take at least one bit')
-  const call = callOf(node, demandOptions(options, 'decodeStream'))
-  const splitter = new Splitter<T>(call.root, under(READING, call.options))
+  const call = callOf(node, checkCallSpelling(demandOptions(options, 'decodeStream'), 'decodeStream'))
+  const splitter = new Splitter<T>(call.root, under(READING, checkEndian(node, call.options)))
   const stream = new TransformStream<BytesLike, undefined>({
     transform(chunk, controller) {
       splitter.backlog.append(bytesOf(chunk))

@@ -1,5 +1,5 @@
 import { bigEndian, littleEndian, type Endian } from '../../index.js'
-import { demand } from '../checks.js'
+import { demand, noOptions } from '../checks.js'
 import { compressedMath, type CompressedMath } from './compressed.js'
 import { containers, type Containers } from './containers.js'
 import { math, type MathTypes } from './math.js'
@@ -29,11 +29,24 @@ export function marshalers(options: MarshalersOptions): Marshalers {
   const numbers = scalars(ordered)
   const plain = math(numbers.f32)
   const quantized = quantizers(ordered, numbers, endian)
-  return Object.freeze({
+  return refusingOptions({
     ...numbers,
     ...containers(ordered, numbers),
     ...plain,
     ...quantized,
     ...compressedMath(quantized, plain, endian),
   })
+}
+
+/** GridMate fixes each layout, so none of the functions takes options. */
+function refusingOptions(all: Marshalers): Marshalers {
+  const members = Object.entries(all).map(([name, member]: [string, unknown]) => {
+    if (typeof member !== 'function') return [name, member]
+    const checked = (...given: unknown[]): unknown => {
+      noOptions(name, given[member.length])
+      return member(...given)
+    }
+    return [name, checked]
+  })
+  return Object.freeze(Object.fromEntries(members))
 }

@@ -1,5 +1,5 @@
 import { custom, type BitReader, type BitWriter, type Codec } from '../../index.js'
-import { checkInteger, demand } from '../checks.js'
+import { checkInteger, demand, noOptions } from '../checks.js'
 
 const MAX_U32 = 0xffffffff
 
@@ -10,6 +10,7 @@ const MAX_U32 = 0xffffffff
  * @example const stance = serializeInt(5) // 0 to 4 take 3, 2, 2, 2 and 3 bits
  */
 export function serializeInt(max: number): Codec<number> {
+  noOptions('serializeInt', arguments[1])
   demand(
     Number.isInteger(max) && max >= 1 && max <= 2 ** 32,
     'serializeInt',

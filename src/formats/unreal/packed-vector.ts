@@ -10,7 +10,7 @@ import {
   type Codec,
 } from '../../index.js'
 import { byVersion } from '../../replication/index.js'
-import { componentOf, demand, refuseAt } from '../checks.js'
+import { componentOf, demand, noOptions, refuseAt } from '../checks.js'
 import { serializeInt } from './integers.js'
 
 /** `FVector`. */
@@ -34,6 +34,7 @@ const MAX_SCALED = 2 ** 50
  * @example const velocity = packedVector(10, 27) // steps of 0.1
  */
 export function packedVector(scale: number, maxBits: number): Codec<Vector> {
+  noOptions('packedVector', arguments[2])
   demand(
     Number.isInteger(scale) && scale >= 1,
     'packedVector',

@@ -1,3 +1,5 @@
+import { demand } from '../../bits/fault.js'
+import { checkSpelling } from '../../runtime/spelling.js'
 import type { Trace } from '../model.js'
 import { summaryOf } from '../summary.js'
 import { checkTrace } from '../trace.js'
@@ -18,6 +20,8 @@ export interface TraceHtmlOptions {
  * either lights up the other. Strings from the payload stay text.
  */
 export function formatTraceHtml(trace: Trace, { title = 'Trace' }: TraceHtmlOptions = {}): string {
+  checkSpelling(arguments[1], 'formatTraceHtml', ['title'])
+  demand(typeof arguments[1] !== 'string', 'formatTraceHtml', 'give the title as { title }')
   const root = outlineOf(checkTrace(trace, 'formatTraceHtml').root)
   return `<!doctype html>
 <html lang="en">

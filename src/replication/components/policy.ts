@@ -1,7 +1,7 @@
 import { demand, demandInteger, demandOneOf, show } from '../../bits/fault.js'
 import type { AnyCodec } from '../../runtime/codec.js'
 import { nodeOf } from '../../runtime/make.js'
-import { knownOptions } from '../../runtime/options.js'
+import { knownOptions, noOptions } from '../../runtime/options.js'
 
 /** When a field is sent: in every update, when its bits differ from the last sent, or in the initial sync alone. */
 export type Condition = 'always' | 'onChange' | 'initialOnly'
@@ -54,26 +54,31 @@ export function replicated<F extends FieldDefinition, T extends Target = TargetO
 
 /** Sends a field in every update, in a component whose default is another condition. */
 export function always<F extends FieldDefinition>(field: F): Modified<F> {
+  noOptions('always', arguments[1])
   return modify(field, { condition: 'always' }, 'always')
 }
 
 /** Sends a field when its bits differ from the last sent, so not for a change that rounding hides. */
 export function onChange<F extends FieldDefinition>(field: F): Modified<F> {
+  noOptions('onChange', arguments[1])
   return modify(field, { condition: 'onChange' }, 'onChange')
 }
 
 /** Sends a field in the initial sync alone, with the value that it has then. */
 export function initialOnly<F extends FieldDefinition>(field: F): Modified<F> {
+  noOptions('initialOnly', arguments[1])
   return modify(field, { condition: 'initialOnly' }, 'initialOnly')
 }
 
 /** Sends a field to the owner alone. It is optional in the type of a client's state. */
 export function ownerOnly<F extends FieldDefinition>(field: F): ReplicatedField<CodecOf<F>, 'ownerOnly'> {
+  noOptions('ownerOnly', arguments[1])
   return modify(field, { target: 'ownerOnly' }, 'ownerOnly')
 }
 
 /** Sends a field to all but the owner. It is optional in the type of a client's state. */
 export function nonOwner<F extends FieldDefinition>(field: F): ReplicatedField<CodecOf<F>, 'nonOwner'> {
+  noOptions('nonOwner', arguments[1])
   return modify(field, { target: 'nonOwner' }, 'nonOwner')
 }
 
@@ -83,6 +88,7 @@ export function nonOwner<F extends FieldDefinition>(field: F): ReplicatedField<C
  * @example const health = priority(255, onChange(u8))
  */
 export function priority<F extends FieldDefinition>(level: number, field: F): Modified<F> {
+  noOptions('priority', arguments[2])
   demandInteger('priority', 'the level', level, 0, 255)
   return modify(field, { priority: level }, 'priority')
 }

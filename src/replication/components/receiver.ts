@@ -8,6 +8,8 @@ import { BitReader } from '../../bits/reader.js'
 import { left, right } from '../../runtime/either.js'
 import { Job } from '../../runtime/job.js'
 import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
+import { checkEndian } from '../../runtime/options.js'
+import { checkCallSpelling } from '../../runtime/spelling.js'
 import { watching } from '../references/watch.js'
 import { assigner, copier, remove, type Assign, type Copy, type Fields } from './assign.js'
 import {
@@ -71,8 +73,8 @@ export function createReceiver<C extends AnyComponent>(
   component: C,
   options: ReceiverOptions<NoInfer<ComponentState<C>>> = {},
 ): Receiver<C> {
-  fieldsOfComponent(component, 'createReceiver')
-  demandOptions(options, 'createReceiver')
+  for (const { node } of fieldsOfComponent(component, 'createReceiver')) checkEndian(node, options)
+  checkCallSpelling(demandOptions(options, 'createReceiver'), 'createReceiver', 'into')
   const into: unknown = options.into
   const isObject = into === undefined || (typeof into === 'object' && into !== null)
   demand(isObject, 'createReceiver', `into must be an object, got ${show(into)}`)

@@ -3,6 +3,8 @@ import { demand, demandOptions, show, toError } from '../../bits/fault.js'
 import { CodecError } from '../../bits/issue.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
 import { BitWriter } from '../../bits/writer.js'
+import { checkEndian } from '../../runtime/options.js'
+import { checkCallSpelling } from '../../runtime/spelling.js'
 import { SnapshotCache } from './cache.js'
 import {
   fieldsOfComponent,
@@ -48,8 +50,8 @@ export function createSender<C extends AnyComponent>(
   component: C,
   options: CodecOptions = NO_OPTIONS,
 ): Sender<C> {
-  fieldsOfComponent(component, 'createSender')
-  demandOptions(options, 'createSender')
+  for (const { node } of fieldsOfComponent(component, 'createSender')) checkEndian(node, options)
+  checkCallSpelling(demandOptions(options, 'createSender'), 'createSender')
   const { version = Infinity } = options
   const isNumber = typeof version === 'number' && !Number.isNaN(version)
   demand(isNumber, 'createSender', `version must be a number, got ${show(version)}`)

@@ -12,6 +12,7 @@ import { left, right } from '../../runtime/either.js'
 import { Job } from '../../runtime/job.js'
 import { nodeOf } from '../../runtime/make.js'
 import { decodeMessage, encodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
+import { checkEndian, noOptions } from '../../runtime/options.js'
 import { callOf } from '../../schema/frames.js'
 import type { Node } from '../../schema/node.js'
 import { deltaReader, deltaWriter } from './steps.js'
@@ -40,6 +41,7 @@ export interface Delta<T> {
  * patch(before, diff(before, after)) // Right(after)
  */
 export function delta<T>(codec: Codec<T>): Delta<T> {
+  noOptions('delta', arguments[1])
   const node = nodeOf(codec, 'delta')
   const call = callOf(node)
   const [toWrite, toRead] = [under(WRITING, call.options), under(READING, call.options)]
@@ -48,14 +50,20 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
   return Object.freeze<Delta<T>>({
     diff(baseline, target, options) {
       try {
-        return encodeMessage(whole.writing, [baseline, target] as const, under(toWrite, options))
+        return encodeMessage(
+          whole.writing,
+          [baseline, target] as const,
+          under(toWrite, checkEndian(node, options)),
+        )
       } catch (thrown) {
         throw toError(thrown)
       }
     },
     patch(baseline, bytes, options) {
       try {
-        return right(decodeMessage(whole.reading, baseline, bytes, under(toRead, options), expectEnd))
+        return right(
+          decodeMessage(whole.reading, baseline, bytes, under(toRead, checkEndian(node, options)), expectEnd),
+        )
       } catch (thrown) {
         return left(toIssue(thrown))
       }

@@ -1,6 +1,7 @@
 import { demand, demandOptions, show } from '../../bits/fault.js'
 import type { AnyCodec, Codec } from '../../runtime/codec.js'
 import { nodeOf } from '../../runtime/make.js'
+import { checkSpelling } from '../../runtime/spelling.js'
 import { isDependent, type Node } from '../../schema/node.js'
 import type { AnyComponent, ComponentState } from '../components/definition.js'
 import { Blends, type AnyBlend, type Blend } from './blend.js'
@@ -32,7 +33,7 @@ export function interpolator<C extends AnyComponent>(
   options?: InterpolationOptions<NoInfer<ComponentState<C>>>,
 ): Blend<ComponentState<C>>
 export function interpolator(source: AnyCodec | AnyComponent, options: object = {}): unknown {
-  demandOptions(options, 'interpolator')
+  checkSpelling(demandOptions(options, 'interpolator'), 'interpolator', ['fields', 'teleports'])
   const { fields, teleports } = options as InterpolationOptions<unknown>
   const node = nodeOf((source as AnyComponent | undefined)?.codec ?? (source as AnyCodec), 'interpolator')
   demand(!teleports || typeof teleports === 'function', 'interpolator', 'teleports must be a function')

@@ -1,4 +1,5 @@
 import { demand, show } from '../../bits/fault.js'
+import { checkSpelling } from '../../runtime/spelling.js'
 import type { ComponentState } from '../components/definition.js'
 import type { Client, ClientEntity } from '../world/api/client.js'
 import type { EntityType, Protocol } from '../world/api/protocol.js'
@@ -42,6 +43,7 @@ export function createPlayback<P extends Protocol>(
   options?: PlaybackOptions<NoInfer<P>>,
 ): Playback<P>
 export function createPlayback(client: Client, { delay = 2, blends = {} }: PlaybackOptions = {}): Playback {
+  checkSpelling(arguments[1], 'createPlayback', ['delay', 'blends'])
   demand(client?.onPacket, 'createPlayback', `expected a client, got ${show(client)}`)
   checkTicks(delay, 'createPlayback', 'delay')
   const blendOf = blendsOf(client.protocol, blends)

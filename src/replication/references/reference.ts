@@ -3,6 +3,7 @@ import { varuint } from '../../codecs/integers.js'
 import type { Codec } from '../../runtime/codec.js'
 import { mapNode } from '../../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../../runtime/make.js'
+import { noOptions } from '../../runtime/options.js'
 import { checkObject } from '../../schema/codes.js'
 import { extentOf } from '../../schema/measure.js'
 
@@ -21,6 +22,7 @@ export class Unresolved {
  * @example const Aim = struct({ target: optional(reference<Actor>(u16)) })
  */
 export function reference<T extends object>(id: Codec<number> = varuint): Codec<T | Unresolved> {
+  noOptions('reference', arguments[1])
   const child = nodeOf(id, 'reference', 'the id')
   demand(
     child.kind !== 'grid' && child.kind !== 'half' && (child.kind !== 'float' || extentOf(child).exact),

@@ -6,6 +6,8 @@ import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
 import type { Codec } from '../../runtime/codec.js'
 import { right } from '../../runtime/either.js'
 import { nodeOf } from '../../runtime/make.js'
+import { withoutEndian } from '../../runtime/options.js'
+import { checkCallSpelling } from '../../runtime/spelling.js'
 import { callOf, versionedOptions } from '../../schema/frames.js'
 import { watching } from './watch.js'
 
@@ -31,7 +33,10 @@ export function decodeWithReferences<T>(
   bytes: BytesLike,
   options: CodecOptions = NO_OPTIONS,
 ): Either<CodecIssue, Resolution<T>> {
-  const call = callOf(nodeOf(codec, 'decodeWithReferences'), demandOptions(options, 'decodeWithReferences'))
+  const call = callOf(
+    nodeOf(codec, 'decodeWithReferences'),
+    checkCallSpelling(demandOptions(options, 'decodeWithReferences'), 'decodeWithReferences'),
+  )
   const missing = new Set<number>()
   const references = watching(call.options.references, (id) => missing.add(id))
   const decoded = codec.decode(bytes, { ...options, references })
@@ -58,7 +63,7 @@ export function resolveReferences<T>(
 ): Either<CodecIssue, Resolution<T>> {
   const newest = versionedOptions(
     nodeOf(codec, 'resolveReferences'),
-    demandOptions(options, 'resolveReferences'),
+    withoutEndian(checkCallSpelling(demandOptions(options, 'resolveReferences'), 'resolveReferences')),
   )
   const encoded = codec.tryEncode(value, newest)
   return encoded._tag === 'Left' ? encoded : decodeWithReferences(codec, encoded.right, newest)

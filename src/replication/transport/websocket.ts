@@ -1,6 +1,7 @@
 import { demand, demandInteger, show } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
+import { checkSpelling } from '../../runtime/spelling.js'
 import type { Endpoint } from '../world/api/endpoint.js'
 
 /** The part of the standard WebSocket that {@link attachWebSocket} uses. The browser's fits, and so does `ws`. */
@@ -72,6 +73,7 @@ export function attachWebSocket(
   socket: WebSocketLike,
   { maxBufferedBytes = 16_384, onClose }: WebSocketOptions = {},
 ): SocketConnection {
+  checkSpelling(arguments[2], 'attachWebSocket', ['maxBufferedBytes', 'onClose'])
   demand(endpoint?.nextPacket, 'attachWebSocket', `expected a link or a client, got ${show(endpoint)}`)
   demand(socket?.addEventListener, 'attachWebSocket', `expected a WebSocket, got ${show(socket)}`)
   demandInteger('attachWebSocket', 'maxBufferedBytes', maxBufferedBytes, 0)

@@ -1,7 +1,7 @@
 import type { Either } from 'fp-ts/lib/Either.js'
 import { boundValue, READING, setUndoably, under, withBinding } from '../../bits/ambient.js'
 import { runUnder } from '../../bits/cursor.js'
-import { toIssue } from '../../bits/fault.js'
+import { demandOptions, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
@@ -12,6 +12,8 @@ import { left, right } from '../../runtime/either.js'
 import { Job } from '../../runtime/job.js'
 import { nodeOf } from '../../runtime/make.js'
 import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
+import { checkEndian } from '../../runtime/options.js'
+import { checkCallSpelling } from '../../runtime/spelling.js'
 import { callOf } from '../../schema/frames.js'
 
 /** A decoded value, and the version that its bytes were in. */
@@ -45,9 +47,18 @@ export function decodeVersioned<C extends AnyCodec>(
   VersionedValue<Infer<C>, C extends { readonly versions: readonly number[] } ? number : number | undefined>
 > {
   const call = callOf(nodeOf(codec, 'decodeVersioned'), options)
+  checkCallSpelling(demandOptions(options ?? {}, 'decodeVersioned'), 'decodeVersioned')
   const job: ReadJob<undefined, Found> = new Job((backend) => watching(backend.readerOf(call.root)))
   try {
-    return right(decodeMessage(job, undefined, bytes, under(READING, call.options), expectEnd) as never)
+    return right(
+      decodeMessage(
+        job,
+        undefined,
+        bytes,
+        under(READING, checkEndian(call.root, call.options)),
+        expectEnd,
+      ) as never,
+    )
   } catch (thrown) {
     return left(toIssue(thrown))
   }

@@ -5,7 +5,7 @@ import type { AnyCodec, Codec, FillerCodec, Infer, Wrapped } from '../../runtime
 import { defaultOf } from '../../runtime/definition.js'
 import { mapNode, selectNode } from '../../runtime/kinds.js'
 import { fillerCodec, nodeOf, presenceOf, wrapCodec } from '../../runtime/make.js'
-import { knownOptions } from '../../runtime/options.js'
+import { knownOptions, noOptions } from '../../runtime/options.js'
 import type { Default, MapNode } from '../../schema/node.js'
 import { existsAt } from '../../schema/versions.js'
 import { checkVersion, pinnedNode } from './scope.js'
@@ -132,6 +132,7 @@ export function byVersion<
   Changes extends { readonly [version: number]: AnyCodec & { readonly encode: (value: Old) => unknown } },
 >(oldest: Codec<Old>, changes: Changes): Codec<Infer<Extract<Changes[keyof Changes], AnyCodec>>>
 export function byVersion(oldest: AnyCodec, changes: { readonly [version: number]: AnyCodec }): AnyCodec {
+  noOptions('byVersion', arguments[2])
   const first = nodeOf(oldest, 'byVersion', 'the oldest layout')
   const later = Object.entries<AnyCodec>(changes ?? {}).map(([key, codec]) => {
     demand(/^(0|[1-9]\d*)$/.test(key), 'byVersion', `${show(key)} is not a version`)

@@ -8,7 +8,8 @@ import { checkFits } from '../../runtime/definition.js'
 import { runBy } from '../../runtime/engines.js'
 import { frameEngine } from '../../runtime/frames.js'
 import { makeCodec, nodeOf, wrapCodec } from '../../runtime/make.js'
-import { isCodec, knownOptions } from '../../runtime/options.js'
+import { demandType, isCodec, knownOptions, noOptions } from '../../runtime/options.js'
+import { checkSpelling } from '../../runtime/spelling.js'
 import type { VersionedNode } from '../../schema/frames.js'
 import { extentOf } from '../../schema/measure.js'
 import { unknownVersion, versionTaken } from '../../schema/versions.js'
@@ -58,10 +59,11 @@ export function versioned<T>(
   options: VersionedOptions = {},
 ): VersionedCodec<T> {
   demand(!isCodec(versions), 'versioned', 'the versions come first, and then the codec')
-  knownOptions(options, 'versioned', ['header', 'acceptNewer'])
+  const { acceptNewer = false } = knownOptions(options, 'versioned', ['header', 'acceptNewer'])
+  demandType('versioned', 'acceptNewer', acceptNewer, 'boolean')
   const header = options.header && nodeOf(options.header, 'versioned', 'header')
   demand(!header || !extentOf(header).greedy, 'versioned', 'the header cannot take the rest of the input')
-  const none = { versions: [], acceptsNewer: options.acceptNewer === true, header }
+  const none = { versions: [], acceptsNewer: acceptNewer, header }
   return append(none, [], { versions: [versions].flat(), node: nodeOf(codec, 'versioned') }, 'versioned')
 }
 
@@ -71,6 +73,7 @@ export function versioned<T>(
  * @example const Replay = struct({ frames: array(Frame), level: atVersion(4, Level) })
  */
 export function atVersion<C extends AnyCodec>(version: number, codec: C): Wrapped<C> {
+  noOptions('atVersion', arguments[2])
   return wrapCodec(codec, pinnedNode(nodeOf(codec, 'atVersion'), checkVersion(version, 'atVersion'), false))
 }
 
@@ -102,7 +105,7 @@ function append<T>(
   const settings = { ...before, versions }
   const stages = [...earlier, stage]
   const migrate: VersionedCodec<T>['migrate'] = (later, codec, migration) => {
-    const { up, down } = (migration ?? {}) as Migration<unknown, unknown>
+    const { up, down } = checkSpelling(migration ?? {}, 'migrate', ['down']) as Migration<unknown, unknown>
     demand(typeof up === 'function', 'migrate', 'give { up }, a function from the previous value to this one')
     demand(down === undefined || typeof down === 'function', 'migrate', 'down must be a function')
     const next = {

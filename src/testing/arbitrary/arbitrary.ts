@@ -3,6 +3,7 @@ import { demand, demandOptions } from '../../bits/fault.js'
 import type { CodecOptions } from '../../bits/options.js'
 import type { AnyCodec, Codec } from '../../runtime/codec.js'
 import { nodeOf } from '../../runtime/make.js'
+import { checkCallSpelling } from '../../runtime/spelling.js'
 import { callOf } from '../../schema/frames.js'
 import { fitting } from './accepted.js'
 import { Scope } from './scope.js'
@@ -27,7 +28,11 @@ export interface ArbitraryOptions extends CodecOptions {
  * @example fc.assert(fc.property(arbitrary(Snapshot), (value) => Snapshot.encode(value).length <= 1200))
  */
 export function arbitrary<T>(codec: Codec<T>, options: ArbitraryOptions = {}): fc.Arbitrary<T> {
-  const { overrides = [], ...given } = demandOptions(options, 'arbitrary')
+  const { overrides = [], ...given } = checkCallSpelling(
+    demandOptions(options, 'arbitrary'),
+    'arbitrary',
+    'overrides',
+  )
   const { root: node, options: codecOptions } = callOf(nodeOf(codec, 'arbitrary'), given)
   demand(Array.isArray(overrides), 'arbitrary', 'overrides must be an array')
   const byNode = new Map(

@@ -2,6 +2,8 @@ import fc from 'fast-check'
 import { demandInteger, demandOptions, toIssue } from '../../bits/fault.js'
 import type { Codec } from '../../runtime/codec.js'
 import { nodeOf } from '../../runtime/make.js'
+import { withoutEndian } from '../../runtime/options.js'
+import { checkCallSpelling } from '../../runtime/spelling.js'
 import { arbitrary, type ArbitraryOptions } from '../arbitrary/arbitrary.js'
 import { damages } from './damage.js'
 import { checkValue } from './laws.js'
@@ -41,9 +43,18 @@ export function checkLaws<T>(codec: Codec<T>, options: LawOptions<NoInfer<T>> = 
     same,
     overrides,
     ...codecOptions
-  } = demandOptions(options, 'checkLaws')
+  } = checkCallSpelling(
+    demandOptions(options, 'checkLaws'),
+    'checkLaws',
+    'runs',
+    'seed',
+    'values',
+    'stable',
+    'same',
+    'overrides',
+  )
   if (runs !== undefined) demandInteger('checkLaws', 'runs', runs, 1)
-  const subject = { codec, options: codecOptions, stable, same }
+  const subject = { codec, options: withoutEndian(codecOptions), stable, same }
   const result = fc.check(
     fc.property(values ?? arbitrary(codec, { ...codecOptions, overrides }), damages(), (value, damage) =>
       checkValue(subject, value, damage),

@@ -7,6 +7,7 @@ import {
   type Protocol,
   type Server,
 } from '../../replication/world/index.js'
+import { checkSpelling } from '../../runtime/spelling.js'
 import type { Override } from '../arbitrary/arbitrary.js'
 import type { NetworkChannel } from './channel.js'
 import type { NetworkConditions } from './conditions.js'
@@ -65,7 +66,17 @@ export function checkConvergence(protocol: Protocol, options: ConvergenceOptions
     clients = 3,
     ticks = 200,
     settlingTicks = 300,
-  } = demandOptions(options, 'checkConvergence')
+  } = checkSpelling(demandOptions(options, 'checkConvergence'), 'checkConvergence', [
+    'runs',
+    'seed',
+    'clients',
+    'ticks',
+    'settlingTicks',
+    'game',
+    'overrides',
+    'network',
+    'link',
+  ])
   for (const [name, count] of Object.entries({ runs, clients, ticks, settlingTicks })) {
     demandInteger('checkConvergence', name, count, 1)
   }

@@ -4,6 +4,8 @@ import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
 import type { Codec } from '../../runtime/codec.js'
 import { makeCodec, nodeOf } from '../../runtime/make.js'
+import { withoutEndian } from '../../runtime/options.js'
+import { checkCallSpelling } from '../../runtime/spelling.js'
 import { callOf } from '../../schema/frames.js'
 import type { ArbitraryOptions } from '../arbitrary/arbitrary.js'
 import { printed } from '../laws/violation.js'
@@ -32,7 +34,18 @@ export interface VersionCheckOptions<T> extends Omit<ArbitraryOptions, 'version'
  */
 export function checkVersions<T>(codec: Codec<T>, options: VersionCheckOptions<NoInfer<T>> = {}): void {
   const { root: node } = callOf(nodeOf(codec, 'checkVersions'))
-  const { versions = versionsOf(node), ...settings } = demandOptions(options, 'checkVersions')
+  const { versions = versionsOf(node), ...settings } = withoutEndian(
+    checkCallSpelling(
+      demandOptions(options, 'checkVersions'),
+      'checkVersions',
+      'versions',
+      'runs',
+      'seed',
+      'valid',
+      'allow',
+      'overrides',
+    ),
+  )
   if (options.runs !== undefined) demandInteger('checkVersions', 'runs', options.runs, 1)
   const parts = headedParts(node).filter((part) => part !== node)
   demand(versions.length + parts.length > 0, 'checkVersions', 'found no versions: give them as { versions }')

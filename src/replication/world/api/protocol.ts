@@ -3,6 +3,7 @@ import { varuint } from '../../../codecs/integers.js'
 import { entriesOf } from '../../../combinators/shape.js'
 import type { AnyCodec, Codec, Infer } from '../../../runtime/codec.js'
 import { makeCodec, nodeOf } from '../../../runtime/make.js'
+import { noOptions } from '../../../runtime/options.js'
 import type { Node, VarintNode } from '../../../schema/node.js'
 import { fieldsOfComponent, type AnyComponent } from '../../components/definition.js'
 import { describeNode, fingerprintOf } from '../../versioning/layout.js'
@@ -97,6 +98,7 @@ export function protocol<
  * @example protocol({ components, toServer: { input: unreliable(Input) } })
  */
 export function unreliable<C extends AnyCodec>(codec: C): UnreliableMessage<C> {
+  noOptions('unreliable', arguments[1])
   nodeOf(codec, 'unreliable')
   return Object.freeze({ unreliable: codec })
 }

@@ -1,4 +1,5 @@
 import { demandInteger, demandOneOf, demandOptions } from '../../../bits/fault.js'
+import { checkSpelling } from '../../../runtime/spelling.js'
 import type { EndpointOptions } from '../api/endpoint.js'
 import type { Terms } from '../wire/greeting.js'
 import { MAX_PACKET_BYTES, MAX_VALUE_BYTES, MIN_PACKET_BYTES } from '../wire/limits.js'
@@ -23,7 +24,10 @@ export function settingsOf(
   caller: string,
   bytesPerTick = Infinity,
 ): Settings {
-  const { transport } = demandOptions(options, caller)
+  const { transport } = checkSpelling(demandOptions(options, caller), caller, [
+    'maxPacketBytes',
+    'maxQueuedBytes',
+  ])
   const isReliable = transport === 'reliable'
   demandOneOf(caller, 'transport', transport, ['reliable', 'unreliable'])
   const {
