@@ -1,3 +1,5 @@
+import { setField } from './fields.js'
+
 /** What went wrong, for programs to switch on. Later releases may add codes. */
 export type IssueCode =
   | 'truncated'
@@ -31,13 +33,14 @@ export interface CodecIssue {
 
 /** A {@link CodecIssue} that can be thrown. */
 export class CodecError extends Error implements CodecIssue {
-  override readonly name = 'CodecError'
+  declare readonly name = 'CodecError'
   readonly code: IssueCode
   readonly path: Path
   readonly bitOffset: number
 
   constructor(issue: CodecIssue) {
     super(issue.message)
+    setField(this, 'name', 'CodecError')
     this.code = issue.code
     this.path = issue.path
     this.bitOffset = issue.bitOffset

@@ -1,4 +1,5 @@
 import { demand, fail, listed, show, toFault } from '../bits/fault.js'
+import { assignField } from '../bits/fields.js'
 import { u8 } from '../codecs/integers.js'
 import { codesOf, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
@@ -60,7 +61,13 @@ export function instance<T extends object, I extends T>(
     // An absent field must not take on the class's default.
     for (const key of optionalKeys)
       if (Reflect.get(made, key) !== undefined) Reflect.set(made, key, undefined)
-    return Object.assign(made, values)
+    try {
+      return Object.assign(made, values)
+    } catch {
+      // Slower, but gets past a frozen prototype, and throws again for any other reason.
+      for (const [key, value] of Object.entries(values)) assignField(made, key, value)
+      return made
+    }
   }
   const build = create ?? construct
   const node = mapNode('instance', child, { encode: checkObject, decode: (values) => build(values as T) })

@@ -1,3 +1,4 @@
+import { setField } from '../../bits/fields.js'
 import type { PlainField, StructNode } from '../../schema/node.js'
 import type { Builder } from '../builder.js'
 import type { LaneEmitters } from '../emitters.js'
@@ -44,9 +45,21 @@ export function buildObject(code: Builder, fields: readonly ObjectEntry[]): Expr
   const object = code.define('object', literalOf(entries.slice(0, inLiteral)))
   for (const { key, presence, value } of entries.slice(inLiteral)) {
     const isThere = presence === 'optional' ? ne(value, constant(undefined)) : 1
-    code.when(isThere, () => code.assign(member(object, key), value))
+    code.when(isThere, () => emitStore(code, object, key, value))
   }
   return object
+}
+
+/** Only a key that every object inherits needs more than an assignment. */
+export function emitStore(
+  code: Builder,
+  object: Expression,
+  key: string | number,
+  value: Expression,
+  store: (target: object, key: string, value: unknown) => void = setField,
+): void {
+  if (key in {}) code.run(call(store, object, constant(key), value))
+  else code.assign(member(object, key), value)
 }
 
 /** An object literal for each combination of optional fields, so that every object is born whole. */

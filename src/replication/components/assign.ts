@@ -1,6 +1,7 @@
+import { assignField, setField } from '../../bits/fields.js'
 import { Builder } from '../../compiler/builder.js'
 import { allOf, call, constant, eq, hasProperty, item, lt, member } from '../../compiler/form.js'
-import { buildObject } from '../../compiler/kinds/struct.js'
+import { buildObject, emitStore } from '../../compiler/kinds/struct.js'
 import { isCompiling, link } from '../../runtime/choice.js'
 import { hasKey } from '../../schema/node.js'
 import type { LayoutField } from './layout.js'
@@ -22,8 +23,8 @@ export function assigner(fields: readonly LayoutField[]): Assign {
   return (carried, state, update) => {
     if (isCompiling()) return (generated ??= generateAssign(fields))(carried, state, update)
     for (const { field, value } of carried) {
-      update[field.key] = value
-      if (hasKey(field, value)) state[field.key] = value
+      setField(update, field.key, value)
+      if (hasKey(field, value)) assignField(state, field.key, value)
       else remove(state, field.key)
     }
   }
@@ -36,11 +37,11 @@ function generateAssign(fields: readonly LayoutField[]): Assign {
     const carried = code.define('carried', item('carried', index))
     const value = code.define('value', member(carried, 'value'))
     const store = ({ key, presence }: LayoutField): void => {
-      code.assign(member('update', key), value)
+      emitStore(code, 'update', key, value)
       code.when(
         presence === 'optional' ? eq(value, constant(undefined)) : 0,
         () => code.run(call(remove, 'state', constant(key))),
-        () => code.assign(member('state', key), value),
+        () => emitStore(code, 'state', key, value, assignField),
       )
     }
     const cases = fields.map((field) => [field.index, code.nest(() => store(field))] as const)
@@ -58,7 +59,7 @@ export function copier(fields: readonly LayoutField[]): Copy {
   return (state) => {
     if (canGenerate && isCompiling()) return (generated ??= generateCopy(fields))(state)
     const copy: Fields = {}
-    for (const { key } of fields) if (Object.hasOwn(state, key)) copy[key] = state[key]
+    for (const { key } of fields) if (Object.hasOwn(state, key)) setField(copy, key, state[key])
     return copy
   }
 }
@@ -82,5 +83,5 @@ function generateCopy(fields: readonly LayoutField[]): Copy {
 export function remove(state: Fields, key: string): void {
   Reflect.deleteProperty(state, key)
   // An accessor of the object's class is still there.
-  if (key in state && state[key] !== undefined) state[key] = undefined
+  if (key in state && state[key] !== undefined) assignField(state, key, undefined)
 }

@@ -1,5 +1,6 @@
 import type { BitCursor } from '../../bits/cursor.js'
 import { within } from '../../bits/fault.js'
+import { setField } from '../../bits/fields.js'
 import { backendOf } from '../../runtime/backend.js'
 import { remember } from '../../runtime/interpreter/conditional.js'
 import { checkArray, checkLength, checkObject } from '../../schema/codes.js'
@@ -66,7 +67,7 @@ export function structSteps({ fields, tuple }: StructNode, walk: Walk): DeltaSte
             field !== declared && reader.take(1) === 0
               ? backendOf(reader).readerOf(field.node)(reader)
               : (steps[index] ?? chosenSteps(field.node, reader)).read(reader, before[field.key])
-          if (hasKey(field, item)) result[field.key] = item
+          if (hasKey(field, item)) setField(result, field.key, item)
         }
       } catch (thrown) {
         throw within(thrown, fields[index]!.key, start)

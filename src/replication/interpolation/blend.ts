@@ -1,3 +1,4 @@
+import { setField } from '../../bits/fields.js'
 import { idleWriter } from '../../runtime/outside.js'
 import { signatureOf } from '../../runtime/same.js'
 import { casePicker } from '../../schema/codes.js'
@@ -49,9 +50,8 @@ export class Blends {
         // An optional field, or one that this client is not sent, may be missing on either side.
         if (early === undefined && !(field.key in from)) return
         const isPair = early !== undefined && late !== undefined
-        result[field.key] = isPair
-          ? (blends[index] ?? this.dependent(field, from, to))(early, late, share)
-          : early
+        const item = isPair ? (blends[index] ?? this.dependent(field, from, to))(early, late, share) : early
+        setField(result, field.key, item)
       })
       return result
     }

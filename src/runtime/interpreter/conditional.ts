@@ -1,4 +1,5 @@
 import { fail, within } from '../../bits/fault.js'
+import { setField } from '../../bits/fields.js'
 import type { BitReader } from '../../bits/reader.js'
 import type { BitWriter } from '../../bits/writer.js'
 import { checkObject } from '../../schema/codes.js'
@@ -56,7 +57,7 @@ export function conditionalReader(node: StructNode, backend: Backend): ReadStep 
           present?.[index] === false
             ? field.byDefault!.create(reader)
             : (steps[index] ?? backendOf(reader).readerOf(field.node, field.key))(reader)
-        if (hasKey(field, item)) result[field.key] = item
+        if (hasKey(field, item)) setField(result, field.key, item)
       }
     } catch (thrown) {
       throw within(thrown, fields[index]!.key, start)
@@ -84,7 +85,7 @@ export function remember(
   const { key, node } = field
   if (field.presence === 'filler') return
   if (extentOf(node).exact) {
-    if (hasKey(field, item)) previous[key] = item
+    if (hasKey(field, item)) setField(previous, key, item)
     return
   }
   const end = writer.position

@@ -1,4 +1,5 @@
 import { fail, within } from '../../bits/fault.js'
+import { setField } from '../../bits/fields.js'
 import { checkArray, checkObject } from '../../schema/codes.js'
 import { hasKey, type Node, type PlainField, type StructNode } from '../../schema/node.js'
 import type { Backend, ReadStep, Slot, WriteStep } from '../backend.js'
@@ -43,7 +44,7 @@ export function structReader(node: StructNode, backend: Backend): ReadStep {
         start = reader.position
         const item = step(reader)
         if (!hasKey(field, item)) continue
-        if (axis < 0) result[key] = item
+        if (axis < 0) setField(result, key, item)
         else if (axis === 0) result.x = item
         else if (axis === 1) result.y = item
         else if (axis === 2) result.z = item

@@ -1,4 +1,5 @@
 import { fail, within } from '../../bits/fault.js'
+import { setField } from '../../bits/fields.js'
 import { DEGREES_PER_RADIAN } from '../../codecs/unit-length.js'
 import { casePicker, checkArray, checkObject, gridValue } from '../../schema/codes.js'
 import { traitsOf } from '../../schema/conversions.js'
@@ -103,7 +104,7 @@ function checkFields({ fields }: StructNode, sent: unknown, got: unknown, trip: 
     if (presence === 'filler') continue
     const arrived = checkObject(got)[key]
     checkPart(key, node, checkObject(sent)[key], arrived, trip)
-    if (hasKey(field, arrived)) previous[key] = arrived
+    if (hasKey(field, arrived)) setField(previous, key, arrived)
   }
 }
 

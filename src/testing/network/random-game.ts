@@ -1,4 +1,5 @@
 import fc from 'fast-check'
+import { setField } from '../../bits/fields.js'
 import type { Protocol } from '../../replication/world/api/protocol.js'
 import type { Server } from '../../replication/world/api/server.js'
 import type { Codec } from '../../runtime/codec.js'
@@ -37,7 +38,8 @@ export function randomGame(server: Server, dice: Fate, overrides: ArbitraryOptio
     else if (roll < 0.44) link?.show(entity.id)
     else {
       const [state, other] = [entity.state as State, pick(valuesOf.get(entity.type)!)!]
-      for (const key of Object.keys({ ...state, ...other })) if (dice.happens(0.5)) state[key] = other[key]
+      for (const key of Object.keys({ ...state, ...other }))
+        if (dice.happens(0.5)) setField(state, key, other[key])
     }
   }
 

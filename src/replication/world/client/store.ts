@@ -1,3 +1,4 @@
+import { assignField } from '../../../bits/fields.js'
 import { hasKey } from '../../../schema/node.js'
 import type { RemovalReason } from '../api/client.js'
 import type { Events, News } from './events.js'
@@ -61,7 +62,7 @@ function apply({ replica: { entity }, state, first, end, isNew }: Update, { fiel
   for (let at = first; at < end; at++) {
     const { source } = fields[at]!
     const value = values[at]
-    if (value !== LOST && hasKey(source, value)) entity.state[source.key] = value
+    if (value !== LOST && hasKey(source, value)) assignField(entity.state, source.key, value)
     else if (!isNew) Reflect.deleteProperty(entity.state, source.key)
   }
 }
