@@ -1,6 +1,6 @@
-import type { Ambient } from '../bits/ambient.js'
+import { Ambient } from '../bits/ambient.js'
 import type { BitCursor } from '../bits/cursor.js'
-import { demand, fail, Fault } from '../bits/fault.js'
+import { demand, fail, Fault, isFault } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { bitsOf, type BitString } from '../runtime/aside.js'
@@ -13,6 +13,7 @@ import { lookBack } from '../runtime/look-back.js'
 import { makeCodec, nodeOf, presenceOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import { outsideCall } from '../runtime/outside.js'
+import { SMALL_BYTES } from '../runtime/shrink.js'
 import { extentOf, fixedBitsOf } from '../schema/measure.js'
 import type { ListNode, Node, OpenLength } from '../schema/node.js'
 import { listNode } from './array.js'
@@ -39,7 +40,7 @@ export function arrayUntil<T>(
   demand(!isFiller || fixedBitsOf(marker), 'arrayUntil', 'a filler needs a fixed size to be a terminator')
   const value = isFiller ? undefined : checkFits(node, terminator, 'arrayUntil', 'the terminator')
   demand(
-    isFiller || outsideCall(patternsOf(marker, value)).bits > 0,
+    extentOf(marker).minBits > 0 || takesBits(marker, value),
     'arrayUntil',
     'the terminator takes no bits',
   )
@@ -83,12 +84,12 @@ function atTerminator({ length }: ListNode): Ending {
   return {
     hasMore(reader) {
       const start = reader.position
-      if (takePattern(reader, patternFor(reader))) return false
+      if (takePattern(reader, patternAhead(reader, patternFor))) return false
       reader.position = start
       return true
     },
     finish(writer, _, starts) {
-      const pattern = patternFor(writer)
+      const pattern = patternFor(writer, Infinity)!
       writer.putBits(pattern.bytes, 0, pattern.bits)
       // Bits are compared, not values: an item may round to the terminator, or form it with the next one.
       lookBack(writer, 0, (reader) =>
@@ -102,14 +103,40 @@ function atTerminator({ length }: ListNode): Ending {
   }
 }
 
+/** Gives nothing, and stops early, if the bits take more than `maxBytes`. */
+type PatternFor = (cursor: BitCursor, maxBytes: number) => BitString | undefined
+
 /** A value's bits depend on the byte order and the version, which seldom differ from the last time. */
-function patternsOf(marker: Node, value: unknown): (cursor: BitCursor) => BitString {
+function patternsOf(marker: Node, value: unknown): PatternFor {
   let last: (BitString & Pick<Ambient, 'bigEndian' | 'version'>) | undefined
-  return (cursor) => {
-    const { bigEndian, version } = cursor.ambient
+  return (cursor, maxBytes) => {
+    const { ambient } = cursor
+    const { bigEndian, version } = ambient
     if (last?.bigEndian === bigEndian && last.version === version) return last
-    return (last = { ...bitsOf(marker, value, cursor), bigEndian, version })
+    const isTighter = maxBytes < ambient.maxBytes
+    if (isTighter) cursor.ambient = new Ambient(ambient, { maxBytes })
+    try {
+      return (last = { ...bitsOf(marker, value, cursor), bigEndian, version })
+    } catch (thrown) {
+      if (isTighter && isFault(thrown) && thrown.reason.endsWith('(maxBytes)')) return undefined
+      throw thrown
+    } finally {
+      cursor.ambient = ambient
+    }
   }
+}
+
+/** Stops writing at the first byte, because the rest may be as long as the input claims. */
+function takesBits(marker: Node, value: unknown): boolean {
+  const pattern = outsideCall((writer) => patternsOf(marker, value)(writer, 0))
+  return pattern?.bits !== 0
+}
+
+/** A terminator far longer than the rest of the input is not written out. */
+function patternAhead(reader: BitReader, patternFor: PatternFor): BitString {
+  // Twice the input, so that a stream tries again only a few times.
+  const maxBytes = SMALL_BYTES + Math.ceil(reader.remainingBits / 4)
+  return patternFor(reader, maxBytes) ?? reader.truncated(maxBytes * 8 + 1)
 }
 
 /** Moves the reader, whatever the answer. */

@@ -1,17 +1,31 @@
+import type { BitCursor } from '../bits/cursor.js'
 import { demand, show, toIssue } from '../bits/fault.js'
 import type { Default, Node } from '../schema/node.js'
 import { received } from './aside.js'
 import { outsideCall } from './outside.js'
 import { sameBits, surely } from './same.js'
+import { shrunk } from './shrink.js'
 
 // Values that are part of a definition. They are checked when it is built, without compiling anything.
 
 /** The value as a reader would see it. Refuses the definition if it does not fit. */
 export function checkFits(node: Node, value: unknown, caller: string, name: string): unknown {
   try {
-    return outsideCall((writer) => received(node, value, writer))
+    return outsideCall((writer) => arrivalOf(node, value, writer))
   } catch (thrown) {
     demand(false, caller, `${name} does not fit: ${toIssue(thrown).message}`)
+  }
+}
+
+/** Like `received`, but with work in proportion to the value, however large a space the node puts it in. */
+function arrivalOf(node: Node, value: unknown, cursor: BitCursor): unknown {
+  const small = shrunk(node)
+  try {
+    return received(small, value, cursor)
+  } catch (thrown) {
+    // The value may really need the room.
+    if (small === node) throw thrown
+    return received(node, value, cursor)
   }
 }
 
@@ -37,7 +51,8 @@ export function defaultOf(node: Node, given: unknown, caller: string, name: stri
     // One that does not fit gets written, which fails with the right path.
     matches: (candidate, cursor) => surely(same, candidate, value, cursor),
     create:
-      copierOf(value, checkFits(node, given, caller, name), 8) ?? ((cursor) => received(node, value, cursor)),
+      copierOf(value, checkFits(node, given, caller, name), 8) ??
+      ((cursor) => arrivalOf(node, value, cursor)),
   }
 }
 

@@ -3,6 +3,7 @@ import { isUint8Array } from '../../bits/input.js'
 import { markRest } from '../../bits/limits.js'
 import type { BitReader } from '../../bits/reader.js'
 import { storeShortUtf8 } from '../../bits/text/utf8.js'
+import { extentOf } from '../../schema/measure.js'
 import type { BytesNode, TextNode } from '../../schema/node.js'
 import { loadText, shortLimitOf, storedText, terminatedUnits, unitOf } from '../../schema/text.js'
 import type { Backend, ReadStep, WriteStep } from '../backend.js'
@@ -15,6 +16,8 @@ export function textWriter(node: TextNode, backend: Backend): WriteStep {
   const writeCount = countWriter(node, unitOf(node.encoding), backend)
   const shortLimit = shortLimitOf(node)
   return (writer, value) => {
+    // Before the padding is made, since its length may have come from the input.
+    if (node.pad) writer.need(extentOf(node).minBits)
     const text = storedText(node, value)
     let count = 0
     const isShort = text.length <= shortLimit && writer.position + text.length * 24 + 8 <= writer.end

@@ -1,0 +1,62 @@
+import { isDependent, type Field, type Node } from '../schema/node.js'
+import { PART_KEYS } from '../schema/parts.js'
+
+/** No part of a shrunk node is filled up to more than about this. */
+export const SMALL_BYTES = 1024
+
+type Data = Record<string, unknown>
+
+const copies = /* @__PURE__ */ new WeakMap<object, unknown>()
+
+/**
+ * A stand-in for trying out a value, in which blocks, padding, padded text, masks and bigints are small. Their
+ * sizes may have come from the input, by way of `bind`, and say nothing about how a value arrives. Gives the node
+ * itself if it has nothing to shrink.
+ */
+export function shrunk(node: Node): Node {
+  return shrink(node) as Node
+}
+
+function shrink(part: unknown): unknown {
+  if (typeof part !== 'object' || !part) return part
+  if (!copies.has(part)) {
+    const data = part as Data
+    const keys: readonly string[] = Array.isArray(part) ? Object.keys(part) : [...PART_KEYS, 'lengths']
+    const changes = [
+      ...keys.map((key) => [key, shrink(data[key])] as const),
+      ...Object.entries(smallerSettings(data)),
+    ].filter(([key, value]) => value !== data[key])
+    const copy =
+      changes.length > 0 &&
+      Object.assign(Array.isArray(part) ? [...part] : { ...part }, Object.fromEntries(changes))
+    copies.set(part, copy || part)
+  }
+  return copies.get(part)
+}
+
+function smallerSettings(data: Data): Data {
+  // The bits past the last whole byte stay, so that what follows keeps its alignment.
+  const fewer = (bits: number): number => Math.min(bits, SMALL_BYTES * 8 + (bits % 8))
+  const node = data as unknown as Node
+  switch (node.kind) {
+    case 'padding':
+    case 'align':
+      return { bits: fewer(node.bits) }
+    case 'bigint':
+      return node.range ? {} : { bits: fewer(node.bits) }
+    case 'struct':
+      return { maskBits: Math.max(fewer(node.maskBits), Math.min(node.maskBits, node.fields.length)) }
+    case 'text':
+      return node.pad && node.length.rule === 'fixed' && node.length.count > SMALL_BYTES
+        ? { length: { rule: 'fixed', count: SMALL_BYTES } }
+        : {}
+    case 'frame':
+      return node.frame === 'fixedSize' ? { byteLength: Math.min(node.byteLength, SMALL_BYTES) } : {}
+    case 'lazy':
+      return { target: () => shrunk(node.target()) }
+    default: {
+      const field = data as unknown as Field
+      return isDependent(field) ? { choose: (previous: never) => shrink(field.choose(previous)) } : {}
+    }
+  }
+}
