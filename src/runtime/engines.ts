@@ -16,13 +16,17 @@ export interface Engine<N> {
   readonly emitters?: Emitters<N> | undefined
 }
 
-export type Engines = { readonly revision: number } & { [F in Form]?: unknown }
+export type Engines = {
+  readonly revision: number
+  /** Those of the other installed copies whose codecs this one has been given. */
+  readonly guests: Set<Engines>
+} & { [F in Form]?: unknown }
 
 /**
  * The engines of the nodes built so far. Constructors add theirs, so a bundle holds only those that its program uses.
  * Installed copies of one `revision` can run each other's nodes, so raise it for each release.
  */
-export const engines: Engines = { revision: 2 }
+export const engines: Engines = { revision: 2, guests: new Set() }
 
 /** Makes a node, and sees to it that the runtime can run it. */
 export function runBy<N extends Node>(engine: Engine<N>, data: NoInfer<NodeData<N>>): N {
@@ -32,7 +36,14 @@ export function runBy<N extends Node>(engine: Engine<N>, data: NoInfer<NodeData<
 }
 
 export function engineOf(node: Node): Engine<Node> {
-  return engines[formOf(node)] as Engine<Node>
+  const form = formOf(node)
+  // Looked up only now, because a guest's `bind` may be the first to build such a node.
+  if (!engines[form])
+    for (const guest of engines.guests) {
+      engines[form] ??= guest[form]
+      for (const its of guest.guests) engines.guests.add(its)
+    }
+  return engines[form] as Engine<Node>
 }
 
 /** Lets one installed copy run the nodes of another. */
@@ -43,7 +54,7 @@ export function shareEngines(from: Engines | undefined, to: Engines, caller: str
     caller,
     'the codec is from another release of bitloom: install only one',
   )
-  Object.assign(to, { ...from, ...to })
+  to.guests.add(from)
 }
 
 function formOf(node: Node): Form {
