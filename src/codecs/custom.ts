@@ -1,4 +1,4 @@
-import { demand, demandInteger, fail } from '../bits/fault.js'
+import { demand, demandInteger, fail, isFault } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import type { Codec } from '../runtime/codec.js'
@@ -106,8 +106,10 @@ function readsRest({ read }: CustomNode, writer: BitWriter, start: number): bool
   return lookBack(writer, start, (reader) => {
     try {
       read(reader)
-    } catch {
-      // A codec that is only ever written need not be able to read.
+    } catch (thrown) {
+      // A codec that is only ever written need not be able to read. But a part that failed has taken back its
+      // mark, and may have failed because the rest swallowed what follows it.
+      if (isFault(thrown) && thrown.bitOffset !== undefined) return true
     }
     return reader.restLimit > 0
   })

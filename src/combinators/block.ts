@@ -121,11 +121,12 @@ export function fixedSize<C extends AnyCodec>(
 
 const FIXED_SIZE = /* @__PURE__ */ frameEngine<FixedSizeNode>(({ child, byteLength, skipsTrailing }) => ({
   write(writer, value, writeChild) {
+    const end = writer.position + byteLength * 8
     let mustFill = extentOf(child).greedy
     const writeContent: WriteStep = () => {
       writeChild(writer, value)
-      // Content that reads to the end would take the filling for its own.
-      mustFill ||= writer.restLimit > 0
+      // Content that reads to the end would take the filling for its own, unless that is less than one of its units.
+      mustFill ||= writer.restLimit > 0 && end >= writer.restLimit
     }
     const size = writeBlock(writer, value, writeContent, 8) / 8
     if (size > byteLength || (mustFill && size < byteLength)) {
