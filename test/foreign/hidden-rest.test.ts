@@ -33,7 +33,7 @@ const HIDERS: Record<string, Wrap> = {
   bind: (codec, body) => [b.struct({ key: u8 }).pipe(b.bind('body', () => codec)), { key: 1, body }],
   bareBind: (codec, body) => [b.struct({}).pipe(b.bind('body', () => codec)), { body }],
   custom: around((codec) =>
-    b.custom({ write: (to, value) => to.write(codec, value), read: (from) => from.read(codec) }),
+    b.custom<unknown>({ write: (to, value) => to.write(codec, value), read: (from) => from.read(codec) }),
   ),
 }
 
