@@ -1,11 +1,11 @@
-import { demand, demandInteger, fail } from '../bits/fault.js'
+import { demand, demandInteger, fail, isFault } from '../bits/fault.js'
 import type { BitReader } from '../bits/reader.js'
 import type { BitWriter } from '../bits/writer.js'
 import type { Codec } from '../runtime/codec.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { lookBack } from '../runtime/look-back.js'
 import { makeCodec } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { demandType, knownOptions } from '../runtime/options.js'
 import { fixedExtent, repetition } from '../schema/extent.js'
 import type { CustomNode } from '../schema/node.js'
 
@@ -70,6 +70,8 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
     'give a read and a write function',
   )
   demand(blend === undefined || typeof blend === 'function', 'custom', 'blend must be a function')
+  demandType('custom', 'name', name, 'string')
+  demand(Array.isArray(examples), 'custom', 'examples must be an array')
   demand(maxError >= 0, 'custom', 'maxError must be at least 0')
   demandInteger('custom', 'minBits', minBits, 0)
   if (maxBits !== Infinity) demandInteger('custom', 'maxBits', maxBits, minBits)
@@ -106,8 +108,10 @@ function readsRest({ read }: CustomNode, writer: BitWriter, start: number): bool
   return lookBack(writer, start, (reader) => {
     try {
       read(reader)
-    } catch {
-      // A codec that is only ever written need not be able to read.
+    } catch (thrown) {
+      // A codec that is only ever written need not be able to read. But a part that failed has taken back its
+      // mark, and may have failed because the rest swallowed what follows it.
+      if (isFault(thrown) && thrown.bitOffset !== undefined) return true
     }
     return reader.restLimit > 0
   })

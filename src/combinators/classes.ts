@@ -1,11 +1,12 @@
 import { demand, fail, listed, show, toFault } from '../bits/fault.js'
+import { assignField } from '../bits/fields.js'
 import { u8 } from '../codecs/integers.js'
 import { codesOf, tagFor } from '../codecs/tables.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { mapNode, UNION } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
-import { knownOptions } from '../runtime/options.js'
+import { knownOptions, noOptions } from '../runtime/options.js'
 import { checkObject } from '../schema/codes.js'
 import type { Node } from '../schema/node.js'
 import { entriesOf } from './shape.js'
@@ -50,7 +51,9 @@ export function instance<T extends object, I extends T>(
   fields: Codec<T>,
   create?: (fields: T) => NoInfer<I>,
 ): InstanceCodec<I> {
+  noOptions('instance', arguments[3])
   demand(typeof type === 'function', 'instance', `expected a class, got ${show(type)}`)
+  demand(typeof create !== 'object' || !create, 'instance', 'takes no options: create must be a function')
   const child = nodeOf(fields, 'instance', 'fields')
   const optionalKeys = optionalKeysOf(child)
   const construct = (values: T): I => {
@@ -58,7 +61,13 @@ export function instance<T extends object, I extends T>(
     // An absent field must not take on the class's default.
     for (const key of optionalKeys)
       if (Reflect.get(made, key) !== undefined) Reflect.set(made, key, undefined)
-    return Object.assign(made, values)
+    try {
+      return Object.assign(made, values)
+    } catch {
+      // Slower, but gets past a frozen prototype, and throws again for any other reason.
+      for (const [key, value] of Object.entries(values)) assignField(made, key, value)
+      return made
+    }
   }
   const build = create ?? construct
   const node = mapNode('instance', child, { encode: checkObject, decode: (values) => build(values as T) })
