@@ -1,8 +1,8 @@
 export type { BytesLike } from './bits/input.js'
 export { CodecError, type CodecIssue, type IssueCode, type Path } from './bits/issue.js'
 export type { CodecOptions, Endian, ReferenceResolver } from './bits/options.js'
-export { BitReader, type BitReaderOptions } from './bits/reader.js'
-export { BitWriter, type BitWriterOptions, type Marker } from './bits/writer.js'
+export { BitReader, type BitReaderOptions } from './runtime/bit-reader.js'
+export { BitWriter, type BitWriterOptions, type Marker } from './runtime/bit-writer.js'
 
 export { activeBackend, setBackend, type BackendName } from './runtime/choice.js'
 export type {

@@ -34,6 +34,10 @@ export abstract class BitCursor {
    * that part would read more than was written. Otherwise 0.
    */
   restLimit = 0
+  /** @internal For a reader, after a `truncated` fault: the position up to which input was needed. */
+  wanted = 0
+  /** @internal For a writer: it may move to a larger buffer. */
+  grows = false
   /** @internal The back end of the codec that is running on this cursor, if one is. */
   backend: object | undefined = undefined
 
@@ -61,17 +65,9 @@ export abstract class BitCursor {
     this.ambient = ambient
   }
 
-  /** @internal Joins the call that `outer` is in, for a part that is read or written aside. */
-  follow(outer: BitCursor): this {
-    this.depth = outer.depth
-    this.backend = outer.backend
-    return this
-  }
-
   /** @internal Goes back to an earlier position. */
   rewind(position: number): void {
     this.position = position
-    if (this.restLimit > position + 8) this.restLimit = 0
   }
 
   /** @internal The bits from here to the next multiple of `boundary` bits in the block. */
@@ -89,6 +85,13 @@ export function ambientFor(
   const { endian = 'little' } = options
   demandOneOf(caller, 'endian', endian, ['little', 'big'])
   return inByteOrder(under(defaults, options), endian)
+}
+
+/** @internal Has a cursor join the call that `outer` is in, for a part that is read or written aside. */
+export function follow<C extends BitCursor>(cursor: C, outer: BitCursor): C {
+  cursor.depth = outer.depth
+  cursor.backend = outer.backend
+  return cursor
 }
 
 /** @internal Runs a step under other ambient state. After a failure, `attempt` puts the old state back. */

@@ -1,38 +1,38 @@
 import { READING, WRITING } from './ambient.js'
 import { NO_BYTES, VIEW_THRESHOLD, type BitCursor } from './cursor.js'
-import { BitReader } from './reader.js'
-import { BitWriter } from './writer.js'
+import { ReadCursor } from './reader.js'
+import { growingWriter, WriteCursor } from './writer.js'
 
 /** A scratch buffer that grew beyond this is left to the garbage collector. */
 const MAX_KEPT_BYTES = 4 << 20
 
 // Stacks rather than single cursors, because a user's function may encode or decode in the middle of a call.
-const scratchWriters: BitWriter[] = []
-const inPlaceWriters: BitWriter[] = []
-const readers: BitReader[] = []
+const scratchWriters: WriteCursor[] = []
+const inPlaceWriters: WriteCursor[] = []
+const readers: ReadCursor[] = []
 
-export function borrowWriter(): BitWriter {
-  return scratchWriters.pop() ?? new BitWriter({ initialCapacity: 8 * VIEW_THRESHOLD })
+export function borrowWriter(): WriteCursor {
+  return scratchWriters.pop() ?? growingWriter(8 * VIEW_THRESHOLD)
 }
 
-export function returnWriter(writer: BitWriter): void {
+export function returnWriter(writer: WriteCursor): void {
   writer.ambient = WRITING
   if (writer.bytes.length <= MAX_KEPT_BYTES) scratchWriters.push(writer)
 }
 
-export function borrowInPlaceWriter(): BitWriter {
-  return inPlaceWriters.pop() ?? new BitWriter({ target: NO_BYTES })
+export function borrowInPlaceWriter(): WriteCursor {
+  return inPlaceWriters.pop() ?? new WriteCursor()
 }
 
-export function returnInPlaceWriter(writer: BitWriter): void {
+export function returnInPlaceWriter(writer: WriteCursor): void {
   inPlaceWriters.push(letGo(writer))
 }
 
-export function borrowReader(): BitReader {
-  return readers.pop() ?? new BitReader(NO_BYTES)
+export function borrowReader(): ReadCursor {
+  return readers.pop() ?? new ReadCursor()
 }
 
-export function returnReader(reader: BitReader): void {
+export function returnReader(reader: ReadCursor): void {
   readers.push(letGo(reader))
 }
 

@@ -1,6 +1,8 @@
+import type { BitCursor } from '../bits/cursor.js'
 import { demand, demandInteger, fail, isFault } from '../bits/fault.js'
-import type { BitReader } from '../bits/reader.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { WriteCursor } from '../bits/writer.js'
+import { BitReader } from '../runtime/bit-reader.js'
+import { BitWriter } from '../runtime/bit-writer.js'
 import type { Codec } from '../runtime/codec.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { lookBack } from '../runtime/look-back.js'
@@ -75,7 +77,7 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
   demand(maxError >= 0, 'custom', 'maxError must be at least 0')
   demandInteger('custom', 'minBits', minBits, 0)
   if (maxBits !== Infinity) demandInteger('custom', 'maxBits', maxBits, minBits)
-  const functions = { read, write, blend } as Pick<CustomNode, 'read' | 'write' | 'blend'>
+  const functions = { read, write, blend } as unknown as Pick<CustomNode, 'read' | 'write' | 'blend'>
   return makeCodec(
     runBy(CUSTOM, { kind: 'custom', name, minBits, maxBits, maxError, examples, ...functions }),
   )
@@ -85,17 +87,22 @@ const CUSTOM: Engine<CustomNode> = {
   measure: ({ minBits, maxBits }) => repetition(fixedExtent(1, false), minBits, maxBits),
   writer: (node) => (writer, value) => {
     const { position, restLimit } = writer
-    node.write(writer, value)
+    node.write(asPublic(writer, BitWriter), value)
     checkSize(node, writer.position - position)
     // It may have written with a `'rest'` codec what it reads by a length of its own.
     if (writer.restLimit !== restLimit && !readsRest(node, writer, position)) writer.restLimit = restLimit
   },
   reader: (node) => (reader) => {
     const { position } = reader
-    const value = node.read(reader)
+    const value = node.read(asPublic(reader, BitReader))
     checkSize(node, reader.position - position)
     return value
   },
+}
+
+/** A pooled cursor gains the public methods when a custom codec first meets it, so other bundles do without them. */
+function asPublic<C extends BitCursor>(cursor: C, { prototype }: { readonly prototype: NoInfer<C> }): C {
+  return 'align' in cursor ? cursor : Object.setPrototypeOf(cursor, prototype)
 }
 
 /** Compiled code and markers rely on the bounds, so a wrong claim must not get through. */
@@ -104,10 +111,10 @@ function checkSize({ name, minBits, maxBits }: CustomNode, bits: number): void {
   fail('invalid_value', `${name} took ${bits} bits, but declares ${minBits} to ${maxBits}`)
 }
 
-function readsRest({ read }: CustomNode, writer: BitWriter, start: number): boolean {
+function readsRest({ read }: CustomNode, writer: WriteCursor, start: number): boolean {
   return lookBack(writer, start, (reader) => {
     try {
-      read(reader)
+      read(asPublic(reader, BitReader))
     } catch (thrown) {
       // A codec that is only ever written need not be able to read. But a part that failed has taken back its
       // mark, and may have failed because the rest swallowed what follows it.

@@ -1,8 +1,9 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { demand, demandInteger, fail } from '../bits/fault.js'
 import { hex } from '../bits/hex.js'
-import type { BitReader } from '../bits/reader.js'
+import { takeBytes, type ReadCursor } from '../bits/reader.js'
 import { sameBytes } from '../bits/runs.js'
+import { putBits, putZeros } from '../bits/writer.js'
 import type { FillerCodec } from '../runtime/codec.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { fillerCodec } from '../runtime/make.js'
@@ -39,9 +40,9 @@ export function magic(signature: string | ArrayLike<number>): FillerCodec {
 
 const MAGIC: Engine<MagicNode> = {
   measure: ({ bytes }) => fixedExtent(bytes.length * 8),
-  writer: (node) => (writer) => writer.writeBytes(node.bytes),
+  writer: (node) => (writer) => putBits(writer, node.bytes, 0, node.bytes.length * 8),
   reader: (node) => (reader) => {
-    const found = reader.readBytes(node.bytes.length)
+    const found = takeBytes(reader, node.bytes.length)
     if (sameBytes(found, node.bytes)) return undefined
     return fail('invalid_value', `expected the magic bytes ${hex(node.bytes)}, read ${hex(found)}`)
   },
@@ -75,7 +76,7 @@ export function align(bits = 8, options: PaddingOptions = {}): FillerCodec {
 const PADDING: Engine<PaddingNode> = {
   measure: ({ kind, bits }) =>
     kind === 'align' ? repetition(fixedExtent(1), 0, bits - 1) : fixedExtent(bits),
-  writer: (node) => (writer) => writer.putZeros(paddingAt(node, writer)),
+  writer: (node) => (writer) => putZeros(writer, paddingAt(node, writer)),
   reader: (node) => (reader) => skipPadding(reader, paddingAt(node, reader), node.strict),
 }
 
@@ -84,8 +85,8 @@ function paddingAt({ kind, bits }: PaddingNode, cursor: BitCursor): number {
 }
 
 /** @internal */
-export function skipPadding(reader: BitReader, bits: number, strict: boolean): undefined {
-  if (!strict) return void reader.skipBits(bits)
+export function skipPadding(reader: ReadCursor, bits: number, strict: boolean): undefined {
+  if (!strict) return void reader.skip(bits)
   const start = reader.position
   reader.need(bits)
   for (let left = bits; left > 0; left -= 32) {

@@ -2,7 +2,6 @@ import { demand, demandInteger } from '../bits/fault.js'
 import type { Codec } from '../runtime/codec.js'
 import { nodeOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
-import { childrenOf } from '../schema/children.js'
 import type { KnownLength, Node, RestLength } from '../schema/node.js'
 import { varuint } from './integers.js'
 
@@ -41,7 +40,7 @@ export function countOf(codec: Codec<number>, caller: string, name: string): Nod
 
 /** Says no only where the kind of node rules it out. */
 function mayBeInteger(node: Node): boolean {
-  if (node.kind === 'frame' || node.kind === 'select') return childrenOf(node).some(mayBeInteger)
+  if (node.kind === 'frame') return mayBeInteger(node.child)
   if (node.kind === 'table') return node.values.some(Number.isInteger)
   return !NEVER_INTEGERS.includes(node.kind)
 }

@@ -1,18 +1,19 @@
 import { counted, demand, demandInteger, demandOneOf, fail } from '../bits/fault.js'
 import { checkRest } from '../bits/limits.js'
-import type { BitReader } from '../bits/reader.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { ReadCursor } from '../bits/reader.js'
+import { overwrite, putBits, putZeros, type WriteCursor } from '../bits/writer.js'
 import { skipPadding } from '../codecs/fillers.js'
 import { varuint } from '../codecs/integers.js'
 import { prefixOf } from '../codecs/sizing.js'
 import { writeAside } from '../runtime/aside.js'
-import { backendOf, LENGTH, type ReadStep, type WriteStep } from '../runtime/backend.js'
+import { LENGTH, type ReadStep, type WriteStep } from '../runtime/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
 import { writeLength } from '../runtime/interpreter/counts.js'
 import { nodeOf, wrapCodec } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
+import { backendOf } from '../runtime/warming.js'
 import { checkLength } from '../schema/codes.js'
 import { fixedExtent } from '../schema/extent.js'
 import type { FixedSizeNode, LengthPrefixedNode } from '../schema/frames.js'
@@ -75,11 +76,11 @@ const LENGTH_PREFIXED = /* @__PURE__ */ frameEngine<LengthPrefixedNode>(
     return {
       write(writer, value, writeChild) {
         const start = writer.position
-        writer.putZeros(reserved)
+        putZeros(writer, reserved)
         const bits = writeBlock(writer, value, writeChild, unitBits)
         const fill: WriteStep = (_, units) =>
           writeAside(prefix, units, writer, (aside) => {
-            if (aside.position === reserved) writer.overwrite(start, aside.bytes, reserved)
+            if (aside.position === reserved) overwrite(writer, start, aside.bytes, reserved)
             else widenPrefix(writer, start, aside, bits)
           })
         writeLength(fill, writer, bits / unitBits)
@@ -136,7 +137,7 @@ const FIXED_SIZE = /* @__PURE__ */ frameEngine<FixedSizeNode>(
       if (size > byteLength || (mustFill && size < byteLength)) {
         fail('wrong_length', `the content takes ${counted(size, 'byte')} in a block of ${byteLength}`)
       }
-      writer.putZeros((byteLength - size) * 8)
+      putZeros(writer, (byteLength - size) * 8)
     },
     read: (reader, readChild) =>
       readBlock(reader, byteLength * 8, readChild, (left) => skipPadding(reader, left, !skipsTrailing)),
@@ -150,7 +151,7 @@ function skipsTrailing({ trailing = 'fail' }: BlockOptions, caller: string): boo
 
 /** @internal Writes content padded to whole units, with alignment counted from its start. Gives its bits. */
 export function writeBlock(
-  writer: BitWriter,
+  writer: WriteCursor,
   value: unknown,
   writeChild: WriteStep,
   unitBits: number,
@@ -159,7 +160,7 @@ export function writeBlock(
   writer.origin = position
   writer.restLimit = 0
   writeChild(writer, value)
-  writer.putZeros(writer.gapTo(unitBits))
+  putZeros(writer, writer.gapTo(unitBits))
   checkRest(writer, writer.position)
   writer.restLimit = restLimit
   writer.origin = origin
@@ -167,17 +168,17 @@ export function writeBlock(
 }
 
 /** Moves the `contentBits` at the writer's end up, behind a prefix that outgrew the room kept for it. */
-function widenPrefix(writer: BitWriter, start: number, prefix: BitWriter, contentBits: number): void {
+function widenPrefix(writer: WriteCursor, start: number, prefix: WriteCursor, contentBits: number): void {
   const from = writer.position - contentBits
   const content = new Uint8Array(writer.bytes.subarray(Math.floor(from / 8), Math.ceil(writer.position / 8)))
   writer.rewind(start)
-  writer.putBits(prefix.bytes, 0, prefix.position)
-  writer.putBits(content, from % 8, contentBits)
+  putBits(writer, prefix.bytes, 0, prefix.position)
+  putBits(writer, content, from % 8, contentBits)
 }
 
 /** @internal Reads content that is confined to the next `bits` bits. `checkUnread` gets the count left unread. */
 export function readBlock(
-  reader: BitReader,
+  reader: ReadCursor,
   bits: number,
   readChild: ReadStep,
   checkUnread: (left: number) => void,

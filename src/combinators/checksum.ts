@@ -2,11 +2,12 @@ import { demand, demandOneOf, fail, show } from '../bits/fault.js'
 import { hex } from '../bits/hex.js'
 import { isUint8Array } from '../bits/input.js'
 import { markRest } from '../bits/limits.js'
-import type { BitReader } from '../bits/reader.js'
+import type { ReadCursor } from '../bits/reader.js'
+import { overwrite, putZeros } from '../bits/writer.js'
 import { skipPadding } from '../codecs/fillers.js'
 import { u32 } from '../codecs/integers.js'
 import { writeAside } from '../runtime/aside.js'
-import { backendOf, type ReadStep, type WriteStep } from '../runtime/backend.js'
+import type { ReadStep, WriteStep } from '../runtime/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
@@ -14,6 +15,7 @@ import { bytesAt } from '../runtime/look-back.js'
 import { nodeOf, wrapCodec } from '../runtime/make.js'
 import { demandType, knownOptions } from '../runtime/options.js'
 import { sameBits } from '../runtime/same.js'
+import { backendOf } from '../runtime/warming.js'
 import type { ChecksummedNode } from '../schema/frames.js'
 import { extentOf, fixedBitsOf, measureChecksummed } from '../schema/measure.js'
 import { readBlock, writeBlock } from './block.js'
@@ -66,10 +68,10 @@ const CHECKSUMMED = /* @__PURE__ */ frameEngine<ChecksummedNode>(
     const sumBits = fixedBitsOf(sum)!
     const same = sameBits(sum)
     const { greedy } = extentOf(child)
-    const readSum = (reader: BitReader): unknown => backendOf(reader).readerOf(sum, 'checksum')(reader)
+    const readSum = (reader: ReadCursor): unknown => backendOf(reader).readerOf(sum, 'checksum')(reader)
     return {
       write(writer, value, writeChild) {
-        if (leads) writer.putZeros(sumBits)
+        if (leads) putZeros(writer, sumBits)
         const start = writer.position
         // A reader can keep the checksum from content that takes the rest only if the definition shows that it does.
         let restLimit = 0
@@ -82,7 +84,7 @@ const CHECKSUMMED = /* @__PURE__ */ frameEngine<ChecksummedNode>(
         if (!leads) backendOf(writer).writerOf(sum, 'checksum')(writer, computed)
         else
           writeAside(sum, computed, writer, (aside) =>
-            writer.overwrite(start - sumBits, aside.bytes, sumBits),
+            overwrite(writer, start - sumBits, aside.bytes, sumBits),
           )
         if (greedy) markRest(writer, 8)
         else writer.restLimit ||= restLimit
@@ -105,7 +107,7 @@ const CHECKSUMMED = /* @__PURE__ */ frameEngine<ChecksummedNode>(
   },
 )
 
-function readPadded(reader: BitReader, readChild: ReadStep): unknown {
+function readPadded(reader: ReadCursor, readChild: ReadStep): unknown {
   const { origin } = reader
   reader.origin = reader.position
   const value = readChild(reader)
@@ -115,7 +117,7 @@ function readPadded(reader: BitReader, readChild: ReadStep): unknown {
 }
 
 /** Content that reads to the end would take a checksum behind it for its own. */
-function readAllBut(reader: BitReader, keptBits: number, readChild: ReadStep): unknown {
+function readAllBut(reader: ReadCursor, keptBits: number, readChild: ReadStep): unknown {
   reader.need(keptBits)
   const bits = Math.floor((reader.remainingBits - keptBits) / 8) * 8
   return readBlock(reader, bits, readChild, (left) => skipPadding(reader, left, true))

@@ -1,6 +1,6 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { Fault, show } from '../bits/fault.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { WriteCursor } from '../bits/writer.js'
 import { received, writeAside } from '../runtime/aside.js'
 import { extentOf } from '../schema/measure.js'
 import type { ListKey, ListNode } from '../schema/node.js'
@@ -77,7 +77,7 @@ export function identifier(
 }
 
 /** A writer's bits as a string. */
-function signatureOf({ bytes, byteLength, position }: BitWriter): string {
+function signatureOf({ bytes, byteLength, position }: WriteCursor): string {
   let signature = `${ESCAPE}b${position & 7}`
   for (let i = 0; i < byteLength; i++) signature += String.fromCharCode(bytes[i]!)
   return signature

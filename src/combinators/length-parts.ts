@@ -1,8 +1,10 @@
 import { boundValue, setUndoably } from '../bits/ambient.js'
 import type { BitCursor } from '../bits/cursor.js'
 import { fail } from '../bits/fault.js'
-import { backendOf, LENGTH } from '../runtime/backend.js'
+import { putZeros } from '../bits/writer.js'
+import { LENGTH } from '../runtime/backend.js'
 import type { Engine } from '../runtime/engines.js'
+import { backendOf } from '../runtime/warming.js'
 import { checkLength } from '../schema/codes.js'
 import { extentOf } from '../schema/measure.js'
 import type { DetachedLengthNode, LengthSlotNode, NamedLength } from '../schema/node.js'
@@ -28,7 +30,7 @@ export const LENGTH_SLOT: Engine<LengthSlotNode> = {
     (writer) => {
       const own = tallyOf(length, writer)
       if (own) note(writer, own, 'placed', true)
-      if (own?.stored === undefined) writer.putZeros(extentOf(length.stored).minBits)
+      if (own?.stored === undefined) putZeros(writer, extentOf(length.stored).minBits)
       else backendOf(writer).writerOf(length.stored, LENGTH)(writer, own.stored)
     },
   reader:
@@ -37,7 +39,7 @@ export const LENGTH_SLOT: Engine<LengthSlotNode> = {
       const own = tallyOf(length, reader)
       // A writer that looks back on its first pass finds only the zeros that it left there.
       if (!own || (own.placed && own.stored === undefined))
-        return reader.skipBits(extentOf(length.stored).minBits)
+        return reader.skip(extentOf(length.stored).minBits)
       const count = checkLength(backendOf(reader).readerOf(length.stored, LENGTH)(reader), 'unit', Infinity)
       note(reader, own, 'stored', agreed(length, own.stored, count))
       note(reader, own, 'placed', true)

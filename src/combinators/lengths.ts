@@ -1,14 +1,14 @@
 import { boundValue, withBinding, type Ambient } from '../bits/ambient.js'
 import { runUnder } from '../bits/cursor.js'
 import { demand, fail } from '../bits/fault.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { WriteCursor } from '../bits/writer.js'
 import { countOf } from '../codecs/sizing.js'
-import { backendOf } from '../runtime/backend.js'
 import type { AnyCodec, Codec, FillerCodec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
 import { fillerCodec, makeCodec, nodeOf, wrapCodec } from '../runtime/make.js'
 import { noOptions } from '../runtime/options.js'
+import { backendOf } from '../runtime/warming.js'
 import type { WithLengthsNode } from '../schema/frames.js'
 import { measureChild } from '../schema/measure.js'
 import type { NamedLength } from '../schema/node.js'
@@ -90,7 +90,7 @@ const FINDINGS = 'lengths found'
  * their lengths already, so nesting does not double the work at each level.
  */
 function settle(
-  writer: BitWriter,
+  writer: WriteCursor,
   pass: (ambient: Ambient, expected?: readonly number[]) => readonly number[],
 ): void {
   const { position, emptyItems, restLimit, ambient } = writer

@@ -1,7 +1,8 @@
 import { inByteOrder } from '../bits/ambient.js'
-import { runUnder } from '../bits/cursor.js'
+import { follow, runUnder } from '../bits/cursor.js'
 import { demand, toFault } from '../bits/fault.js'
 import { borrowReader, returnReader } from '../bits/pool.js'
+import { overwrite } from '../bits/writer.js'
 import type { AnyCodec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
@@ -43,16 +44,16 @@ const MSB_FIRST = /* @__PURE__ */ frameEngine<MsbFirstNode>(measureChild, ({ chi
     write(writer, value, writeChild) {
       const { position } = writer
       runUnder(writer, inByteOrder(writer.ambient, 'little'), writeChild, value)
-      writer.overwrite(position, reorder(bytesAt(writer, position, bits / 8), widths, 'toWire'), bits)
+      overwrite(writer, position, reorder(bytesAt(writer, position, bits / 8), widths, 'toWire'), bits)
     },
     read(reader, readChild) {
       const start = reader.position
-      reader.skipBits(bits)
+      reader.skip(bits)
       const aside = borrowReader()
       try {
         const reordered = reorder(bytesAt(reader, start, bits / 8), widths, 'fromWire')
         aside.open(reordered, inByteOrder(reader.ambient, 'little'))
-        return readChild(aside.follow(reader))
+        return readChild(follow(aside, reader))
       } catch (thrown) {
         const fault = toFault(thrown, 0)
         fault.bitOffset! += start

@@ -1,10 +1,11 @@
 import { Ambient } from '../bits/ambient.js'
 import type { BitCursor } from '../bits/cursor.js'
 import { demand, fail, Fault, isFault } from '../bits/fault.js'
-import type { BitReader } from '../bits/reader.js'
+import type { ReadCursor } from '../bits/reader.js'
+import { putBits } from '../bits/writer.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { bitsOf, type BitString } from '../runtime/aside.js'
-import { backendOf, ITEM } from '../runtime/backend.js'
+import { ITEM } from '../runtime/backend.js'
 import type { AnyCodec, Codec, FillerCodec } from '../runtime/codec.js'
 import { checkFits } from '../runtime/definition.js'
 import { runBy, type Engine } from '../runtime/engines.js'
@@ -14,6 +15,7 @@ import { makeCodec, nodeOf, presenceOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import { outsideCall } from '../runtime/outside.js'
 import { SMALL_BYTES } from '../runtime/shrink.js'
+import { backendOf } from '../runtime/warming.js'
 import { extentOf, fixedBitsOf } from '../schema/measure.js'
 import type { ListNode, Node, OpenLength } from '../schema/node.js'
 import { listNode } from './array.js'
@@ -90,7 +92,7 @@ function atTerminator({ length }: ListNode): Ending {
     },
     finish(writer, _, starts) {
       const pattern = patternFor(writer, Infinity)!
-      writer.putBits(pattern.bytes, 0, pattern.bits)
+      putBits(writer, pattern.bytes, 0, pattern.bits)
       // Bits are compared, not values: an item may round to the terminator, or form it with the next one.
       lookBack(writer, 0, (reader) =>
         starts.forEach((start, index) => {
@@ -133,14 +135,14 @@ function takesBits(marker: Node, value: unknown): boolean {
 }
 
 /** A terminator far longer than the rest of the input is not written out. */
-function patternAhead(reader: BitReader, patternFor: PatternFor): BitString {
+function patternAhead(reader: ReadCursor, patternFor: PatternFor): BitString {
   // Twice the input, so that a stream tries again only a few times.
   const maxBytes = SMALL_BYTES + Math.ceil(reader.remainingBits / 4)
   return patternFor(reader, maxBytes) ?? reader.truncated(maxBytes * 8 + 1)
 }
 
 /** Moves the reader, whatever the answer. */
-function takePattern(reader: BitReader, { bytes, bits }: BitString): boolean {
+function takePattern(reader: ReadCursor, { bytes, bits }: BitString): boolean {
   for (let done = 0; done < bits; done += 8) {
     if (reader.take(Math.min(bits - done, 8)) !== bytes[done / 8]) return false
   }

@@ -1,5 +1,4 @@
 import type { Ambient } from '../bits/ambient.js'
-import { childrenOf } from '../schema/children.js'
 import { extentOf } from '../schema/measure.js'
 import type { Node } from '../schema/node.js'
 import { Builder } from './builder.js'
@@ -101,7 +100,7 @@ export abstract class ByteAccess {
 
   /** What inlines a node here, or `undefined` if it is to be called. */
   protected emittersOf(node: Node): Emitters<Node> | undefined {
-    const isFull = this.code.size > MAX_INLINED_STATEMENTS && childrenOf(node).length > 0
+    const isFull = this.code.size > MAX_INLINED_STATEMENTS && node.extent.maxBits > 64
     return isFull ? undefined : this.host.emittersOf(node, !!this.ambient)
   }
 

@@ -1,7 +1,7 @@
 import type { Ambient } from '../bits/ambient.js'
 import type { BitCursor } from '../bits/cursor.js'
-import type { BitReader } from '../bits/reader.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { ReadCursor } from '../bits/reader.js'
+import type { WriteCursor } from '../bits/writer.js'
 import type { Node } from '../schema/node.js'
 import type { Builder } from './builder.js'
 import type { ByteSink } from './byte-sink.js'
@@ -58,8 +58,8 @@ export interface ByteEmitters<N> {
 export interface Host {
   /** What inlines a node, or `undefined` if its step is to be called. */
   readonly emittersOf: (node: Node, isDirect: boolean) => Emitters<Node> | undefined
-  readonly writerOf: (node: Node) => (writer: BitWriter, value: unknown) => void
-  readonly readerOf: (node: Node) => (reader: BitReader) => unknown
+  readonly writerOf: (node: Node) => (writer: WriteCursor, value: unknown) => void
+  readonly readerOf: (node: Node) => (reader: ReadCursor) => unknown
   /** A cursor that stands nowhere, for conversions that run where there is none. */
   readonly cursorUnder: (ambient: Ambient) => BitCursor
 }

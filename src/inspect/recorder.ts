@@ -1,5 +1,5 @@
 import type { Path } from '../bits/issue.js'
-import type { BitReader } from '../bits/reader.js'
+import type { ReadCursor } from '../bits/reader.js'
 import { attempt } from '../runtime/attempt.js'
 import { ITEM, TAG, type Backend, type ReadStep, type Slot } from '../runtime/backend.js'
 import { engines } from '../runtime/engines.js'
@@ -40,7 +40,7 @@ export class Recorder implements Backend {
   private mirroredFrom: number | undefined
 
   constructor(
-    private reader: BitReader,
+    private reader: ReadCursor,
     private readonly foldAfter: number,
     private fieldsLeft: number,
   ) {
@@ -70,7 +70,7 @@ export class Recorder implements Backend {
     return parent?.kind === 'frame' && parent.frame === 'msbFirst' && node === parent.child
   }
 
-  private readMirrored(node: Node, copy: BitReader): unknown {
+  private readMirrored(node: Node, copy: ReadCursor): unknown {
     const { reader, visit } = this
     this.reader = copy
     this.mirroredFrom = visit.start
@@ -208,7 +208,7 @@ function nameTag(union: Draft, field: Draft): void {
 }
 
 /** Reads without recording, and moves nothing if it fails. */
-function readQuietly(node: Node, reader: BitReader): unknown {
+function readQuietly(node: Node, reader: ReadCursor): unknown {
   return attempt(interpreter.readerOf(node), reader, undefined, interpreter)
 }
 

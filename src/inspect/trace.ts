@@ -1,7 +1,7 @@
 import { demand, demandInteger, demandOptions, toIssue } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
-import { BitReader } from '../bits/reader.js'
 import { attempt } from '../runtime/attempt.js'
+import { BitReader } from '../runtime/bit-reader.js'
 import type { AnyCodec } from '../runtime/codec.js'
 import { nodeOf } from '../runtime/make.js'
 import { expectEnd } from '../runtime/message.js'

@@ -1,14 +1,19 @@
-import type { BitCursor } from '../bits/cursor.js'
+import { follow, type BitCursor } from '../bits/cursor.js'
 import { borrowReader, borrowWriter, returnReader, returnWriter } from '../bits/pool.js'
-import type { BitWriter } from '../bits/writer.js'
+import { inherit, type WriteCursor } from '../bits/writer.js'
 import type { Node } from '../schema/node.js'
-import { backendOf } from './backend.js'
+import { backendOf } from './warming.js'
 
 // Side trips in the middle of a call, with the state of the cursor that the call is running on.
 
 /** Writes a value into scratch memory, which is valid only while `use` runs. */
-export function writeAside<R>(node: Node, value: unknown, outer: BitCursor, use: (aside: BitWriter) => R): R {
-  const aside = borrowWriter().inherit(outer)
+export function writeAside<R>(
+  node: Node,
+  value: unknown,
+  outer: BitCursor,
+  use: (aside: WriteCursor) => R,
+): R {
+  const aside = inherit(borrowWriter(), outer)
   try {
     backendOf(outer).writerOf(node)(aside, value)
     return use(aside)
@@ -22,7 +27,7 @@ export function readAside(node: Node, bytes: Uint8Array, outer: BitCursor): unkn
   const aside = borrowReader()
   try {
     aside.open(bytes, outer.ambient)
-    aside.follow(outer)
+    follow(aside, outer)
     return backendOf(outer).readerOf(node)(aside)
   } finally {
     returnReader(aside)

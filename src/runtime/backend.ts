@@ -1,11 +1,11 @@
 import type { BitCursor } from '../bits/cursor.js'
-import type { BitReader } from '../bits/reader.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { ReadCursor } from '../bits/reader.js'
+import type { WriteCursor } from '../bits/writer.js'
 import type { Node } from '../schema/node.js'
 import type { Engines } from './engines.js'
 
-export type WriteStep = (writer: BitWriter, value: unknown) => void
-export type ReadStep = (reader: BitReader) => unknown
+export type WriteStep = (writer: WriteCursor, value: unknown) => void
+export type ReadStep = (reader: ReadCursor) => unknown
 /** Either of the two. */
 export type Step<C extends BitCursor> = (cursor: C, value?: unknown) => unknown
 
@@ -26,10 +26,5 @@ export interface Backend {
   readonly writerOf: (node: Node, slot?: Slot) => WriteStep
   readonly readerOf: (node: Node, slot?: Slot) => ReadStep
   /** In a back end that resumes after running out of input: runs a step once, and repeats its result on later tries. */
-  readonly once?: (reader: BitReader, step: ReadStep) => unknown
-}
-
-/** The back end of the call in progress, for a step that meets a node only as it runs. */
-export function backendOf(cursor: BitCursor): Backend {
-  return cursor.backend as Backend
+  readonly once?: (reader: ReadCursor, step: ReadStep) => unknown
 }

@@ -2,9 +2,9 @@ import type { Either } from 'fp-ts/lib/Either.js'
 import type { BytesLike } from '../bits/input.js'
 import type { CodecIssue } from '../bits/issue.js'
 import type { CodecOptions } from '../bits/options.js'
-import type { Readable } from '../bits/reader.js'
-import type { Writable } from '../bits/writer.js'
 import type { Node } from '../schema/node.js'
+import type { Readable } from './bit-reader.js'
+import type { Writable } from './bit-writer.js'
 import type { Engines } from './engines.js'
 
 /**

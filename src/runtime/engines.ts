@@ -1,9 +1,8 @@
 import { demand } from '../bits/fault.js'
 import type { Emitters } from '../compiler/emitters.js'
-import { hidesChildren } from '../schema/children.js'
 import type { Extent } from '../schema/extent.js'
 import type { FrameNode } from '../schema/frames.js'
-import { isOpen, type Node, type NodeData, type OpenLength } from '../schema/node.js'
+import { isDependent, isOpen, type Node, type NodeData, type OpenLength } from '../schema/node.js'
 import type { Backend, ReadStep, WriteStep } from './backend.js'
 
 /** The kinds of node, with those cut finer whose parts a bundle should not pay for together. */
@@ -62,7 +61,7 @@ export function shareEngines(from: Engines | undefined, to: Engines, caller: str
 function formOf(node: Node): Form {
   if (node.kind === 'frame') return node.frame
   if (node.kind === 'list' && isOpen(node.length)) return `${node.length.rule}List`
-  return node.kind === 'struct' && (node.maskBits > 0 || hidesChildren(node))
+  return node.kind === 'struct' && (node.maskBits > 0 || node.fields.some(isDependent))
     ? 'conditionalStruct'
     : node.kind
 }

@@ -3,7 +3,7 @@ import { VIEW_THRESHOLD } from '../bits/cursor.js'
 import { demandInteger, toError, toIssue } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
 import type { CodecOptions } from '../bits/options.js'
-import type { BitReader } from '../bits/reader.js'
+import type { ReadCursor } from '../bits/reader.js'
 import { directReading, directWriting, MAX_DIRECT_OFFSET, TOO_LARGE } from '../compiler/routines.js'
 import type { Node } from '../schema/node.js'
 import { isCompiling } from './choice.js'
@@ -14,14 +14,7 @@ import { left, right } from './either.js'
 import { fallBack } from './fallback.js'
 import { Job } from './job.js'
 import { kept, viewFor } from './kept-view.js'
-import {
-  decodeMessage,
-  encodeMessage,
-  encodeMessageInto,
-  expectEnd,
-  type ReadJob,
-  type WriteJob,
-} from './message.js'
+import { decodeMessage, encodeMessage, encodeMessageInto, expectEnd, type ReadJob, type WriteJob } from './message.js'
 import { checkEndian } from './options.js'
 
 // A codec's functions for whole messages. A small message with no options of its own takes the direct function, if
@@ -172,6 +165,6 @@ function fallBackTo<A extends unknown[], R>(thrown: unknown, route: (...input: A
   return fallBack(thrown, () => route(...input))
 }
 
-function toPrefix<T>(value: T, reader: BitReader): Prefix<T> {
+function toPrefix<T>(value: T, reader: ReadCursor): Prefix<T> {
   return { value, bitsRead: reader.position }
 }

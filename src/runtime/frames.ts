@@ -1,6 +1,6 @@
 import { runUnder } from '../bits/cursor.js'
-import type { BitReader } from '../bits/reader.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { ReadCursor } from '../bits/reader.js'
+import type { WriteCursor } from '../bits/writer.js'
 import type { Emitters } from '../compiler/emitters.js'
 import { scopeEmitters } from '../compiler/kinds/wrappers.js'
 import type { Extent } from '../schema/extent.js'
@@ -12,8 +12,8 @@ import { engineOf, type Engine } from './engines.js'
 
 /** What a frame does around its child's step. Deltas put the same around a change. */
 export interface Around {
-  readonly write: (writer: BitWriter, value: unknown, writeChild: WriteStep) => void
-  readonly read: (reader: BitReader, readChild: ReadStep) => unknown
+  readonly write: (writer: WriteCursor, value: unknown, writeChild: WriteStep) => void
+  readonly read: (reader: ReadCursor, readChild: ReadStep) => unknown
 }
 
 export interface FrameEngine<N> extends Engine<N> {

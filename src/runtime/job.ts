@@ -2,7 +2,7 @@ import type { BitCursor } from '../bits/cursor.js'
 import { attempt } from './attempt.js'
 import type { Backend } from './backend.js'
 import { isCompiling } from './choice.js'
-import { compiler, warming } from './compiled.js'
+import { compiler } from './compiled.js'
 import { fallBack } from './fallback.js'
 import { interpreter } from './interpreter/index.js'
 
@@ -21,7 +21,7 @@ export class Job<C extends BitCursor, A, R> {
     if (!isCompiling())
       return attempt((this.exact ??= this.build(interpreter)), cursor, argument, interpreter)
     try {
-      return attempt((this.fast ??= this.build(compiler)), cursor, argument, warming)
+      return attempt((this.fast ??= this.build(compiler)), cursor, argument, compiler)
     } catch (thrown) {
       return this.runAgain(thrown, cursor, argument)
     }

@@ -1,6 +1,6 @@
-import type { BitCursor } from '../bits/cursor.js'
+import { follow, type BitCursor } from '../bits/cursor.js'
 import { borrowReader, returnReader } from '../bits/pool.js'
-import type { BitReader } from '../bits/reader.js'
+import type { ReadCursor } from '../bits/reader.js'
 import { loadBytes } from '../bits/runs.js'
 
 // A second look at bits that a cursor has passed, whether it read them or wrote them.
@@ -9,13 +9,13 @@ import { loadBytes } from '../bits/runs.js'
 export function lookBack<R>(
   cursor: BitCursor,
   position: number,
-  use: (reader: BitReader) => R,
+  use: (reader: ReadCursor) => R,
   end = cursor.position,
 ): R {
   const reader = borrowReader()
   try {
     reader.begin(position, cursor.ambient)
-    reader.follow(cursor)
+    follow(reader, cursor)
     reader.bytes = cursor.bytes
     reader.origin = cursor.origin
     reader.end = end

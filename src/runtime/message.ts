@@ -2,24 +2,17 @@ import type { Ambient } from '../bits/ambient.js'
 import { counted, fail } from '../bits/fault.js'
 import { asBytes, type BytesLike } from '../bits/input.js'
 import { checkRest } from '../bits/limits.js'
-import {
-  borrowInPlaceWriter,
-  borrowReader,
-  borrowWriter,
-  returnInPlaceWriter,
-  returnReader,
-  returnWriter,
-} from '../bits/pool.js'
-import type { BitReader } from '../bits/reader.js'
-import { viewOf, type BitWriter } from '../bits/writer.js'
+import { borrowInPlaceWriter, borrowReader, borrowWriter, returnInPlaceWriter, returnReader, returnWriter } from '../bits/pool.js'
+import type { ReadCursor } from '../bits/reader.js'
+import { viewOf, type WriteCursor } from '../bits/writer.js'
 import { isCompiling } from './choice.js'
 import type { Job } from './job.js'
 import { viewFor } from './kept-view.js'
 
 // Whole messages, on pooled cursors.
 
-export type WriteJob<A> = Job<BitWriter, A, unknown>
-export type ReadJob<A, R> = Job<BitReader, A, R>
+export type WriteJob<A> = Job<WriteCursor, A, unknown>
+export type ReadJob<A, R> = Job<ReadCursor, A, R>
 
 /** Throws a `Fault`. */
 export function encodeMessage<A>(job: WriteJob<A>, value: A, ambient: Ambient): Uint8Array<ArrayBuffer> {
@@ -59,7 +52,7 @@ export function encodeMessageInto<A>(
 }
 
 /** A reader sees the padding of the last byte too. */
-export function checkMessageEnd(writer: BitWriter): void {
+export function checkMessageEnd(writer: WriteCursor): void {
   checkRest(writer, Math.ceil(writer.position / 8) * 8)
 }
 
@@ -69,7 +62,7 @@ export function decodeMessage<A, R, F>(
   argument: A,
   bytes: BytesLike,
   ambient: Ambient,
-  finish: (value: R, reader: BitReader) => F,
+  finish: (value: R, reader: ReadCursor) => F,
 ): F {
   const reader = borrowReader()
   try {
@@ -81,7 +74,7 @@ export function decodeMessage<A, R, F>(
 }
 
 /** Refuses whole bytes that are left over. */
-export function expectEnd<T>(value: T, reader: BitReader): T {
+export function expectEnd<T>(value: T, reader: ReadCursor): T {
   if (reader.end - reader.position < 8) return value
   const left = counted(Math.floor(reader.remainingBits / 8), 'byte')
   return fail('trailing_data', `${left} left over after the value`, reader.position)

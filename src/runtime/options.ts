@@ -1,8 +1,8 @@
 import { demand, demandOptions, listed, show } from '../bits/fault.js'
 import type { CodecOptions } from '../bits/options.js'
-import type { BitReaderOptions } from '../bits/reader.js'
 import type { Node } from '../schema/node.js'
 import { PART_KEYS } from '../schema/parts.js'
+import type { BitReaderOptions } from './bit-reader.js'
 
 /** @internal Refuses a misspelt option, or a codec in place of the options. Either would give the default layout. */
 export function knownOptions<O extends object>(

@@ -1,5 +1,5 @@
 import { WRITING, type Ambient } from '../bits/ambient.js'
-import { BitWriter } from '../bits/writer.js'
+import { growingWriter, type WriteCursor } from '../bits/writer.js'
 import { attempt } from './attempt.js'
 import type { Backend } from './backend.js'
 import { interpreter } from './interpreter/index.js'
@@ -7,14 +7,14 @@ import { interpreter } from './interpreter/index.js'
 // A node's functions expect to run in the middle of a call. These give them one.
 
 /** An empty writer in a call of its own, which interprets unless it is given another back end. */
-export function idleWriter(ambient: Ambient = WRITING, backend: Backend = interpreter): BitWriter {
-  const writer = new BitWriter({ initialCapacity: 0 })
+export function idleWriter(ambient: Ambient = WRITING, backend: Backend = interpreter): WriteCursor {
+  const writer = growingWriter(0)
   writer.open(0, ambient)
   writer.backend = backend
   return writer
 }
 
 /** Runs `use` on an idle writer. Throws a `Fault`. */
-export function outsideCall<R>(use: (writer: BitWriter) => R, ambient?: Ambient, backend = interpreter): R {
+export function outsideCall<R>(use: (writer: WriteCursor) => R, ambient?: Ambient, backend = interpreter): R {
   return attempt(use, idleWriter(ambient), undefined, backend)
 }

@@ -1,5 +1,6 @@
 import type { Node } from '../schema/node.js'
 import type { ReadStep, WriteStep } from './backend.js'
+import type { ReadJob, WriteJob } from './message.js'
 
 /** What the runtime has made for a node so far. All of it is made on first use. */
 export interface Plan {
@@ -10,6 +11,9 @@ export interface Plan {
   warmingRead?: ReadStep
   compiledWrite?: WriteStep
   compiledRead?: ReadStep
+  /** For public readers and writers. */
+  writeJob?: WriteJob<unknown>
+  readJob?: ReadJob<undefined, unknown>
   /** How often the node has turned up in the middle of a call. */
   uses?: number
 }

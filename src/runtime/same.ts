@@ -1,11 +1,11 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { float64, halfCode } from '../bits/ieee.js'
 import { checkRest, descend } from '../bits/limits.js'
+import type { WriteCursor } from '../bits/writer.js'
 import { casePicker, checkArray, checkInt, checkNumber, checkObject, gridCode } from '../schema/codes.js'
 import { setsVersion } from '../schema/frames.js'
 import { isDependent, type Node, type PlainField, type StructNode } from '../schema/node.js'
 import { branchAt } from '../schema/versions.js'
-import type { BitWriter } from '../bits/writer.js'
 import { writeAside, type BitString } from './aside.js'
 
 export type SameBits = (a: unknown, b: unknown, cursor: BitCursor) => boolean
@@ -98,7 +98,7 @@ export function surely(same: SameBits, a: unknown, b: unknown, cursor: BitCursor
 }
 
 /** Whether a writer holds just these bits. Any bytes after them in `bytes` do not count. */
-export function holds(writer: BitWriter, { bytes, bits }: BitString): boolean {
+export function holds(writer: WriteCursor, { bytes, bits }: BitString): boolean {
   if (writer.position !== bits) return false
   const { bytes: written, byteLength } = writer
   for (let at = 0; at < byteLength; at++) if (written[at] !== bytes[at]) return false
@@ -110,7 +110,7 @@ export function writeToCompare<R>(
   node: Node,
   value: unknown,
   outer: BitCursor,
-  use: (aside: BitWriter) => R,
+  use: (aside: WriteCursor) => R,
 ): R {
   return writeAside(node, value, outer, (aside) => {
     checkRest(aside, aside.position)

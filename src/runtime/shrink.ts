@@ -31,7 +31,8 @@ function shrink(part: unknown): unknown {
       changes.length > 0 &&
       Object.assign(Array.isArray(part) ? [...part] : { ...part }, Object.fromEntries(changes))
     // A node that has changed is measured anew.
-    copies.set(part, !copy ? part : 'extent' in copy ? runBy(engineOf(copy as Node), copy as Node) : copy)
+    if (copy && data.extent) runBy(engineOf(part as Node), copy as unknown as Node)
+    copies.set(part, copy || part)
   }
   return copies.get(part)
 }

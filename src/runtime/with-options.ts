@@ -3,7 +3,7 @@ import { runUnder, type BitCursor } from '../bits/cursor.js'
 import { demand, demandInteger } from '../bits/fault.js'
 import { checkBytes } from '../bits/limits.js'
 import type { CodecOptions } from '../bits/options.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { WriteCursor } from '../bits/writer.js'
 import { callOf, type OptionsNode } from '../schema/frames.js'
 import { measureChild } from '../schema/measure.js'
 import type { Node } from '../schema/node.js'
@@ -27,7 +27,7 @@ const OPTIONS = /* @__PURE__ */ frameEngine<OptionsNode>(measureChild, (node) =>
     return result
   }
   return {
-    write: (writer, value, writeChild) => run(writer, writeChild as Step<BitWriter>, value),
+    write: (writer, value, writeChild) => run(writer, writeChild as Step<WriteCursor>, value),
     read: run,
   }
 })

@@ -1,9 +1,9 @@
 import type { BitCursor } from '../bits/cursor.js'
 import type { Path } from '../bits/issue.js'
 import type { Endian } from '../bits/options.js'
-import type { BitReader } from '../bits/reader.js'
+import type { ReadCursor } from '../bits/reader.js'
 import type { TextConversion } from '../bits/text/encoding.js'
-import type { BitWriter } from '../bits/writer.js'
+import type { WriteCursor } from '../bits/writer.js'
 import type { Conversion } from './conversions.js'
 import type { Extent } from './extent.js'
 import type { FrameNode } from './frames.js'
@@ -191,8 +191,9 @@ export interface CustomNode extends NodeBase {
   readonly name: string
   readonly minBits: number
   readonly maxBits: number
-  readonly write: (writer: BitWriter, value: unknown) => void
-  readonly read: (reader: BitReader) => unknown
+  /** The cursors that they get are public ones. */
+  readonly write: (writer: WriteCursor, value: unknown) => void
+  readonly read: (reader: ReadCursor) => unknown
   /** How far each number in a value may arrive from what was sent. */
   readonly maxError: number
   /** Values for generators to start from. */

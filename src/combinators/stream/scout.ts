@@ -1,6 +1,6 @@
 import type { Ambient } from '../../bits/ambient.js'
 import { Fault } from '../../bits/fault.js'
-import type { BitReader } from '../../bits/reader.js'
+import type { ReadCursor } from '../../bits/reader.js'
 import type { Backend, ReadStep } from '../../runtime/backend.js'
 import { engines } from '../../runtime/engines.js'
 import { aroundOf } from '../../runtime/frames.js'
@@ -58,7 +58,7 @@ export class Scout implements Backend {
     return step
   }
 
-  once(reader: BitReader, step: ReadStep): unknown {
+  once(reader: ReadCursor, step: ReadStep): unknown {
     return reader === this.reader ? this.reader.once(step) : step(reader)
   }
 

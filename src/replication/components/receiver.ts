@@ -4,7 +4,7 @@ import { demand, demandOptions, Fault, isFault, show, toIssue } from '../../bits
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions, ReferenceResolver } from '../../bits/options.js'
-import { BitReader } from '../../bits/reader.js'
+import { BitReader } from '../../runtime/bit-reader.js'
 import { left, right } from '../../runtime/either.js'
 import { Job } from '../../runtime/job.js'
 import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
@@ -12,16 +12,7 @@ import { checkEndian } from '../../runtime/options.js'
 import { checkCallSpelling } from '../../runtime/spelling.js'
 import { watching } from '../references/watch.js'
 import { assigner, copier, remove, type Assign, type Copy, type Fields } from './assign.js'
-import {
-  fieldsOfComponent,
-  isOwner,
-  isVisible,
-  type AnyComponent,
-  type ComponentState,
-  type ComponentUpdate,
-  type ComponentValue,
-  type Recipient,
-} from './definition.js'
+import { fieldsOfComponent, isOwner, isVisible, type AnyComponent, type ComponentState, type ComponentUpdate, type ComponentValue, type Recipient } from './definition.js'
 import { HeldFields, slotsFor, type Slots } from './held.js'
 import { perLayout, type LayoutField } from './layout.js'
 import { fieldReader, updateReader, type CarriedField, type Reading } from './unpack.js'

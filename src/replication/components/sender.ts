@@ -2,17 +2,11 @@ import { under, WRITING, type Ambient } from '../../bits/ambient.js'
 import { demand, demandOptions, show, toError } from '../../bits/fault.js'
 import { CodecError } from '../../bits/issue.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
-import { BitWriter } from '../../bits/writer.js'
+import { BitWriter } from '../../runtime/bit-writer.js'
 import { checkEndian } from '../../runtime/options.js'
 import { checkCallSpelling } from '../../runtime/spelling.js'
 import { SnapshotCache } from './cache.js'
-import {
-  fieldsOfComponent,
-  isOwner,
-  type AnyComponent,
-  type ComponentValue,
-  type Recipient,
-} from './definition.js'
+import { fieldsOfComponent, isOwner, type AnyComponent, type ComponentValue, type Recipient } from './definition.js'
 import { bitsOfUpdate, bytesOfUpdate, packUpdate } from './pack.js'
 import { sendPlanOf, type Audience, type SendPlan } from './send-plan.js'
 

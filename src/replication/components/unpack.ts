@@ -1,5 +1,5 @@
 import { counted, fail, within } from '../../bits/fault.js'
-import type { BitReader } from '../../bits/reader.js'
+import type { ReadCursor } from '../../bits/reader.js'
 import type { Backend } from '../../runtime/backend.js'
 import { COUNT_BITS, type LayoutField, type UpdateLayout } from './layout.js'
 
@@ -22,7 +22,7 @@ export interface Reading {
   readonly isFirst: boolean
 }
 
-type Read<Result> = (reader: BitReader, reading: Reading) => Result
+type Read<Result> = (reader: ReadCursor, reading: Reading) => Result
 
 /** Reads a whole update. Fillers are checked, and left out of the result. */
 export function updateReader(layout: UpdateLayout, backend: Backend): Read<CarriedField[]> {
@@ -61,13 +61,13 @@ export function fieldReader(field: LayoutField, backend: Backend): Read<CarriedF
   }
 }
 
-function readCount<F>(reader: BitReader, fields: readonly F[]): readonly F[] {
+function readCount<F>(reader: ReadCursor, fields: readonly F[]): readonly F[] {
   const count = reader.take(COUNT_BITS)
   if (count === fields.length) return fields
   return fail('wrong_length', `expected ${counted(fields.length, 'field')}, but the update has ${count}`)
 }
 
-function readMask<F>(reader: BitReader, fields: readonly F[], maskBits: number): readonly F[] {
+function readMask<F>(reader: ReadCursor, fields: readonly F[], maskBits: number): readonly F[] {
   reader.need(maskBits)
   const present: F[] = []
   for (let first = 0; first < maskBits; first += 32) {

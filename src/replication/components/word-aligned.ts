@@ -1,18 +1,8 @@
+import { putZeros } from '../../bits/writer.js'
 import { padding } from '../../codecs/fillers.js'
 import { writeBlock } from '../../combinators/block.js'
 import type { ByteSink } from '../../compiler/byte-sink.js'
-import {
-  add,
-  and,
-  constant,
-  member,
-  method,
-  mul,
-  shl,
-  shr,
-  sub,
-  type Expression,
-} from '../../compiler/form.js'
+import { add, and, constant, member, method, mul, shl, shr, sub, type Expression } from '../../compiler/form.js'
 import { runBy } from '../../runtime/engines.js'
 import { frameEngine } from '../../runtime/frames.js'
 import { fixedExtent, sequence } from '../../schema/extent.js'
@@ -39,7 +29,7 @@ const SNAPSHOT_FIELD = /* @__PURE__ */ frameEngine<SnapshotFieldNode>(
       const start = writer.position
       writer.put(0, 32)
       const bits = writeBlock(writer, value, writeChild, 1)
-      writer.putZeros(writer.gapTo(32))
+      putZeros(writer, writer.gapTo(32))
       writer.view!.setUint32(start / 8, bits, true)
     },
     read: neverRead,

@@ -1,6 +1,6 @@
 import { boundValue, withBinding } from '../../bits/ambient.js'
 import { runUnder } from '../../bits/cursor.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import { received } from '../../runtime/aside.js'
 import { remember } from '../../runtime/interpreter/conditional.js'
 import { sameBits, type SameBits } from '../../runtime/same.js'
@@ -27,12 +27,12 @@ export function mayNest(node: Node): boolean {
 }
 
 /** Runs the writing of a checked part's change. */
-export function withArrivals<R>(writer: BitWriter, write: () => R): R {
+export function withArrivals<R>(writer: WriteCursor, write: () => R): R {
   return runUnder(writer, withBinding(writer.ambient, ARRIVALS, new Map()), write)
 }
 
 /** Offers a field to the dependent fields after it. */
-export function offer(previous: Fields, field: PlainField, item: unknown, writer: BitWriter): void {
+export function offer(previous: Fields, field: PlainField, item: unknown, writer: WriteCursor): void {
   if (field.presence === 'filler' || !mayNest(field.node)) return remember(previous, field, item, writer)
   const arrived = arrivalOf(field.node, item, writer)
   if (hasKey(field, arrived)) previous[field.key] = arrived
@@ -47,14 +47,14 @@ export function sameChosenFields({ fields }: StructNode): SameBits {
       const field = isDependent(declared) ? declared.choose(previous) : declared
       if (field.presence === 'filler') return true
       if (!sameBits(field.node, sameChosenFields)(first[field.key], second[field.key], cursor)) return false
-      offer(previous, field, first[field.key], cursor as BitWriter)
+      offer(previous, field, first[field.key], cursor as WriteCursor)
       return true
     })
   }
 }
 
 /** What `received` gives. */
-function arrivalOf(node: Node, value: unknown, writer: BitWriter): unknown {
+function arrivalOf(node: Node, value: unknown, writer: WriteCursor): unknown {
   if (!mayNest(node) || isSentWhole(node)) return received(node, value, writer)
   switch (node.kind) {
     case 'struct': {

@@ -1,5 +1,5 @@
 import type { BitCursor } from '../../bits/cursor.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import { readAside, type BitString } from '../../runtime/aside.js'
 import { holds, writeToCompare } from '../../runtime/same.js'
 import { traitsOf } from '../../schema/conversions.js'
@@ -79,7 +79,7 @@ interface Encoding extends BitString {
   readonly takesRest: boolean
 }
 
-function encodingOf(writer: BitWriter): Encoding {
+function encodingOf(writer: WriteCursor): Encoding {
   return { bytes: writer.toBytes(), bits: writer.position, takesRest: writer.restLimit > 0 }
 }
 

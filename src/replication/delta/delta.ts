@@ -5,19 +5,15 @@ import { demand, toError, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
-import { BitReader } from '../../bits/reader.js'
-import { BitWriter } from '../../bits/writer.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import type { WriteCursor } from '../../bits/writer.js'
+import { BitReader } from '../../runtime/bit-reader.js'
+import { BitWriter } from '../../runtime/bit-writer.js'
 import type { Codec } from '../../runtime/codec.js'
 import { left, right } from '../../runtime/either.js'
 import { Job } from '../../runtime/job.js'
 import { nodeOf } from '../../runtime/make.js'
-import {
-  checkMessageEnd,
-  decodeMessage,
-  encodeMessage,
-  expectEnd,
-  type ReadJob,
-} from '../../runtime/message.js'
+import { checkMessageEnd, decodeMessage, encodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
 import { checkEndian, noOptions } from '../../runtime/options.js'
 import { callOf } from '../../schema/frames.js'
 import type { Node } from '../../schema/node.js'
@@ -99,14 +95,14 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
 
 function jobsFor<T>(
   node: Node,
-  check?: (writer: BitWriter) => void,
+  check?: (writer: WriteCursor) => void,
 ): {
-  writing: Job<BitWriter, readonly [T, T], boolean>
+  writing: Job<WriteCursor, readonly [T, T], boolean>
   reading: ReadJob<T, T>
 } {
   const writing = new Job((backend) => {
     const write = deltaWriter(node, backend)
-    return (writer: BitWriter, [baseline, target]: readonly [T, T]) => {
+    return (writer: WriteCursor, [baseline, target]: readonly [T, T]) => {
       const changed = write(writer, baseline, target)
       check?.(writer)
       return changed
@@ -114,7 +110,7 @@ function jobsFor<T>(
   })
   const reading = new Job((backend) => {
     const read = deltaReader(node, backend)
-    return (reader: BitReader, baseline: T) => {
+    return (reader: ReadCursor, baseline: T) => {
       // The reader encodes parts of its baseline, so it has a writer's default.
       const { ambient } = reader
       return runUnder(

@@ -1,5 +1,5 @@
-import type { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import type { WriteCursor } from '../../bits/writer.js'
 
 // Two bits give the size of a difference: one, two or three units of signed bits, or 3 for the whole code.
 
@@ -14,7 +14,7 @@ export function unitOf(bits: number | 'varint'): number {
 }
 
 /** Gives `false` if the difference is too large, or NaN. The caller then writes the whole code. */
-export function writeDifference(writer: BitWriter, difference: number, unit: number): boolean {
+export function writeDifference(writer: WriteCursor, difference: number, unit: number): boolean {
   for (let size = 0; size < WHOLE; size++) {
     const bits = unit * (size + 1)
     const limit = 1 << (bits - 1)
@@ -28,7 +28,7 @@ export function writeDifference(writer: BitWriter, difference: number, unit: num
 }
 
 /** Gives `undefined` if the whole code follows. */
-export function readDifference(reader: BitReader, unit: number): number | undefined {
+export function readDifference(reader: ReadCursor, unit: number): number | undefined {
   const size = reader.take(2)
   if (size === WHOLE) return undefined
   const spare = 32 - unit * (size + 1)

@@ -1,7 +1,7 @@
 import type { BitCursor } from '../../bits/cursor.js'
 import { within } from '../../bits/fault.js'
 import { setField } from '../../bits/fields.js'
-import { backendOf } from '../../runtime/backend.js'
+import { backendOf } from '../../runtime/warming.js'
 import { checkArray, checkLength, checkObject } from '../../schema/codes.js'
 import { hasKey, isDependent, type Node, type StructNode } from '../../schema/node.js'
 import { offer } from './arrival.js'

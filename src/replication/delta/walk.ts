@@ -1,11 +1,11 @@
-import type { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import type { Backend } from '../../runtime/backend.js'
 import type { Node } from '../../schema/node.js'
 
 /** Gives whether the two would write different bits. */
-export type DeltaWrite = (writer: BitWriter, baseline: unknown, target: unknown) => boolean
-export type DeltaRead = (reader: BitReader, baseline: unknown) => unknown
+export type DeltaWrite = (writer: WriteCursor, baseline: unknown, target: unknown) => boolean
+export type DeltaRead = (reader: ReadCursor, baseline: unknown) => unknown
 
 export interface DeltaSteps {
   readonly write: DeltaWrite
@@ -31,7 +31,7 @@ export interface Walk {
 }
 
 /** Undoes the writing of a change. `restLimit` is the writer's from before, which a rewind can only guess. */
-export function takeBack(writer: BitWriter, position: number, restLimit: number): void {
+export function takeBack(writer: WriteCursor, position: number, restLimit: number): void {
   writer.rewind(position)
   writer.restLimit = restLimit
 }

@@ -5,7 +5,7 @@ import { demandOptions, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
-import type { BitReader } from '../../bits/reader.js'
+import type { ReadCursor } from '../../bits/reader.js'
 import type { ReadStep } from '../../runtime/backend.js'
 import type { AnyCodec, Infer } from '../../runtime/codec.js'
 import { left, right } from '../../runtime/either.js'
@@ -26,7 +26,7 @@ type Found = VersionedValue<unknown, number | undefined>
 
 /** Bound during a `decodeVersioned`. Parts that are read aside do not count, hence the reader. */
 interface Watch {
-  readonly reader: BitReader
+  readonly reader: ReadCursor
   version?: number | undefined
 }
 
@@ -64,7 +64,7 @@ export function decodeVersioned<C extends AnyCodec>(
   }
 }
 
-function watching(read: ReadStep): (reader: BitReader) => Found {
+function watching(read: ReadStep): (reader: ReadCursor) => Found {
   return (reader) => {
     const watch: Watch = { reader }
     const value = runUnder(reader, withBinding(reader.ambient, WATCH, watch), read)
@@ -73,7 +73,7 @@ function watching(read: ReadStep): (reader: BitReader) => Found {
 }
 
 /** @internal */
-export function reportVersion(reader: BitReader, version: number): void {
+export function reportVersion(reader: ReadCursor, version: number): void {
   const watch = boundValue(reader.ambient, WATCH) as Watch | undefined
   if (watch?.reader === reader && watch.version === undefined)
     setUndoably(reader.ambient, watch, 'version', version)

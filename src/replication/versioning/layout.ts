@@ -1,35 +1,15 @@
 import { inVersion, WRITING } from '../../bits/ambient.js'
 import { hex } from '../../bits/hex.js'
 import type { Endian } from '../../bits/options.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import { bitsOf } from '../../runtime/aside.js'
 import { interpreter } from '../../runtime/interpreter/index.js'
 import { outsideCall } from '../../runtime/outside.js'
 import { setsVersion, type FrameNode } from '../../schema/frames.js'
-import {
-  isDependent,
-  type BytesNode,
-  type Field,
-  type LazyNode,
-  type ListNode,
-  type Node,
-  type PlainField,
-  type SelectNode,
-  type StructNode,
-  type TextNode,
-  type UnionNode,
-} from '../../schema/node.js'
+import { isDependent, type BytesNode, type Field, type LazyNode, type ListNode, type Node, type PlainField, type SelectNode, type StructNode, type TextNode, type UnionNode } from '../../schema/node.js'
 import { branchAt, existsAt, versionTaken } from '../../schema/versions.js'
 import type { Json } from './fingerprint.js'
-import {
-  describeBigint,
-  describeGrid,
-  describeInt,
-  describeTable,
-  endianOf,
-  toJson,
-  type Layout,
-} from './layout-leaves.js'
+import { describeBigint, describeGrid, describeInt, describeTable, endianOf, toJson, type Layout } from './layout-leaves.js'
 
 // Users store fingerprints of what this file gives, so it is a format: test/versioning/layout.test.ts pins it.
 
@@ -177,7 +157,7 @@ function describeField(field: Field, context: Context): Json {
 /** Bytes are the same whatever a conversion makes of the value. */
 function defaultBytes(field: PlainField, context: Context): string {
   const { version = Infinity, isVersioned } = context
-  const write = (writer: BitWriter): string => {
+  const write = (writer: WriteCursor): string => {
     interpreter.writerOf(field.node)(writer, field.byDefault!.create(writer))
     return hex(writer.toBytes(), '')
   }

@@ -1,8 +1,8 @@
 import { inVersion } from '../../bits/ambient.js'
 import { runUnder } from '../../bits/cursor.js'
 import { demand } from '../../bits/fault.js'
-import type { BitReader } from '../../bits/reader.js'
-import { backendOf, TAG } from '../../runtime/backend.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import { TAG } from '../../runtime/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../../runtime/codec.js'
 import { checkFits } from '../../runtime/definition.js'
 import { runBy } from '../../runtime/engines.js'
@@ -10,6 +10,7 @@ import { frameEngine } from '../../runtime/frames.js'
 import { makeCodec, nodeOf, wrapCodec } from '../../runtime/make.js'
 import { demandType, isCodec, knownOptions, noOptions } from '../../runtime/options.js'
 import { checkSpelling } from '../../runtime/spelling.js'
+import { backendOf } from '../../runtime/warming.js'
 import type { VersionedNode } from '../../schema/frames.js'
 import { extentOf, measureVersioned } from '../../schema/measure.js'
 import { unknownVersion, versionTaken } from '../../schema/versions.js'
@@ -122,7 +123,7 @@ function append<T>(
 const VERSIONED = /* @__PURE__ */ frameEngine<VersionedNode>(measureVersioned, (node) => {
   const { versions, acceptsNewer, header } = node
   const newest = versions.at(-1)!
-  const versionRead = (reader: BitReader): number => {
+  const versionRead = (reader: ReadCursor): number => {
     const found = (header ? backendOf(reader).readerOf(header, TAG)(reader) : reader.version) as number
     if (acceptsNewer && Number.isInteger(found) && found > newest) return found
     if (!header) return versionTaken(node, reader.ambient)

@@ -1,13 +1,14 @@
 import { fail, within } from '../../bits/fault.js'
 import { setField } from '../../bits/fields.js'
-import type { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import { putZeros, type WriteCursor } from '../../bits/writer.js'
 import { checkObject } from '../../schema/codes.js'
 import { extentOf } from '../../schema/measure.js'
 import { hasKey, isDependent, type Field, type PlainField, type StructNode } from '../../schema/node.js'
 import { received } from '../aside.js'
-import { backendOf, type Backend, type ReadStep, type WriteStep } from '../backend.js'
+import type { Backend, ReadStep, WriteStep } from '../backend.js'
 import { lookBack } from '../look-back.js'
+import { backendOf } from '../warming.js'
 import type { Fields } from './struct.js'
 
 // Structs in which a mask, or the earlier fields, decide what comes next.
@@ -79,7 +80,7 @@ export function remember(
   previous: Fields,
   field: PlainField,
   item: unknown,
-  writer: BitWriter,
+  writer: WriteCursor,
   start?: number,
 ): void {
   const { key, node } = field
@@ -101,7 +102,11 @@ export function remember(
 }
 
 /** Gives, for each field, whether it is on the wire. */
-function writeMask(writer: BitWriter, { fields, maskBits }: StructNode, source: Readonly<Fields>): boolean[] {
+function writeMask(
+  writer: WriteCursor,
+  { fields, maskBits }: StructNode,
+  source: Readonly<Fields>,
+): boolean[] {
   const end = writer.position + maskBits
   writer.need(maskBits)
   const present = fields.map((field) => {
@@ -110,11 +115,11 @@ function writeMask(writer: BitWriter, { fields, maskBits }: StructNode, source: 
     writer.put(differs ? 1 : 0, 1)
     return differs
   })
-  writer.putZeros(end - writer.position)
+  putZeros(writer, end - writer.position)
   return present
 }
 
-export function readMask(reader: BitReader, { fields, maskBits }: StructNode): boolean[] {
+export function readMask(reader: ReadCursor, { fields, maskBits }: StructNode): boolean[] {
   const start = reader.position
   reader.need(maskBits)
   const present = fields.map((field) => isDependent(field) || !field.byDefault || reader.take(1) === 1)

@@ -1,6 +1,6 @@
 import { Fault, toFault } from '../../bits/fault.js'
-import type { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import { checkLength } from '../../schema/codes.js'
 import type { BytesNode, KnownLength, ListNode, RestLength, TextNode } from '../../schema/node.js'
 import { LENGTH, type Backend, type ReadStep, type WriteStep } from '../backend.js'
@@ -12,7 +12,7 @@ export function countWriter(
   { length, maxLength }: ListNode | TextNode | BytesNode,
   unit: string,
   backend: Backend,
-): (writer: BitWriter, count: number) => void {
+): (writer: WriteCursor, count: number) => void {
   const writePrefix = length.rule === 'prefix' && backend.writerOf(length.node, LENGTH)
   const fixed = length.rule === 'fixed' ? length.count : undefined
   // A terminator is among the units, but does not count against the limit.
@@ -29,7 +29,7 @@ export function countReader(
   unitBits: number,
   unit: string,
   backend: Backend,
-): (reader: BitReader) => number {
+): (reader: ReadCursor) => number {
   if (length.rule === 'fixed') return () => length.count
   const read: ReadStep =
     length.rule === 'prefix'
@@ -39,7 +39,7 @@ export function countReader(
 }
 
 /** Writes a count, and if it does not fit, says that it is the length that does not. */
-export function writeLength(step: WriteStep, writer: BitWriter, count: number): void {
+export function writeLength(step: WriteStep, writer: WriteCursor, count: number): void {
   try {
     step(writer, count)
   } catch (thrown) {

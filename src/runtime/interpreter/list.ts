@@ -1,7 +1,7 @@
 import { within } from '../../bits/fault.js'
 import { checkItems, countEmptyItem } from '../../bits/limits.js'
-import type { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import { checkArray, checkLength } from '../../schema/codes.js'
 import { extentOf, measureRun } from '../../schema/measure.js'
 import type { KnownLength, ListNode } from '../../schema/node.js'
@@ -13,7 +13,7 @@ import { countReader, countWriter } from './counts.js'
 export function listWriter(
   node: ListNode,
   backend: Backend,
-): (writer: BitWriter, value: unknown, starts?: number[]) => void {
+): (writer: WriteCursor, value: unknown, starts?: number[]) => void {
   const writeItem = backend.writerOf(node.item, ITEM)
   const writeCount = countWriter(node, 'item', backend)
   const fixed = node.length.rule === 'fixed' ? node.length.count : undefined
@@ -58,7 +58,7 @@ export function listReader({ item, length, maxLength }: ListNode, backend: Backe
   }
 }
 
-function appendItem(reader: BitReader, readItem: ReadStep, items: unknown[]): void {
+function appendItem(reader: ReadCursor, readItem: ReadStep, items: unknown[]): void {
   const start = reader.position
   try {
     const value = readItem(reader)
@@ -72,9 +72,9 @@ function appendItem(reader: BitReader, readItem: ReadStep, items: unknown[]): vo
 /** How a list with no count shows where it ends. */
 export interface Ending {
   /** Consumes the end marker when it answers no. */
-  readonly hasMore: (reader: BitReader, items: readonly unknown[]) => boolean
+  readonly hasMore: (reader: ReadCursor, items: readonly unknown[]) => boolean
   /** Writes the end marker, and fails if a reader would stop elsewhere. `starts` are the items' positions. */
-  readonly finish: (writer: BitWriter, items: readonly unknown[], starts: readonly number[]) => void
+  readonly finish: (writer: WriteCursor, items: readonly unknown[], starts: readonly number[]) => void
 }
 
 export interface OpenListEngine extends Engine<ListNode> {

@@ -1,16 +1,7 @@
-import {
-  float32,
-  float64,
-  halfCode,
-  halfValue,
-  NAN_32,
-  NAN_64_HIGH,
-  swapBytes,
-  words,
-} from '../../bits/ieee.js'
-import type { BitReader } from '../../bits/reader.js'
+import { float32, float64, halfCode, halfValue, NAN_32, NAN_64_HIGH, swapBytes, words } from '../../bits/ieee.js'
+import type { ReadCursor } from '../../bits/reader.js'
 import { readVarint, writeVarint } from '../../bits/varint.js'
-import type { BitWriter } from '../../bits/writer.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import { checkInt, checkNumber, isBigEndian } from '../../schema/codes.js'
 import type { ByteOrder, FloatNode, HalfNode, IntNode, VarintNode } from '../../schema/node.js'
 import type { ReadStep, WriteStep } from '../backend.js'
@@ -98,17 +89,17 @@ export function floatReader({ bits, order }: FloatNode): ReadStep {
   }
 }
 
-export function putWord(writer: BitWriter, code: number, bits: number, order: ByteOrder): void {
+export function putWord(writer: WriteCursor, code: number, bits: number, order: ByteOrder): void {
   writer.put(isBigEndian(order, writer.ambient) ? swapBytes(code, bits) : code, bits)
 }
 
-export function takeWord(reader: BitReader, bits: number, order: ByteOrder): number {
+export function takeWord(reader: ReadCursor, bits: number, order: ByteOrder): number {
   const code = reader.take(bits)
   return isBigEndian(order, reader.ambient) ? swapBytes(code, bits) : code
 }
 
 export function putWordPair(
-  writer: BitWriter,
+  writer: WriteCursor,
   low: number,
   high: number,
   bits: number,
@@ -122,7 +113,7 @@ export function putWordPair(
 }
 
 /** Leaves the low and the high word in `words`. */
-export function takeWordPair(reader: BitReader, bits: number, order: ByteOrder): void {
+export function takeWordPair(reader: ReadCursor, bits: number, order: ByteOrder): void {
   const highFirst = isBigEndian(order, reader.ambient)
   reader.need(bits)
   if (highFirst) words[1] = takeWord(reader, bits - 32, order)

@@ -1,8 +1,9 @@
 import { wrongType } from '../../bits/fault.js'
 import { isUint8Array } from '../../bits/input.js'
 import { markRest } from '../../bits/limits.js'
-import type { BitReader } from '../../bits/reader.js'
+import { takeBytes, type ReadCursor } from '../../bits/reader.js'
 import { storeShortUtf8 } from '../../bits/text/utf8.js'
+import { putBits } from '../../bits/writer.js'
 import { extentOf } from '../../schema/measure.js'
 import type { BytesNode, TextNode } from '../../schema/node.js'
 import { loadText, shortLimitOf, storedText, terminatedUnits, unitOf } from '../../schema/text.js'
@@ -40,7 +41,7 @@ export function textWriter(node: TextNode, backend: Backend): WriteStep {
 export function textReader(node: TextNode, backend: Backend): ReadStep {
   const { encoding, length, maxLength } = node
   const unitBits = encoding.unitBytes * 8
-  const readCount: (reader: BitReader) => number =
+  const readCount: (reader: ReadCursor) => number =
     length.rule === 'terminated'
       ? (reader) => findTerminator(node, reader)
       : countReader(length, maxLength, unitBits, unitOf(encoding), backend)
@@ -55,7 +56,7 @@ export function textReader(node: TextNode, backend: Backend): ReadStep {
 }
 
 /** Gives the units up to and including the NUL. If the input ends first, the reader is left at the cut. */
-export function findTerminator(node: TextNode, reader: BitReader): number {
+export function findTerminator(node: TextNode, reader: ReadCursor): number {
   const unitBits = node.encoding.unitBytes * 8
   const units = terminatedUnits(node, reader.bytes, reader.position, reader.end)
   if (units * unitBits <= reader.remainingBits) return units
@@ -68,7 +69,7 @@ export function bytesWriter(node: BytesNode, backend: Backend): WriteStep {
   return (writer, value) => {
     if (!isUint8Array(value)) return wrongType('a Uint8Array', value)
     writeCount(writer, value.length)
-    writer.putBits(value, 0, value.length * 8)
+    putBits(writer, value, 0, value.length * 8)
     if (node.length.rule === 'rest') markRest(writer, 8)
   }
 }
@@ -76,7 +77,7 @@ export function bytesWriter(node: BytesNode, backend: Backend): WriteStep {
 export function bytesReader({ length, maxLength }: BytesNode, backend: Backend): ReadStep {
   const readCount = countReader(length, maxLength, 8, 'byte', backend)
   return (reader) => {
-    const value = reader.readBytes(readCount(reader))
+    const value = takeBytes(reader, readCount(reader))
     if (length.rule === 'rest') markRest(reader, 8)
     return value
   }

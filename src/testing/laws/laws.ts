@@ -1,6 +1,6 @@
 import { toIssue } from '../../bits/fault.js'
 import type { CodecOptions } from '../../bits/options.js'
-import { BitWriter } from '../../bits/writer.js'
+import { BitWriter } from '../../runtime/bit-writer.js'
 import { activeBackend, setBackend } from '../../runtime/choice.js'
 import type { Codec } from '../../runtime/codec.js'
 import { makeCodec } from '../../runtime/make.js'

@@ -1,8 +1,8 @@
 import { under, WRITING, type Ambient } from '../../bits/ambient.js'
 import { NO_BYTES } from '../../bits/cursor.js'
 import type { CodecOptions } from '../../bits/options.js'
-import { BitReader } from '../../bits/reader.js'
-import type { BitWriter } from '../../bits/writer.js'
+import { ReadCursor } from '../../bits/reader.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import { attempt } from '../../runtime/attempt.js'
 import type { Backend } from '../../runtime/backend.js'
 import { aroundOf } from '../../runtime/frames.js'
@@ -32,12 +32,12 @@ export class Probe {
     return `${version} ${isVersioned} ${maxDepth} ${maxItems} ${this.backend === interpreter}`
   }
 
-  writing<R>(use: (writer: BitWriter) => R): R {
+  writing<R>(use: (writer: WriteCursor) => R): R {
     return outsideCall(use, this.ambient, this.backend)
   }
 
-  reading<R>(use: (reader: BitReader) => R, bytes: Uint8Array = NO_BYTES): R {
-    const reader = new BitReader(NO_BYTES)
+  reading<R>(use: (reader: ReadCursor) => R, bytes: Uint8Array = NO_BYTES): R {
+    const reader = new ReadCursor()
     reader.open(bytes, this.ambient)
     return attempt(use, reader, undefined, this.backend)
   }

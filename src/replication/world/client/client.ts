@@ -1,4 +1,4 @@
-import type { BitReader } from '../../../bits/reader.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import { knownOptions } from '../../../runtime/options.js'
 import type { Client } from '../api/client.js'
 import type { EndpointOptions } from '../api/endpoint.js'

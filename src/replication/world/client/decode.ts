@@ -1,5 +1,5 @@
 import { within } from '../../../bits/fault.js'
-import type { BitReader } from '../../../bits/reader.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import { fallBack } from '../../../runtime/fallback.js'
 import { generateReadDelta } from '../generated/read-delta.js'
 import { isWorthGenerating } from '../generated/shared.js'

@@ -1,6 +1,6 @@
 import { within } from '../../../bits/fault.js'
-import type { BitReader } from '../../../bits/reader.js'
 import { readVarint } from '../../../bits/varint.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import { expectEnd } from '../../../runtime/message.js'
 import type { RemovalReason } from '../api/client.js'
 import { lanesDiffer } from '../wire/lanes.js'

@@ -1,5 +1,5 @@
 import { VIEW_THRESHOLD } from '../../../bits/cursor.js'
-import { BitReader } from '../../../bits/reader.js'
+import { BitReader } from '../../../runtime/bit-reader.js'
 import { isCompiling } from '../../../runtime/choice.js'
 import { fallBack } from '../../../runtime/fallback.js'
 import { generateReadValue } from '../generated/read-value.js'

@@ -1,5 +1,5 @@
 import { fail } from '../../../bits/fault.js'
-import { BitWriter } from '../../../bits/writer.js'
+import { BitWriter } from '../../../runtime/bit-writer.js'
 import type { Piece } from '../wire/items.js'
 import { PIECE_WINDOW } from '../wire/limits.js'
 

@@ -1,4 +1,4 @@
-import type { BitReader } from '../../../bits/reader.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import { takeFlag, violation } from '../wire/reading.js'
 import type { WordWriter } from '../wire/word-writer.js'
 import { RoundTrip } from './round-trip.js'

@@ -1,4 +1,4 @@
-import type { BitReader } from '../../../bits/reader.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import type { WordWriter } from '../wire/word-writer.js'
 
 /** Something that a packet carried, and that wants to know its fate. It is told once. */

@@ -1,5 +1,5 @@
-import { BitReader } from '../../../bits/reader.js'
 import { readVarint } from '../../../bits/varint.js'
+import { BitReader } from '../../../runtime/bit-reader.js'
 import { READ_OPTIONS } from '../wire/blocks.js'
 import { writeGreeting } from '../wire/greeting.js'
 import { readItems } from '../wire/items.js'

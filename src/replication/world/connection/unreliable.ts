@@ -1,6 +1,6 @@
-import type { BitReader } from '../../../bits/reader.js'
 import { readVarint } from '../../../bits/varint.js'
 import { crc32 } from '../../../combinators/crc32.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import { takeFlag, violation } from '../wire/reading.js'
 import type { WordWriter } from '../wire/word-writer.js'
 import { Flight } from './flight.js'

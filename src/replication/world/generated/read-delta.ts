@@ -1,4 +1,4 @@
-import type { BitReader } from '../../../bits/reader.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import type { Lanes } from '../wire/lanes.js'
 import type { Audience } from '../wire/layout.js'
 import { MAX_ORDER, MAX_RAW_BITS } from '../wire/residuals.js'

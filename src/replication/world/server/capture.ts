@@ -1,10 +1,11 @@
 import { WRITING } from '../../../bits/ambient.js'
 import { VIEW_THRESHOLD } from '../../../bits/cursor.js'
 import { toIssue, within } from '../../../bits/fault.js'
-import { BitWriter } from '../../../bits/writer.js'
+import { overwrite } from '../../../bits/writer.js'
 import type { WriteStep } from '../../../runtime/backend.js'
+import { BitWriter } from '../../../runtime/bit-writer.js'
 import { isCompiling } from '../../../runtime/choice.js'
-import { compiler, warming } from '../../../runtime/compiled.js'
+import { compiler } from '../../../runtime/compiled.js'
 import { countFallback } from '../../../runtime/fallback.js'
 import { interpreter } from '../../../runtime/interpreter/index.js'
 import type { CaptureIssue } from '../api/server.js'
@@ -55,7 +56,7 @@ export class Capture {
   prepare(): void {
     this.write = (isCompiling() ? compiler : interpreter).writerOf(this.layout.lanesNode)
     this.writer.open(0, WRITING)
-    this.writer.backend = isCompiling() ? warming : interpreter
+    this.writer.backend = isCompiling() ? compiler : interpreter
   }
 
   /** Reads the tracked fields, and gives whether any code changed. */
@@ -118,7 +119,7 @@ export class Capture {
     let position = 0
     for (const field of this.layout.fields) {
       const block = field.isLaned ? readField(entity, field, undefined, issues) : undefined
-      if (block) this.writer.overwrite(position, block.bytes, field.bits)
+      if (block) overwrite(this.writer, position, block.bytes, field.bits)
       position += field.bits
     }
   }

@@ -1,5 +1,5 @@
 import { demand, demandOneOf, show } from '../../../bits/fault.js'
-import type { BitReader } from '../../../bits/reader.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import type { BandwidthReport, Link, LinkOptions } from '../api/server.js'
 import { BaseEndpoint, type Commit } from '../connection/endpoint.js'
 import type { Failures } from '../connection/listeners.js'

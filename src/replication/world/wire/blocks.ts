@@ -2,9 +2,10 @@ import { Ambient, WRITING } from '../../../bits/ambient.js'
 import { fail } from '../../../bits/fault.js'
 import type { CodecOptions } from '../../../bits/options.js'
 import { borrowWriter, returnWriter } from '../../../bits/pool.js'
-import { BitReader } from '../../../bits/reader.js'
-import type { BitWriter } from '../../../bits/writer.js'
+import type { ReadCursor } from '../../../bits/reader.js'
+import type { WriteCursor } from '../../../bits/writer.js'
 import type { BitString } from '../../../runtime/aside.js'
+import { BitReader } from '../../../runtime/bit-reader.js'
 import { Job } from '../../../runtime/job.js'
 import { holds, sameBits } from '../../../runtime/same.js'
 import { extentOf } from '../../../schema/measure.js'
@@ -34,11 +35,11 @@ type Pair = readonly [baseline: unknown, target: unknown]
 
 /** One field's values as blocks: whole, or as a delta when that is shorter. */
 export class BlockCodec {
-  readonly reading: Job<BitReader, unknown, unknown>
-  private readonly writing: Job<BitWriter, unknown, unknown>
-  private readonly readingDelta: Job<BitReader, unknown, unknown>
-  private readonly writingDelta: Job<BitWriter, Pair, unknown>
-  private readonly comparing: Job<BitWriter, Pair, boolean>
+  readonly reading: Job<ReadCursor, unknown, unknown>
+  private readonly writing: Job<WriteCursor, unknown, unknown>
+  private readonly readingDelta: Job<ReadCursor, unknown, unknown>
+  private readonly writingDelta: Job<WriteCursor, Pair, unknown>
+  private readonly comparing: Job<WriteCursor, Pair, boolean>
   private readonly minBits: number
   private readonly isFixed: boolean
   private readonly hasDeltas: boolean
@@ -71,7 +72,7 @@ export class BlockCodec {
     out.putBytes(bytes, 0, bits)
   }
 
-  read(reader: BitReader): unknown {
+  read(reader: ReadCursor): unknown {
     const bits = this.minBits + (this.isFixed ? 0 : takeGolomb(reader, LENGTH_ORDER))
     return readBlock(reader, bits, this.reading, undefined)
   }
@@ -85,7 +86,7 @@ export class BlockCodec {
     out.putBytes(delta.bytes, 0, delta.bits)
   }
 
-  readChange(reader: BitReader, baseline: unknown): unknown {
+  readChange(reader: ReadCursor, baseline: unknown): unknown {
     if (!this.hasDeltas || !takeFlag(reader)) return this.read(reader)
     return readBlock(reader, takeGolomb(reader, LENGTH_ORDER), this.readingDelta, baseline)
   }
@@ -118,7 +119,7 @@ export class BlockCodec {
   }
 }
 
-function blockOf<A>(job: Job<BitWriter, A, unknown>, value: A, last?: Block): Block {
+function blockOf<A>(job: Job<WriteCursor, A, unknown>, value: A, last?: Block): Block {
   const writer = borrowWriter()
   try {
     writer.open(0, WORLD_WRITING)
@@ -131,9 +132,9 @@ function blockOf<A>(job: Job<BitWriter, A, unknown>, value: A, last?: Block): Bl
 
 /** Reads the next `bits` bits as if they were a message of their own. */
 function readBlock(
-  reader: BitReader,
+  reader: ReadCursor,
   bits: number,
-  job: Job<BitReader, unknown, unknown>,
+  job: Job<ReadCursor, unknown, unknown>,
   baseline: unknown,
 ): unknown {
   reader.need(bits)

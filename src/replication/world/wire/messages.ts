@@ -1,6 +1,6 @@
 import { toError, within } from '../../../bits/fault.js'
-import type { BitReader } from '../../../bits/reader.js'
 import { writeVarint } from '../../../bits/varint.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import { Job } from '../../../runtime/job.js'
 import { encodeMessage, expectEnd, type ReadJob, type WriteJob } from '../../../runtime/message.js'
 import { messagesOf, type MessageShape } from '../api/protocol.js'

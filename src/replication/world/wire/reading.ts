@@ -1,11 +1,11 @@
 import { fail } from '../../../bits/fault.js'
-import type { BitReader } from '../../../bits/reader.js'
+import type { ReadCursor } from '../../../bits/reader.js'
 
 /**
  * Reads an Exp-Golomb code of an order k from 0 to 31: z zeros, a one, and then z + k bits, lowest first, that
  * are added to (2^z − 1) × 2^k.
  */
-export function takeGolomb(reader: BitReader, order: number): number {
+export function takeGolomb(reader: ReadCursor, order: number): number {
   const { bytes, position } = reader
   if (position + 32 <= reader.end) {
     const at = position >>> 3
@@ -21,7 +21,7 @@ export function takeGolomb(reader: BitReader, order: number): number {
   return takeLongGolomb(reader, order)
 }
 
-function takeLongGolomb(reader: BitReader, order: number): number {
+function takeLongGolomb(reader: ReadCursor, order: number): number {
   let width = order
   while (!takeFlag(reader)) {
     if (++width > 32) violation(reader, 'a number is longer than 32 bits')
@@ -36,7 +36,7 @@ export function golombBits(value: number, order: number): number {
   return 2 * (31 - Math.clz32((value >>> order) + 1)) + 1 + order
 }
 
-export function takeFlag(reader: BitReader): boolean {
+export function takeFlag(reader: ReadCursor): boolean {
   const { position } = reader
   if (position >= reader.end) reader.truncated(1)
   reader.position = position + 1
@@ -44,6 +44,6 @@ export function takeFlag(reader: BitReader): boolean {
 }
 
 /** Refuses a packet that no correct peer sends. */
-export function violation(reader: BitReader, reason: string): never {
+export function violation(reader: ReadCursor, reason: string): never {
   fail('protocol_violation', reason, reader.position)
 }

@@ -1,4 +1,4 @@
-import type { BitReader } from '../../../bits/reader.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import { golombBits, takeFlag, takeGolomb } from './reading.js'
 import type { WordWriter } from './word-writer.js'
 

@@ -1,4 +1,4 @@
-import type { BitReader } from '../../../bits/reader.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import type { Lanes } from './lanes.js'
 import type { FieldLayout } from './layout.js'
 import { takeGolomb, violation } from './reading.js'

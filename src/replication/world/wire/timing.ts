@@ -1,5 +1,5 @@
-import type { BitReader } from '../../../bits/reader.js'
 import { readVarint } from '../../../bits/varint.js'
+import type { BitReader } from '../../../runtime/bit-reader.js'
 import { takeFlag, takeGolomb } from './reading.js'
 import type { WordWriter } from './word-writer.js'
 

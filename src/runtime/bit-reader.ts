@@ -1,0 +1,97 @@
+import type { Either } from 'fp-ts/lib/Either.js'
+import { READING } from '../bits/ambient.js'
+import { ambientFor, BitCursor } from '../bits/cursor.js'
+import { demandInteger, toError, toIssue } from '../bits/fault.js'
+import type { BytesLike } from '../bits/input.js'
+import type { CodecIssue } from '../bits/issue.js'
+import { NO_OPTIONS, type CodecOptions, type Endian } from '../bits/options.js'
+import { ReadCursor, takeBytes } from '../bits/reader.js'
+import type { Codec } from './codec.js'
+import { left, right } from './either.js'
+import { nodeOf } from './make.js'
+import { readExplained, readInSequence } from './sequence.js'
+
+/** Settings for a {@link BitReader}. */
+export interface BitReaderOptions extends CodecOptions {
+  /** The byte order of codecs that do not state their own. Default: `'little'`. */
+  readonly endian?: Endian | undefined
+}
+
+/** The part of a `Codec<T>` that a reader needs. */
+export interface Readable<T> {
+  readonly decodeOrThrow: (bytes: BytesLike) => T
+}
+
+/**
+ * Reads bits, bytes and codecs in sequence. A read that fails throws `CodecError` and moves nothing.
+ *
+ * @example
+ * const reader = new BitReader(packet)
+ * const kind = reader.readBits(3)
+ * const player = reader.read(Player)
+ */
+export class BitReader extends BitCursor {
+  constructor(bytes: BytesLike, options: BitReaderOptions = NO_OPTIONS) {
+    super()
+    const ambient = ambientFor(READING, options, 'BitReader')
+    try {
+      this.open(bytes, ambient)
+    } catch (thrown) {
+      throw toError(thrown)
+    }
+  }
+
+  /** The bits left in the input, or in the sized block being read. */
+  get remainingBits(): number {
+    return this.end - this.position
+  }
+
+  /** Reads the next value with a codec. */
+  read<T>(codec: Readable<T>): T {
+    return readInSequence(this, nodeOf(codec as Codec<T>, 'read')) as T
+  }
+
+  /** Like {@link read}, but gives the issue instead of throwing it. Inside a `custom` codec, use this to recover. */
+  tryRead<T>(codec: Readable<T>): Either<CodecIssue, T> {
+    const node = nodeOf(codec as Codec<T>, 'tryRead')
+    try {
+      return right(readExplained(this, node) as T)
+    } catch (thrown) {
+      return left(toIssue(thrown, this.start))
+    }
+  }
+
+  /** Reads 0 to 53 bits, lowest first, as an unsigned number. */
+  readBits(count: number): number {
+    demandInteger('readBits', 'count', count, 0, 53)
+    this.need(count)
+    return count <= 32 ? this.take(count) : this.take(32) + this.take(count - 32) * 2 ** 32
+  }
+
+  /** Reads one bit. */
+  readBool(): boolean {
+    return this.take(1) === 1
+  }
+
+  /** Reads `count` bytes, at any bit offset, into a new array. */
+  readBytes(count: number): Uint8Array<ArrayBuffer> {
+    demandInteger('readBytes', 'count', count, 0)
+    return takeBytes(this, count)
+  }
+
+  /** Passes over `count` bits. */
+  skipBits(count: number): void {
+    demandInteger('skipBits', 'count', count, 0)
+    this.skip(count)
+  }
+
+  /** Passes over the bits before the next whole byte. */
+  align(): void {
+    this.skip(this.gapTo(8))
+  }
+}
+
+// A reader is a `ReadCursor` with a public face. Its declaration leaves that out, and so do bundles that only decode.
+/** @internal */
+export interface BitReader extends ReadCursor {}
+Object.setPrototypeOf(BitReader.prototype, ReadCursor.prototype)

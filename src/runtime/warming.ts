@@ -1,0 +1,44 @@
+import type { BitCursor } from '../bits/cursor.js'
+import { childrenOf } from '../schema/children.js'
+import type { Node } from '../schema/node.js'
+import type { Backend } from './backend.js'
+import { compiler } from './compiled.js'
+import { engines } from './engines.js'
+import { buildReader, buildWriter } from './interpreter/index.js'
+import { planOf } from './plan.js'
+
+/** About as many interpreted uses as one compilation costs. */
+const USES_BEFORE_COMPILING = 32
+
+/**
+ * For nodes that turn up while a call runs, from `bind` or a custom codec. They may be built afresh each
+ * time, so they are interpreted until they have come back often enough to be worth compiling.
+ */
+const warming: Backend = {
+  engines,
+  writerOf: (node) =>
+    isWarm(node) ? compiler.writerOf(node) : (planOf(node).warmingWrite ??= buildWriter(node, warming)),
+  readerOf: (node) =>
+    isWarm(node) ? compiler.readerOf(node) : (planOf(node).warmingRead ??= buildReader(node, warming)),
+}
+
+function isWarm(node: Node): boolean {
+  const plan = planOf(node)
+  const { uses = 0 } = plan
+  // A leaf gains nothing from a function of its own, so its count stops short.
+  if (uses < USES_BEFORE_COMPILING) plan.uses = uses + 1
+  else if (uses === USES_BEFORE_COMPILING) plan.uses = childrenOf(node).length > 0 ? Infinity : uses + 1
+  return uses === Infinity
+}
+
+/** The back end for nodes that a step of `backend` meets only as it runs. */
+export function forLateNodes(backend: Backend): Backend {
+  // The compiler may be that of another installed copy.
+  if (backend.engines !== engines) backend.engines.guests.add(engines)
+  return 'emittersOf' in backend ? warming : backend
+}
+
+/** The same, for the call that a cursor is in. */
+export function backendOf(cursor: BitCursor): Backend {
+  return forLateNodes(cursor.backend as Backend)
+}
