@@ -3,7 +3,7 @@ import type { Node } from '../schema/node.js'
 import type { Builder } from './builder.js'
 import type { Host, LaneEmitters, Source } from './emitters.js'
 import { floatValue } from './floats.js'
-import type { Expression } from './form.js'
+import { lowBits, or, shl, shr, type Expression } from './form.js'
 
 // Codes as a row of integers, in place of bytes. The lanes are those of `laneWidths`.
 
@@ -11,6 +11,17 @@ import type { Expression } from './form.js'
 export function suitsLanes(node: Node, host: Host): boolean {
   if (!host.emittersOf(node, true)?.suitsLanes) return false
   return (node.kind === 'table' ? [node.tag] : childrenOf(node)).every((child) => suitsLanes(child, host))
+}
+
+/** A `nextLane` that cuts the lanes out of words in which they lie end to end, as they do on the wire. */
+export function lanesOfWords(words: readonly Expression[]): (bits: number) => Expression {
+  let offset = 0
+  return (bits) => {
+    const [index, shift] = [offset >>> 5, offset & 31]
+    offset += bits
+    const low = shr(words[index]!, shift)
+    return lowBits(shift + bits > 32 ? or(low, shl(words[index + 1]!, 32 - shift)) : low, bits)
+  }
 }
 
 /** Reads a node that `suitsLanes` from the lanes that `nextLane` gives, each with no bit set above its width. */

@@ -1,7 +1,7 @@
 import { demand, demandOneOf, show } from '../../bits/fault.js'
 import { entriesOf, fieldOf, structNode, type ShapeValue } from '../../combinators/shape.js'
 import type { AnyCodec, Codec, Infer } from '../../runtime/codec.js'
-import { makeCodec } from '../../runtime/make.js'
+import { makeCodec, nodeOf } from '../../runtime/make.js'
 import { knownOptions } from '../../runtime/options.js'
 import type { PlainField } from '../../schema/node.js'
 import {
@@ -130,6 +130,8 @@ export function fieldsOfComponent(
 ): readonly ComponentField[] {
   const fields = (given as Partial<AnyComponent> | undefined)?.fields
   demand(Array.isArray(fields), caller, `${name} must be a component, got ${show(given)}`)
+  // Lets this copy of the library run a component that another installed copy made.
+  nodeOf(given.codec, caller, name)
   return fields
 }
 

@@ -1,101 +1,124 @@
+import { borrowReader, returnReader } from '../../bits/pool.js'
+import { BitWriter } from '../../bits/writer.js'
 import { extentOf } from '../../schema/measure.js'
-import type { LayoutField } from './layout.js'
-import type { CarriedField } from './unpack.js'
+import { idsOf, type MissingReference } from '../references/missing.js'
+import { wordsFor, type LayoutField } from './layout.js'
 
-/** The small fields of an object share one array, since an array for each would take far more memory than its content. */
+/**
+ * Where an object's small fields are in the array that they share. An array for each would take far more memory
+ * than its content. A slot is a word for the field's size in bits plus one, 0 if it is empty, and then those bits.
+ */
 export interface Slots {
-  /** By a field's index, where its slot starts. A slot is 0 if empty, or else its size plus one and its bytes. */
+  /** By a field's index, the word at which its slot starts. */
   readonly starts: readonly (number | undefined)[]
-  readonly byteLength: number
+  readonly length: number
 }
 
-const MAX_SLOT_BYTES = 64
+const MAX_SLOT_BITS = 512
 
 export function slotsFor(fields: readonly LayoutField[]): Slots {
   const starts: (number | undefined)[] = []
-  let byteLength = 0
+  let length = 0
   for (const { index, node } of fields) {
-    const size = Math.ceil(extentOf(node).maxBits / 8)
-    if (size > MAX_SLOT_BYTES) continue
-    starts[index] = byteLength
-    byteLength += 1 + size
+    const { maxBits } = extentOf(node)
+    if (maxBits > MAX_SLOT_BITS) continue
+    starts[index] = length
+    length += 1 + wordsFor(maxBits)
   }
-  return { starts, byteLength }
+  return { starts, length }
 }
 
 /** Each field of one object as it was last carried. Its bits tell a change, and can be read again for references. */
 export class HeldFields {
-  private readonly small: Uint8Array
-  /** The fields that have no slot, by index. */
-  private readonly large: (Uint8Array | undefined)[] = []
-  /** The ids that are not known, for the fields that have any. */
-  private missing: Map<LayoutField, readonly number[]> | undefined = undefined
+  readonly words: Int32Array
+  /** By index, a slot of its own for each field that has none in `words`. */
+  private readonly large: (Int32Array | undefined)[] = []
+  /** The references that are not known, for the fields that have any. */
+  private missing: Map<LayoutField, readonly MissingReference[]> | undefined = undefined
 
   constructor(private readonly slots: Slots) {
-    this.small = new Uint8Array(slots.byteLength)
+    this.words = new Int32Array(slots.length)
   }
 
-  bitsOf({ index }: LayoutField): Uint8Array | undefined {
-    const slot = this.slots.starts[index]
-    if (slot === undefined) return this.large[index]
-    return this.small[slot] ? this.small.subarray(slot + 1, slot + this.small[slot]) : undefined
+  has(field: LayoutField): boolean {
+    return !!this.arrayOf(field)?.[this.startOf(field)]
   }
 
-  /** Gives whether the field is new, has other bits, or lacks other references than before. */
-  keep(carried: CarriedField): boolean {
-    const hasOtherBits = this.keepBits(carried)
-    return this.keepMissing(carried) || hasOtherBits
+  /** The bits of a field that it `has`. */
+  bitsOf(field: LayoutField): Uint8Array {
+    const words = this.arrayOf(field)!
+    const writer = new BitWriter()
+    let at = this.startOf(field)
+    for (let left = (words[at++]! >>> 0) - 1; left > 0; left -= 32)
+      writer.put(words[at++]!, Math.min(left, 32))
+    return writer.toBytes()
+  }
+
+  /**
+   * Holds the bits of `bytes` from `start` up to `end`. Gives whether the field is new, has other bits, or lacks
+   * other references than before.
+   */
+  keep(
+    field: LayoutField,
+    bytes: Uint8Array,
+    start: number,
+    end: number,
+    missing: readonly MissingReference[] | undefined,
+  ): boolean {
+    const hasOtherBits = this.keepBits(field, bytes, start, end)
+    return this.keepMissing(field, missing) || hasOtherBits
   }
 
   forget(field: LayoutField): void {
-    const slot = this.slots.starts[field.index]
-    if (slot === undefined) this.large[field.index] = undefined
-    else this.small[slot] = 0
+    if (this.slots.starts[field.index] === undefined) this.large[field.index] = undefined
+    else this.words[this.startOf(field)] = 0
     this.missing?.delete(field)
   }
 
   missingIds(): number[] {
-    return this.missing?.size ? [...new Set([...this.missing.values()].flat())] : []
+    return this.missing?.size ? idsOf([...this.missing.values()].flat()) : []
   }
 
-  /** The fields that lack an id for which `isKnown` now holds. */
-  waitingFor(isKnown: (id: number) => unknown): LayoutField[] {
-    return [...(this.missing ?? [])].filter(([, ids]) => ids.some(isKnown)).map(([field]) => field)
+  /** The fields that lack a reference which would resolve now. */
+  resolvable(): LayoutField[] {
+    return [...(this.missing ?? [])]
+      .filter(([, missing]) => missing.some(({ id, resolver }) => resolver?.resolve?.(id)))
+      .map(([field]) => field)
   }
 
-  private keepBits(carried: CarriedField): boolean {
-    const { small, large } = this
-    const { index } = carried.field
-    const size = (carried.end - carried.start + 7) >>> 3
-    const slot = this.slots.starts[index]
-    if (slot === undefined) {
-      const isResized = large[index]?.length !== size
-      if (isResized) large[index] = new Uint8Array(size)
-      return overwrite(large[index]!, 0, carried) || isResized
+  private arrayOf({ index }: LayoutField): Int32Array | undefined {
+    return this.slots.starts[index] === undefined ? this.large[index] : this.words
+  }
+
+  private startOf({ index }: LayoutField): number {
+    return this.slots.starts[index] ?? 0
+  }
+
+  private keepBits(field: LayoutField, bytes: Uint8Array, start: number, end: number): boolean {
+    const size = end - start
+    let words = this.arrayOf(field)
+    if (!words || (words !== this.words && words.length !== 1 + wordsFor(size)))
+      words = this.large[field.index] = new Int32Array(1 + wordsFor(size))
+    let at = this.startOf(field)
+    let difference = words[at]! ^ (size + 1)
+    words[at++] = size + 1
+    const reader = borrowReader()
+    reader.bytes = bytes
+    reader.position = start
+    reader.end = end
+    for (let left = size; left > 0; left -= 32) {
+      const word = reader.take(Math.min(left, 32))
+      difference |= words[at]! ^ word
+      words[at++] = word
     }
-    const isResized = small[slot] !== size + 1
-    small[slot] = size + 1
-    return overwrite(small, slot + 1, carried) || isResized
+    returnReader(reader)
+    return difference !== 0
   }
 
-  private keepMissing({ field, missing }: CarriedField): boolean {
+  private keepMissing(field: LayoutField, missing: readonly MissingReference[] | undefined): boolean {
     if (!missing) return this.missing?.delete(field) ?? false
     const before = this.missing?.get(field)
     ;(this.missing ??= new Map()).set(field, missing)
-    return before?.length !== missing.length || before.some((id, at) => id !== missing[at])
+    return before?.length !== missing.length || before.some(({ id }, at) => id !== missing[at]!.id)
   }
-}
-
-/** Copies a field's bits to the byte `at`, and gives whether they differ from what was there. */
-function overwrite(target: Uint8Array, at: number, { bytes, start, end }: CarriedField): boolean {
-  const shift = start & 7
-  let differs = 0
-  for (let from = start >>> 3, left = end - start; left > 0; at++, from++, left -= 8) {
-    const width = left < 8 ? left : 8
-    const pair = shift + width > 8 ? bytes[from]! | (bytes[from + 1]! << 8) : bytes[from]!
-    const byte = (pair >>> shift) & ((1 << width) - 1)
-    differs |= byte ^ target[at]!
-    target[at] = byte
-  }
-  return differs !== 0
 }

@@ -1,3 +1,4 @@
+import type { Ambient } from '../../bits/ambient.js'
 import { existsAt, nodeAt } from '../../schema/versions.js'
 import type { AnyComponent, ComponentField } from './definition.js'
 
@@ -45,15 +46,25 @@ export function wordsFor(bits: number): number {
   return (bits + 31) >>> 5
 }
 
-/** Makes `build` run once for each component and version, since there may be thousands of objects of each. */
+/** So many bits, cut into whole words and a last one that may be shorter. */
+export function wordWidths(bits: number): number[] {
+  return Array.from({ length: wordsFor(bits) }, (_, index) => Math.min(bits - index * 32, 32))
+}
+
+/**
+ * Makes `build` run once for each component and version, since there may be thousands of objects of each. If it
+ * depends on more of the ambient state than the version, `keyOf` must tell that apart.
+ */
 export function perLayout<V>(
-  build: (layout: UpdateLayout) => V,
-): (component: AnyComponent, version: number | undefined) => V {
-  const built = new WeakMap<AnyComponent, Map<number | undefined, V>>()
-  return (component, version) => {
-    let byVersion = built.get(component)
-    if (!byVersion) built.set(component, (byVersion = new Map()))
-    if (!byVersion.has(version)) byVersion.set(version, build(layoutAt(component, version)))
-    return byVersion.get(version)!
+  build: (layout: UpdateLayout, ambient: Ambient) => V,
+  keyOf: (ambient: Ambient) => unknown = ({ version }) => version,
+): (component: AnyComponent, ambient: Ambient) => V {
+  const built = new WeakMap<AnyComponent, Map<unknown, V>>()
+  return (component, ambient) => {
+    let byKey = built.get(component)
+    if (!byKey) built.set(component, (byKey = new Map()))
+    const key = keyOf(ambient)
+    if (!byKey.has(key)) byKey.set(key, build(layoutAt(component, ambient.version), ambient))
+    return byKey.get(key)!
   }
 }

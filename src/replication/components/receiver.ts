@@ -3,13 +3,19 @@ import { READING, under, type Ambient } from '../../bits/ambient.js'
 import { demand, demandOptions, Fault, isFault, show, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
-import type { CodecOptions, ReferenceResolver } from '../../bits/options.js'
-import { BitReader } from '../../bits/reader.js'
+import type { CodecOptions } from '../../bits/options.js'
+import { borrowReader, returnReader } from '../../bits/pool.js'
+import type { BitReader } from '../../bits/reader.js'
+import { isCompiling, link } from '../../runtime/choice.js'
+import { warming } from '../../runtime/compiled.js'
 import { left, right } from '../../runtime/either.js'
+import { fallBack } from '../../runtime/fallback.js'
 import { Job } from '../../runtime/job.js'
+import { lookBack } from '../../runtime/look-back.js'
 import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
-import { watching } from '../references/watch.js'
-import { assigner, copier, remove, type Assign, type Copy, type Fields } from './assign.js'
+import { hasKey } from '../../schema/node.js'
+import { collectingMissing, takeMissing } from '../references/missing.js'
+import { applyRoutine, type ApplyUpdate, type Outcome, type Replica } from './apply-routine.js'
 import {
   fieldsOfComponent,
   isOwner,
@@ -22,7 +28,8 @@ import {
 } from './definition.js'
 import { HeldFields, slotsFor, type Slots } from './held.js'
 import { perLayout, type LayoutField } from './layout.js'
-import { fieldReader, updateReader, type CarriedField, type Reading } from './unpack.js'
+import { merged, remove, type Fields } from './state.js'
+import { fieldReader, updateReader, type CarriedField } from './unpack.js'
 
 /** Settings for {@link createReceiver}. */
 export interface ReceiverOptions<State> extends CodecOptions {
@@ -80,81 +87,100 @@ export function createReceiver<C extends AnyComponent>(
   return new ComponentReceiver(component, into as Fields | undefined, options) as unknown as Receiver<C>
 }
 
-interface Outcome {
-  readonly state: Fields
-  readonly update: Fields
-  readonly changed: string[]
-  readonly missing: number[]
-  extra?: unknown
-}
-
 /** What all the receivers of a component share. */
 interface ReceivePlan {
   /** Those that have a value, in source order. */
   readonly fields: readonly LayoutField[]
-  readonly job: ReadJob<Reading, CarriedField[]>
   readonly slots: Slots
-  readonly assign: Assign
-  readonly copy: Copy
+  /** The exact path, which also takes each first update. */
+  readonly job: ReadJob<boolean, CarriedField[]>
+  readonly generate: () => ApplyUpdate
+  generated: ApplyUpdate | undefined
 }
 
 const planOf = /* @__PURE__ */ perLayout((layout): ReceivePlan => {
   const fields = [...layout.fields, ...layout.absent]
     .filter(({ presence }) => presence !== 'filler')
     .sort((a, b) => a.index - b.index)
+  const slots = slotsFor(fields)
   const job = new Job((backend) => updateReader(layout, backend))
-  return { fields, job, slots: slotsFor(fields), assign: assigner(fields), copy: copier(fields) }
+  return {
+    fields,
+    slots,
+    job,
+    generate: () => link(applyRoutine(layout, fields, slots)),
+    generated: undefined,
+  }
 })
 
-class ComponentReceiver implements Reading {
+/** Runs the exact path's reading: by itself, or to explain a failure of the generated function. */
+type Run = <R>(exact: () => R) => R
+
+const atOnce: Run = (exact) => exact()
+
+class ComponentReceiver implements Replica {
   state: Fields | undefined
-  readonly unknownIds: number[] = []
-  isFirst = true
-  private readonly options: Ambient
-  private readonly resolver: ReferenceResolver | undefined
+  commits = 0
   // Both are made for the first update, since the lack of a version is that update's `Left`.
+  held: HeldFields | undefined = undefined
   private plan: ReceivePlan | undefined = undefined
-  private held: HeldFields | undefined = undefined
+  private readonly ambient: Ambient
 
   constructor(
     private readonly component: AnyComponent,
-    private readonly into: Fields | undefined,
+    readonly into: Fields | undefined,
     options: CodecOptions,
   ) {
     this.state = into
-    this.resolver = options.references
-    const references = watching(options.references, (id) => this.unknownIds.push(id))
-    this.options = under(READING, { ...options, references })
+    this.ambient = collectingMissing(under(READING, options))
   }
 
   apply(bytes: BytesLike): Either<CodecIssue, Outcome> {
-    let carried: CarriedField[]
+    if (!this.held || !isCompiling()) return this.applyExactly(bytes, atOnce)
+    const { commits } = this
+    const reader = borrowReader()
     try {
-      carried = this.checkSynced(decodeMessage(this.job(), this, bytes, this.options, expectEnd))
+      reader.open(bytes, this.ambient)
+      return right(this.runGenerated(reader, expectMessageEnd))
     } catch (thrown) {
-      return left(toIssue(thrown))
+      if (this.commits !== commits) throw thrown
+      return this.applyExactly(bytes, this.after(thrown))
+    } finally {
+      returnReader(reader)
     }
-    return right(this.commit(carried))
   }
 
   read(reader: BitReader, readExtra?: (reader: BitReader) => unknown): Either<CodecIssue, Outcome> {
-    demand(reader instanceof BitReader, 'read', 'give a BitReader')
-    const { position, version: activeVersion } = reader
-    if (activeVersion !== undefined && activeVersion !== this.options.version)
-      demand(false, 'read', `the reader has the version ${activeVersion}: give createReceiver the same`)
-    let carried: CarriedField[]
+    // Not `instanceof`, which would refuse the reader of another installed copy.
+    demand(typeof reader?.take === 'function', 'read', 'give a BitReader')
+    const { position, version } = reader
+    if (version !== undefined && version !== this.ambient.version)
+      demand(false, 'read', `the reader has the version ${version}: give createReceiver the same`)
+    // Inside a `custom` codec, the call in progress has chosen the back end.
+    if (!this.held || !isCompiling() || reader.backend) return this.readExactly(reader, readExtra, atOnce)
+    let step = 'fields' as 'fields' | 'extra' | 'commit'
     let extra: unknown
-    try {
-      carried = this.checkSynced(this.readFields(reader))
+    const beforeCommit = (aside: BitReader): void => {
+      step = 'extra'
+      reader.position = aside.position
       extra = readExtra?.(reader)
-    } catch (thrown) {
-      const { bitOffset } = reader
-      reader.rewind(position)
-      return left(isFault(thrown) ? toIssue(thrown, reader.start) : { ...toIssue(thrown), bitOffset })
+      step = 'commit'
     }
-    const outcome = this.commit(carried)
-    outcome.extra = extra
-    return right(outcome)
+    const applyAside = (aside: BitReader): Outcome => {
+      aside.start = reader.start
+      aside.ambient = this.ambient
+      return this.runGenerated(aside, beforeCommit)
+    }
+    try {
+      const outcome = lookBack(reader, position, applyAside, reader.end)
+      outcome.extra = extra
+      return right(outcome)
+    } catch (thrown) {
+      if (step === 'commit') throw thrown
+      return step === 'extra'
+        ? refuse(reader, position, thrown)
+        : this.readExactly(reader, readExtra, this.after(thrown))
+    }
   }
 
   resolve(): Either<CodecIssue, Outcome | undefined> {
@@ -162,12 +188,10 @@ class ComponentReceiver implements Reading {
     if (!held) return right(undefined)
     let carried: CarriedField[]
     try {
-      carried = held
-        .waitingFor((id) => this.resolver?.resolve?.(id))
-        .map((field) => {
-          const job = new Job((backend) => fieldReader(field, backend))
-          return decodeMessage(job, this, held.bitsOf(field)!, this.options, (result) => result)
-        })
+      carried = held.resolvable().map((field) => {
+        const job = new Job((backend) => fieldReader(field, backend))
+        return decodeMessage(job, undefined, held.bitsOf(field), this.ambient, (result) => result)
+      })
     } catch (thrown) {
       return left(toIssue(thrown))
     }
@@ -176,9 +200,8 @@ class ComponentReceiver implements Reading {
 
   setRecipient(recipient: Recipient): string[] {
     const owns = isOwner(recipient, 'setRecipient')
-    const lost =
-      this.plan?.fields.filter((field) => !isVisible(field, owns) && this.held?.bitsOf(field)) ?? []
-    if (lost.length > 0) this.state = this.nextState()
+    const lost = this.plan?.fields.filter((field) => !isVisible(field, owns) && this.held?.has(field)) ?? []
+    if (lost.length > 0) this.state = this.into ?? merged(this.plan!.fields, this.state!, {})
     for (const field of lost) {
       this.held!.forget(field)
       remove(this.state!, field.key)
@@ -186,17 +209,61 @@ class ComponentReceiver implements Reading {
     return lost.map(({ key }) => key)
   }
 
+  private runGenerated(reader: BitReader, beforeCommit: (reader: BitReader) => void): Outcome {
+    const plan = this.plan!
+    reader.backend = warming
+    return (plan.generated ??= plan.generate())(reader, this, beforeCommit)
+  }
+
+  /** How to run the exact path once the generated function has failed with `thrown`. */
+  private after(thrown: unknown): Run {
+    // Drops what the unfinished field had collected.
+    takeMissing(this.ambient)
+    return (exact) => fallBack(thrown, exact)
+  }
+
+  private applyExactly(bytes: BytesLike, run: Run): Either<CodecIssue, Outcome> {
+    let carried: CarriedField[]
+    try {
+      carried = this.checkSynced(
+        run(() => decodeMessage(this.job(), !this.held, bytes, this.ambient, expectEnd)),
+      )
+    } catch (thrown) {
+      return left(toIssue(thrown))
+    }
+    return right(this.commit(carried))
+  }
+
+  private readExactly(
+    reader: BitReader,
+    readExtra: ((reader: BitReader) => unknown) | undefined,
+    run: Run,
+  ): Either<CodecIssue, Outcome> {
+    const { position } = reader
+    let carried: CarriedField[]
+    let extra: unknown
+    try {
+      carried = this.checkSynced(run(() => this.readFields(reader)))
+      extra = readExtra?.(reader)
+    } catch (thrown) {
+      return refuse(reader, position, thrown)
+    }
+    const outcome = this.commit(carried)
+    outcome.extra = extra
+    return right(outcome)
+  }
+
   private job(): ReceivePlan['job'] {
-    return (this.plan ??= planOf(this.component, this.options.version)).job
+    return (this.plan ??= planOf(this.component, this.ambient)).job
   }
 
   /** The fields were written under the sender's options, whatever those of the message around them. */
   private readFields(reader: BitReader): CarriedField[] {
     const { ambient } = reader
     if (!reader.backend) reader.emptyItems = 0
-    reader.ambient = this.options
+    reader.ambient = this.ambient
     try {
-      return this.job().run(reader, this)
+      return this.job().run(reader, !this.held)
     } finally {
       reader.ambient = ambient
     }
@@ -215,19 +282,31 @@ class ComponentReceiver implements Reading {
     ])
   }
 
-  private nextState(): Fields {
-    return this.into ?? (this.state ? this.plan!.copy(this.state) : {})
-  }
-
   private commit(carried: readonly CarriedField[]): Outcome {
-    const { slots, assign } = this.plan!
+    const { fields, slots } = this.plan!
     const held = (this.held ??= new HeldFields(slots))
     const changed: string[] = []
-    for (const each of carried) if (held.keep(each)) changed.push(each.field.key)
     const update: Fields = {}
-    const state = (this.state = this.nextState())
-    assign(carried, state, update)
-    this.isFirst = false
+    for (const { field, value, bytes, start, end, missing } of carried) {
+      if (held.keep(field, bytes, start, end, missing)) changed.push(field.key)
+      update[field.key] = value
+    }
+    const state = (this.state = this.into ?? merged(fields, this.state ?? {}, update))
+    for (const { field, value } of this.into ? carried : []) {
+      if (hasKey(field, value)) state[field.key] = value
+      else remove(state, field.key)
+    }
     return { state, update, changed, missing: held.missingIds() }
   }
+}
+
+function expectMessageEnd(reader: BitReader): void {
+  expectEnd(undefined, reader)
+}
+
+/** Gives the issue, and puts the reader back at `position`. */
+function refuse(reader: BitReader, position: number, thrown: unknown): Either<CodecIssue, never> {
+  const { bitOffset } = reader
+  reader.rewind(position)
+  return left(isFault(thrown) ? toIssue(thrown, reader.start) : { ...toIssue(thrown), bitOffset })
 }

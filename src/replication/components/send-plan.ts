@@ -1,3 +1,4 @@
+import type { Ambient } from '../../bits/ambient.js'
 import { isVisible, type ComponentField } from './definition.js'
 import { perLayout, wordsFor } from './layout.js'
 import { SnapshotFormat } from './snapshot.js'
@@ -19,7 +20,7 @@ export interface SendPlan {
   readonly mask: Int32Array
 }
 
-export const sendPlanOf = /* @__PURE__ */ perLayout((layout): SendPlan => {
+export const sendPlanOf = /* @__PURE__ */ perLayout((layout, ambient): SendPlan => {
   const maskOf = (test: (field: ComponentField) => boolean): Int32Array => {
     const mask = new Int32Array(wordsFor(layout.fields.length))
     layout.fields.forEach((field, bit) => (mask[bit >>> 5]! |= Number(test(field)) << bit))
@@ -27,14 +28,19 @@ export const sendPlanOf = /* @__PURE__ */ perLayout((layout): SendPlan => {
   }
   const audience = (owns: boolean): Audience => {
     const sees = (field: ComponentField): boolean => isVisible(field, owns)
-    return { visible: maskOf(sees), initial: new SnapshotFormat(layout, sees) }
+    return { visible: maskOf(sees), initial: new SnapshotFormat(layout, ambient, sees) }
   }
   return {
-    updated: new SnapshotFormat(layout, ({ condition }) => condition !== 'initialOnly'),
+    updated: new SnapshotFormat(layout, ambient, ({ condition }) => condition !== 'initialOnly'),
     always: maskOf(({ condition }) => condition === 'always'),
     restricted: maskOf(({ target }) => target !== 'all'),
     owner: audience(true),
     others: audience(false),
     mask: maskOf(() => false),
   }
-})
+}, settingsOf)
+
+/** All that a snapshot's direct function has compiled in. */
+function settingsOf({ version, maxDepth, maxItems, maxEmptyItems }: Ambient): string {
+  return `${version} ${maxDepth} ${maxItems} ${maxEmptyItems}`
+}

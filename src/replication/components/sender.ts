@@ -2,7 +2,7 @@ import { under, WRITING, type Ambient } from '../../bits/ambient.js'
 import { demand, demandOptions, show, toError } from '../../bits/fault.js'
 import { CodecError } from '../../bits/issue.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
-import { BitWriter } from '../../bits/writer.js'
+import type { BitWriter } from '../../bits/writer.js'
 import { SnapshotCache } from './cache.js'
 import {
   fieldsOfComponent,
@@ -53,7 +53,9 @@ export function createSender<C extends AnyComponent>(
   const { version = Infinity } = options
   const isNumber = typeof version === 'number' && !Number.isNaN(version)
   demand(isNumber, 'createSender', `version must be a number, got ${show(version)}`)
-  return new ComponentSender(sendPlanOf(component, version), options)
+  // A snapshot is larger than its update, so `maxBytes` does not apply to it.
+  const ambient = under(WRITING, options === NO_OPTIONS ? options : { ...options, maxBytes: undefined })
+  return new ComponentSender(sendPlanOf(component, ambient), ambient, options.maxBytes ?? MAX_BYTES)
 }
 
 const NOTHING: Updates = /* @__PURE__ */ Object.freeze({ owner: undefined, others: undefined })
@@ -64,20 +66,15 @@ class ComponentSender {
   private readonly due: Int32Array
   /** Fields for the next update, whatever their value, because some recipient may not hold the cached one. */
   private readonly owed: Int32Array
-  /** A snapshot is larger than its update, so `maxBytes` does not apply to it. */
-  private readonly snapshotOptions: Ambient
 
   constructor(
     private readonly plan: SendPlan,
-    private readonly options: CodecOptions,
+    private readonly ambient: Ambient,
+    private readonly maxBytes: number,
   ) {
     this.cache = new SnapshotCache(plan.updated)
     this.due = new Int32Array(plan.mask.length)
     this.owed = new Int32Array(plan.mask.length)
-    this.snapshotOptions = under(
-      WRITING,
-      options.maxBytes === undefined ? options : { ...options, maxBytes: undefined },
-    )
   }
 
   update(value: unknown): Updates {
@@ -102,7 +99,7 @@ class ComponentSender {
     const { due, owed } = this
     const { always } = this.plan
     try {
-      this.cache.refresh(value, this.snapshotOptions, owed)
+      this.cache.refresh(value, this.ambient, owed)
     } catch (thrown) {
       throw toError(thrown)
     }
@@ -135,13 +132,13 @@ class ComponentSender {
   }
 
   private takeInitial(value: unknown, { initial, visible }: Audience): SnapshotCache {
-    const { cache, owed, snapshotOptions } = this
+    const { cache, owed, ambient } = this
     const snapshot = new SnapshotCache(initial)
     // A field that is ahead of the cache could go back before the next update, and leave this recipient astray.
     const ahead = new Int32Array(owed.length)
     try {
-      snapshot.refresh(value, snapshotOptions, new Int32Array(owed.length))
-      if (!cache.isEmpty) cache.compare(value, snapshotOptions, ahead)
+      snapshot.refresh(value, ambient, new Int32Array(owed.length))
+      if (!cache.isEmpty) cache.compare(value, ambient, ahead)
     } catch (thrown) {
       throw toError(thrown)
     }
@@ -171,7 +168,7 @@ class ComponentSender {
 
   private toBytes(snapshot: SnapshotCache, mask: Int32Array): Uint8Array<ArrayBuffer> {
     const size = Math.ceil(bitsOfUpdate(snapshot, mask) / 8)
-    const limit = this.options.maxBytes ?? MAX_BYTES
+    const limit = this.maxBytes
     if (!(size <= limit)) {
       const message = `the message takes more than ${limit} bytes (maxBytes)`
       throw new CodecError({ code: 'limit_exceeded', path: [], bitOffset: 0, message })
@@ -180,13 +177,11 @@ class ComponentSender {
   }
 
   private write(writer: BitWriter, snapshot: SnapshotCache, mask: Int32Array, caller: string): void {
-    demand(writer instanceof BitWriter, caller, 'give a BitWriter')
-    const { version: activeVersion } = writer
-    if (activeVersion !== Infinity && activeVersion !== this.options.version)
-      demand(false, caller, `the writer has the version ${activeVersion}: give createSender the same`)
-    const bits = bitsOfUpdate(snapshot, mask)
-    writer.need(bits)
-    packUpdate(snapshot, mask, writer.bytes, writer.position)
-    writer.position += bits
+    // Not `instanceof`, which would refuse the writer of another installed copy.
+    demand(typeof writer?.put === 'function', caller, 'give a BitWriter')
+    const { version } = writer
+    if (version !== Infinity && version !== this.ambient.version)
+      demand(false, caller, `the writer has the version ${version}: give createSender the same`)
+    packUpdate(snapshot, mask, writer, bitsOfUpdate(snapshot, mask))
   }
 }

@@ -1,26 +1,35 @@
-import { WRITING, type Ambient } from '../../bits/ambient.js'
+import { under, type Ambient } from '../../bits/ambient.js'
 import { toFault } from '../../bits/fault.js'
+import type { ReferenceResolver } from '../../bits/options.js'
 import { borrowWriter, returnWriter } from '../../bits/pool.js'
 import { directWriting, TOO_LARGE } from '../../compiler/routines.js'
 import { isCompiling } from '../../runtime/choice.js'
 import { compiler } from '../../runtime/compiled.js'
 import { linked, ScratchMemory, type WriteToScratch } from '../../runtime/direct.js'
 import { runBy } from '../../runtime/engines.js'
-import { fallBack } from '../../runtime/fallback.js'
+import { fallBack, unlessRefused } from '../../runtime/fallback.js'
 import { Job } from '../../runtime/job.js'
 import { STRUCT } from '../../runtime/kinds.js'
 import type { WriteJob } from '../../runtime/message.js'
-import { extentOf, fixedBitsOf } from '../../schema/measure.js'
 import type { StructNode } from '../../schema/node.js'
 import type { ComponentField } from './definition.js'
 import type { UpdateLayout } from './layout.js'
 import { unroll, type Unrolled } from './unrolled.js'
-import { inWords } from './word-aligned.js'
+import { inWords, snapshotBitsOf } from './word-aligned.js'
 
 /** In place of a size: the snapshot has a word that holds it, in front of the field's own. */
 export const VARIABLE = -1
 
 const memory = /* @__PURE__ */ new ScratchMemory()
+
+/** The resolver of the sender that is writing to `memory`. */
+let resolver: ReferenceResolver | undefined
+
+/** What direct functions are compiled with, so that senders with different resolvers can share them. */
+const FORWARDING: ReferenceResolver = {
+  idOf: (target) => resolver?.idOf?.(target),
+  resolve: (id) => resolver?.resolve?.(id),
+}
 
 /**
  * Turns some of a value's fields into a snapshot: their wire bits, each field starting on a 32-bit word. So the
@@ -33,21 +42,26 @@ export class SnapshotFormat {
   readonly sizes: Int32Array
   private readonly node: StructNode
   private readonly job: WriteJob<unknown>
+  private readonly directAmbient: Ambient
+  /** The last snapshot fitted in `memory`, so the next one is tried there. */
+  private isSmall = true
   private direct: WriteToScratch | false | undefined = undefined
   private generated: Unrolled | false | undefined = undefined
 
   constructor(
     readonly layout: UpdateLayout,
+    ambient: Ambient,
     includes: (field: ComponentField) => boolean,
   ) {
     const { fields, absent } = layout
     const included = fields.filter(includes)
     this.maskBits = Int32Array.from(included, (field) => fields.indexOf(field))
-    this.sizes = Int32Array.from(included, ({ node }) => fixedBitsOf(node) ?? VARIABLE)
+    this.sizes = Int32Array.from(included, (field) => snapshotBitsOf(field) ?? VARIABLE)
     // An absent field takes no bits, but may refuse to lose its value.
-    const parts = [...included.flatMap(inWords), ...absent.filter(includes)]
+    const parts = [...included.flatMap((field) => inWords(field, layout)), ...absent.filter(includes)]
     this.node = runBy(STRUCT, { kind: 'struct', tuple: false, maskBits: 0, fields: parts })
     this.job = new Job((backend) => backend.writerOf(this.node))
+    this.directAmbient = under(ambient, { references: FORWARDING })
   }
 
   /** Generated code for the work on this format's snapshots, where there can be some. */
@@ -57,17 +71,24 @@ export class SnapshotFormat {
 
   /** Gives scratch memory that starts with the snapshot, until another codec runs. Throws a `Fault`. */
   take(value: unknown, ambient: Ambient): DataView {
-    if (ambient === WRITING && !memory.isBusy && isCompiling()) {
+    if (this.isSmall && !memory.isBusy && isCompiling()) {
       try {
-        this.direct ??=
-          extentOf(this.node).maxBits < 4000 &&
-          linked<WriteToScratch>(directWriting(this.node, ambient, compiler, memory))
-        if (this.direct && memory.write(this.direct, value) !== TOO_LARGE) return memory.view
+        this.direct ??= linked<WriteToScratch>(directWriting(this.node, this.directAmbient, compiler, memory))
+        resolver = ambient.references
+        const size = this.direct ? memory.write(this.direct, value) : TOO_LARGE
+        resolver = undefined
+        if (size !== TOO_LARGE) return memory.view
       } catch (thrown) {
-        return fallBack(thrown, () => this.takeWithCursor(value, ambient))
+        return this.takeAgain(thrown, value, ambient)
       }
     }
     return this.takeWithCursor(value, ambient)
+  }
+
+  /** Apart from `take`, so that it allocates no closure. */
+  private takeAgain(thrown: unknown, value: unknown, ambient: Ambient): DataView {
+    resolver = undefined
+    return fallBack(thrown, () => this.takeWithCursor(value, ambient))
   }
 
   private takeWithCursor(value: unknown, ambient: Ambient): DataView {
@@ -75,6 +96,7 @@ export class SnapshotFormat {
     try {
       scratch.open(0, ambient)
       this.job.run(scratch, value)
+      this.isSmall = scratch.byteLength <= memory.bytes.length
       return scratch.view!
     } catch (thrown) {
       // A place in a snapshot is none in any message.
@@ -89,6 +111,6 @@ export class SnapshotFormat {
       bit: this.maskBits[index]!,
       size: size === VARIABLE ? undefined : size,
     }))
-    return unroll(this.layout, fields)
+    return unlessRefused(() => unroll(this.layout, fields)) ?? false
   }
 }

@@ -1,6 +1,7 @@
 import { counted, fail, within } from '../../bits/fault.js'
 import type { BitReader } from '../../bits/reader.js'
 import type { Backend } from '../../runtime/backend.js'
+import { takeMissing, type MissingReference } from '../references/missing.js'
 import { COUNT_BITS, type LayoutField, type UpdateLayout } from './layout.js'
 
 /** A field as one update has it. */
@@ -11,49 +12,45 @@ export interface CarriedField {
   readonly bytes: Uint8Array
   readonly start: number
   readonly end: number
-  /** The ids of its references that are not known, if there are any. */
-  readonly missing: readonly number[] | undefined
+  /** Its references that are not known, if there are any. */
+  readonly missing: readonly MissingReference[] | undefined
 }
 
-export interface Reading {
-  /** Where the reader's resolver puts the ids that it does not know. */
-  readonly unknownIds: number[]
-  /** Fields that every client has and this version lacks are wanted too, as their defaults. */
-  readonly isFirst: boolean
-}
-
-type Read<Result> = (reader: BitReader, reading: Reading) => Result
-
-/** Reads a whole update. Fillers are checked, and left out of the result. */
-export function updateReader(layout: UpdateLayout, backend: Backend): Read<CarriedField[]> {
+/**
+ * Reads a whole update. Fillers are checked, and left out of the result. If it `isFirst`, fields that every client
+ * has and this version lacks are added, as their defaults.
+ */
+export function updateReader(
+  layout: UpdateLayout,
+  backend: Backend,
+): (reader: BitReader, isFirst: boolean) => CarriedField[] {
   const readers = layout.fields.map((field) => fieldReader(field, backend))
   const defaults = layout.absent
     .filter(({ target }) => target === 'all')
     .map((field) => fieldReader(field, backend))
-  return (reader, reading) => {
+  return (reader, isFirst) => {
     const present = layout.isCounted
       ? readCount(reader, readers)
       : readMask(reader, readers, layout.headerBits)
     const carried: CarriedField[] = []
-    for (const read of reading.isFirst ? [...present, ...defaults] : present) {
-      const each = read(reader, reading)
+    for (const read of isFirst ? [...present, ...defaults] : present) {
+      const each = read(reader)
       if (each.field.presence !== 'filler') carried.push(each)
     }
     return carried
   }
 }
 
-export function fieldReader(field: LayoutField, backend: Backend): Read<CarriedField> {
+export function fieldReader(field: LayoutField, backend: Backend): (reader: BitReader) => CarriedField {
   const read = backend.readerOf(field.node, field.key)
-  return (reader, { unknownIds }) => {
+  return (reader) => {
     const { bytes, origin, position: start } = reader
-    if (unknownIds.length > 0) unknownIds.length = 0
     // A sender writes a field once and copies it to any offset, so alignment counts from the field's start.
     reader.origin = start
     try {
       const value = read(reader)
       reader.origin = origin
-      const missing = unknownIds.length > 0 ? [...new Set(unknownIds)] : undefined
+      const missing = takeMissing(reader.ambient)
       return { field, value, bytes, start, end: reader.position, missing }
     } catch (thrown) {
       throw within(thrown, field.key, start)

@@ -1,6 +1,27 @@
-import { viewOf } from '../../bits/writer.js'
-import { Source } from '../world/generated/source.js'
-import { wordsFor, type UpdateLayout } from './layout.js'
+import { WRITING } from '../../bits/ambient.js'
+import { Builder } from '../../compiler/builder.js'
+import { ByteSink } from '../../compiler/byte-sink.js'
+import { emitIf, emitLoop } from '../../compiler/flow.js'
+import {
+  add,
+  and,
+  constant,
+  gt,
+  item,
+  le,
+  lowBits,
+  method,
+  mul,
+  ne,
+  or,
+  shr,
+  type Expression,
+  type Routine,
+} from '../../compiler/form.js'
+import { link } from '../../runtime/choice.js'
+import { compiler } from '../../runtime/compiled.js'
+import { ScratchMemory } from '../../runtime/direct.js'
+import { wordsFor, wordWidths, type UpdateLayout } from './layout.js'
 
 /**
  * The loops of `cache.ts` and `pack.ts` as straight-line code. Looking up each field's size and place takes those
@@ -8,116 +29,142 @@ import { wordsFor, type UpdateLayout } from './layout.js'
  */
 export interface Unrolled {
   /**
-   * Copies the words that differ, and sets their fields' bits in `changed`. Stops and gives `false` at a field
+   * Copies the words that differ, and sets their fields' bits in `changed`. Stops and gives 0 at a field
    * that takes another count of words than before.
    */
-  readonly refresh: (view: DataView, words: Int32Array, changed: Int32Array) => boolean
+  readonly refresh: (view: DataView, words: Int32Array, changed: Int32Array) => number
   readonly measure: (words: Int32Array, mask: Int32Array) => number
   readonly pack: (words: Int32Array, mask: Int32Array, bytes: Uint8Array, position: number) => void
-  /** For an update of `size` bytes, at most `MAX_STAGED_BYTES`. */
-  readonly toBytes: (words: Int32Array, mask: Int32Array, size: number) => Uint8Array<ArrayBuffer>
+  /** Like `pack`, to the start of `staging`. */
+  readonly stage: (words: Int32Array, mask: Int32Array) => void
 }
 
 /** A field's place in the mask, and its size in bits unless that varies. */
 type Fields = readonly { readonly bit: number; readonly size: number | undefined }[]
 
-export const MAX_STAGED_BYTES = 64
+/** Storing words through a constant view, and copying them, is quicker than filling a new array. */
+export const staging = /* @__PURE__ */ new ScratchMemory()
 
 /** Engines stop optimizing very long functions. */
 const MAX_UNROLLED_WORDS = 160
 
+/** The code for a field of varying size is about as long as that for so many words. */
+const WORDS_FOR_VARIABLE = 4
+
 export function unroll(layout: UpdateLayout, fields: Fields): Unrolled | false {
-  // The code for a field of varying size is as long as that for two words.
-  const length = fields.reduce((sum, { size = 64 }) => sum + wordsFor(size), 0)
+  const length = fields.reduce(
+    (sum, { size }) => sum + (size === undefined ? WORDS_FOR_VARIABLE : wordsFor(size)),
+    0,
+  )
   return (
     length <= MAX_UNROLLED_WORDS && {
-      refresh: refresher(fields),
-      measure: measurer(layout, fields),
-      pack: packer(layout, fields),
-      toBytes: stager(layout, fields),
+      refresh: link(refreshRoutine(fields)),
+      measure: link(measureRoutine(layout, fields)),
+      pack: link(packRoutine(layout, fields, false)),
+      stage: link(packRoutine(layout, fields, true)),
     }
   )
 }
 
-// In all these functions, `from` is the index of the field's first word. It is a constant to the engine as far as
+// In all these functions, `from` is an index into the snapshot's words. It is a constant to the engine as far as
 // the first field of varying size.
 
-function refresher(fields: Fields): Unrolled['refresh'] {
-  const source = new Source()
-  source.add('let from = 0, word, last')
+function refreshRoutine(fields: Fields): Routine {
+  const code = new Builder()
+  code.add(['let', 'from', 0])
+  const fresh = method('view', 'getInt32', mul('from', 4), constant(true))
+  const cached = item('words', 'from')
   for (const { bit, size } of fields) {
-    const step = `word = view.getInt32(from * 4, true)
-      if (word !== words[from]) { words[from] = word; changed[${bit >>> 5}] |= ${1 << bit} }
-      from++`
-    if (size === undefined) {
-      source.add('last = from + (words[from] + 31 >>> 5)')
-      source.add('if (last !== from + (view.getInt32(from * 4, true) + 31 >>> 5)) return false')
-      source.add(`while (from <= last) { ${step} }`)
-    } else for (let left = size; left > 0; left -= 32) source.add(step)
-  }
-  source.add('return true')
-  return source.build('view, words, changed')!
-}
-
-function measurer({ headerBits }: UpdateLayout, fields: Fields): Unrolled['measure'] {
-  const source = new Source()
-  source.add(`let from = 0, size, total = ${headerBits}`)
-  for (const { bit, size } of fields) {
-    source.add(`size = ${size ?? 'words[from++] >>> 0'}; from += size + 31 >>> 5`)
-    source.add(`if (${has(bit)}) total += size`)
-  }
-  source.add('return total')
-  return source.build('words, mask')!
-}
-
-function packer(layout: UpdateLayout, fields: Fields): Unrolled['pack'] {
-  const source = new Source()
-  source.add('let at = position / 8 >>> 0, held = position & 7')
-  source.add('let carry = held === 0 ? 0 : bytes[at] & (1 << held) - 1')
-  const store =
-    'bytes[at] = carry; bytes[at + 1] = carry >> 8; bytes[at + 2] = carry >> 16; bytes[at + 3] = carry >> 24'
-  emitUpdate(source, layout, fields, store)
-  source.add('for (; held > 0; held -= 8, carry >>= 8) bytes[at++] = carry')
-  return source.build('words, mask, bytes, position')!
-}
-
-/** Storing whole words through a constant view, and copying them, is quicker than filling a new array. */
-function stager(layout: UpdateLayout, fields: Fields): Unrolled['toBytes'] {
-  const source = new Source()
-  const stage = new Uint8Array(MAX_STAGED_BYTES + 4)
-  const store = `${source.constant(viewOf(stage))}.setInt32(at, carry, true)`
-  source.add('let at = 0, held = 0, carry = 0')
-  emitUpdate(source, layout, fields, store)
-  source.add(store)
-  const prefixes = source.constant([])
-  source.add(`return new Uint8Array(${prefixes}[size] ??= ${source.constant(stage)}.subarray(0, size))`)
-  return source.build('words, mask, size')!
-}
-
-/** Gathers the header and the fields in `carry`, and runs `store` for each whole word. */
-function emitUpdate(source: Source, layout: UpdateLayout, fields: Fields, store: string): void {
-  const { isCounted, headerBits } = layout
-  // Two shifts, because shifting by 32 would shift by nothing.
-  const put = (expression: string, bits: number | string): void =>
-    source.add(`code = ${expression}; carry |= code << held; held += ${bits}
-      if (held >= 32) { ${store}; at += 4; held -= 32; carry = code >>> 1 >>> ${bits} - 1 - held }`)
-  source.add('let from = 0, code, length')
-  for (let first = 0; first < headerBits; first += 32)
-    put(isCounted ? `${layout.fields.length}` : `mask[${first / 32}]`, Math.min(headerBits - first, 32))
-  for (const { bit, size } of fields) {
-    source.add(`length = ${size ?? 'words[from++] >>> 0'}`)
-    source.add(`if (${has(bit)}) {`)
-    if (size === undefined) {
-      source.add('for (let done = 0; done < length; done += 32) { const bits = Math.min(length - done, 32)')
-      put('words[from + (done >>> 5)]', 'bits')
-      source.add('}')
-    } else {
-      for (let done = 0; done < size; done += 32) put(`words[from + ${done / 32}]`, Math.min(size - done, 32))
+    const refreshWord = (): void => {
+      const word = code.define('word', fresh)
+      code.when(ne(word, cached), () => {
+        code.assign(cached, word)
+        code.assign(item('changed', bit >>> 5), or(item('changed', bit >>> 5), 1 << bit))
+      })
+      code.increase('from', 1)
     }
-    source.add('} from += length + 31 >>> 5')
+    if (size === undefined) {
+      code.when(ne(wordCount(cached), wordCount(fresh)), () => code.add(['return', 0]))
+      const last = code.define('last', add('from', wordCount(cached)))
+      code.add(['while', le('from', last), code.nest(refreshWord)])
+    } else wordWidths(size).forEach(refreshWord)
+  }
+  return code.finish(['view', 'words', 'changed'], 1)
+}
+
+function measureRoutine({ headerBits }: UpdateLayout, fields: Fields): Routine {
+  const code = new Builder()
+  const total = code.variable('total', headerBits)
+  eachField(code, fields, (isSent, size) => code.when(isSent, () => code.increase(total, size)))
+  return code.finish(['words', 'mask'], total)
+}
+
+function packRoutine(layout: UpdateLayout, fields: Fields, isStaged: boolean): Routine {
+  const sink = new ByteSink(
+    { aligned: isStaged, hasView: isStaged, bigEndian: false, ambient: WRITING },
+    compiler,
+  )
+  const { code } = sink
+  // The caller has measured the update.
+  sink.checked = true
+  code.add(['let', 'at', 0])
+  if (isStaged) {
+    code.add(['const', 'bytes', constant(staging.bytes)])
+    code.add(['const', 'view', constant(staging.view)])
+  } else sink.seek('position')
+  wordWidths(layout.headerBits).forEach((bits, index) =>
+    sink.put(layout.isCounted ? layout.fields.length : item('mask', index), bits),
+  )
+  sink.flush()
+  eachField(code, fields, (isSent, size) =>
+    emitIf(
+      sink,
+      isSent,
+      () => putField(sink, size),
+      () => {},
+    ),
+  )
+  sink.close()
+  return code.finish(isStaged ? ['words', 'mask'] : ['words', 'mask', 'bytes', 'position'], 0)
+}
+
+function putField(sink: ByteSink, size: Expression): void {
+  const { code } = sink
+  if (typeof size === 'number')
+    return wordWidths(size).forEach((bits, index) => sink.put(item('words', add('from', index)), bits))
+  const next = code.variable('next', 'from')
+  const last = code.define('last', add('from', shr(size, 5)))
+  emitLoop(sink, gt(last, next), () => {
+    sink.put(item('words', next), 32)
+    code.increase(next, 1)
+  })
+  // A sink takes only widths that are known as it compiles, so the last word goes in powers of two.
+  for (const bits of [16, 8, 4, 2, 1]) {
+    const part = lowBits(shr(item('words', last), and(size, 32 - 2 * bits)), bits)
+    emitIf(
+      sink,
+      and(size, bits),
+      () => sink.put(part, bits),
+      () => {},
+    )
   }
 }
 
-function has(bit: number): string {
-  return `mask[${bit >>> 5}] & ${1 << bit}`
+/** Emits a walk over the snapshot. During `visit`, `from` is at the first word of the field's bits. */
+function eachField(
+  code: Builder,
+  fields: Fields,
+  visit: (isSent: Expression, size: Expression) => void,
+): void {
+  code.add(['let', 'from', 0])
+  for (const field of fields) {
+    const size = field.size ?? code.define('size', shr(item('words', 'from'), 0))
+    if (field.size === undefined) code.increase('from', 1)
+    visit(and(item('mask', field.bit >>> 5), 1 << field.bit), size)
+    code.increase('from', wordCount(size))
+  }
+}
+
+function wordCount(bits: Expression): Expression {
+  return shr(add(bits, 31), 5)
 }

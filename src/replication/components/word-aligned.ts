@@ -1,52 +1,70 @@
+import { checkRest } from '../../bits/limits.js'
 import { padding } from '../../codecs/fillers.js'
-import { writeBlock } from '../../combinators/block.js'
 import type { ByteSink } from '../../compiler/byte-sink.js'
-import {
-  add,
-  and,
-  constant,
-  member,
-  method,
-  mul,
-  shl,
-  shr,
-  sub,
-  type Expression,
-} from '../../compiler/form.js'
+import { emitLoop } from '../../compiler/flow.js'
+import { and, constant, member, method, mul, sub, type Expression } from '../../compiler/form.js'
 import { runBy } from '../../runtime/engines.js'
 import { frameEngine } from '../../runtime/frames.js'
+import { hidesChildren, nodesIn } from '../../schema/children.js'
 import type { SnapshotFieldNode } from '../../schema/frames.js'
-import { fixedBitsOf } from '../../schema/measure.js'
+import { extentOf, fixedBitsOf } from '../../schema/measure.js'
 import type { Node, PlainField } from '../../schema/node.js'
-import { wordsFor } from './layout.js'
+import { isVisible } from './definition.js'
+import { wordsFor, type LayoutField, type UpdateLayout } from './layout.js'
+
+interface SizedNode extends SnapshotFieldNode {
+  /** If a `'rest'` length may be chosen in the field as it is written: the most bits that can follow it in an update. */
+  readonly followingBits: number | undefined
+}
+
+/** What can fill up an update's last byte. */
+const MAX_PADDING_BITS = 7
+
+/** A field's size in a snapshot, or `undefined` if it is behind a word that holds its size. */
+export function snapshotBitsOf({ node }: PlainField): number | undefined {
+  return mayChooseRest(node) ? undefined : fixedBitsOf(node)
+}
 
 /** A field as a snapshot has it: filled up to whole words, and behind a word for its size if that varies. */
-export function inWords(field: PlainField): PlainField[] {
-  const bits = fixedBitsOf(field.node)
-  if (bits === undefined) return [{ ...field, node: sized(field.node) }]
-  return [field, { key: field.key, node: padding(wordsFor(bits) * 32 - bits).node, presence: 'filler' }]
+export function inWords(field: LayoutField, { fields }: UpdateLayout): PlainField[] {
+  const { key, node: child } = field
+  const bits = snapshotBitsOf(field)
+  if (bits !== undefined)
+    return [field, { key, node: padding(wordsFor(bits) * 32 - bits).node, presence: 'filler' }]
+  const isFollowed = fields.some((other) => canFollow(other, field))
+  const followingBits = mayChooseRest(child) ? (isFollowed ? Infinity : MAX_PADDING_BITS) : undefined
+  return [{ ...field, node: runBy(SIZED, { kind: 'frame', frame: 'snapshotField', child, followingBits }) }]
 }
 
-function sized(child: Node): Node {
-  return runBy(SNAPSHOT_FIELD, { kind: 'frame', frame: 'snapshotField', child })
+/** `component` has checked the place of every other `'rest'`. */
+function mayChooseRest(node: Node): boolean {
+  return nodesIn(node, (part) => !hidesChildren(part)).some(
+    (part) => part.kind === 'custom' || hidesChildren(part),
+  )
 }
 
-const SNAPSHOT_FIELD = /* @__PURE__ */ frameEngine<SnapshotFieldNode>(
-  () => ({
+function canFollow(later: LayoutField, field: LayoutField): boolean {
+  const sharesRecipient = [true, false].some((owns) => isVisible(later, owns) && isVisible(field, owns))
+  return later.index > field.index && sharesRecipient && extentOf(later.node).maxBits > 0
+}
+
+const SIZED = /* @__PURE__ */ frameEngine<SizedNode>(
+  ({ followingBits }) => ({
     write(writer, value, writeChild) {
-      const start = writer.position
       writer.put(0, 32)
-      const bits = writeBlock(writer, value, writeChild, 1)
+      const start = (writer.origin = writer.position)
+      writer.restLimit = 0
+      writeChild(writer, value)
+      if (followingBits !== undefined) checkRest(writer, writer.position + followingBits)
+      writer.view!.setUint32(start / 8 - 4, writer.position - start, true)
       writer.putZeros(writer.gapTo(32))
-      writer.view!.setUint32(start / 8, bits, true)
     },
     read: neverRead,
   }),
-  { write: emitSized, read: neverRead },
+  { inlines: ({ followingBits }) => followingBits === undefined, write: emitSized, read: neverRead },
 )
 
-/** It may store one word past the field's end. */
-function emitSized(sink: ByteSink, { child }: SnapshotFieldNode, value: Expression): void {
+function emitSized(sink: ByteSink, { child }: SizedNode, value: Expression): void {
   const { code } = sink
   sink.put(0, 32)
   sink.flush()
@@ -54,14 +72,15 @@ function emitSized(sink: ByteSink, { child }: SnapshotFieldNode, value: Expressi
   if (!sink.ambient) code.assign(member('cursor', 'origin'), mul(start, 8))
   sink.emit(child, value)
   sink.flush()
-  sink.need(32)
-  const bits = code.define('bits', sub(sink.position, mul(start, 8)))
-  code.run(method('view', 'setUint32', sub(start, 4), bits, constant(true)))
-  code.run(method('view', 'setInt32', 'at', and('carry', sub(shl(1, 'held'), 1)), constant(true)))
-  code.assign('at', add(start, mul(shr(add(bits, 31), 5), 4)))
-  code.assign('held', 0)
-  code.assign('carry', 0)
+  sink.need(and(sub(0, sink.position), 31))
+  code.run(method('view', 'setUint32', sub(start, 4), sub(sink.position, mul(start, 8)), constant(true)))
+  code.assign('at', sink.close())
   sink.phase = 0
+  sink.seek(mul('at', 8))
+  const { checked } = sink
+  sink.checked = true
+  emitLoop(sink, and('at', 3), () => sink.put(0, 8))
+  sink.checked = checked
 }
 
 function neverRead(): never {

@@ -5,6 +5,9 @@ import { mapNode } from '../../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../../runtime/make.js'
 import { checkObject } from '../../schema/codes.js'
 import { extentOf } from '../../schema/measure.js'
+import { reportMissing } from './missing.js'
+
+const UNRESOLVED = /* @__PURE__ */ Symbol.for('bitloom.Unresolved')
 
 /** Stands where the object with this id will be once it is known. It encodes as the same id. */
 export class Unresolved {
@@ -12,6 +15,17 @@ export class Unresolved {
   declare private readonly unresolved: never
 
   constructor(readonly id: number) {}
+
+  /** @internal */
+  get [UNRESOLVED](): true {
+    return true
+  }
+
+  /** @internal Makes `instanceof` hold for one that another installed copy of the library made. */
+  static [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== Unresolved) return Function.prototype[Symbol.hasInstance].call(this, value)
+    return (value as Partial<Unresolved> | undefined)?.[UNRESOLVED] === true
+  }
 }
 
 /**
@@ -36,8 +50,12 @@ export function reference<T extends object>(id: Codec<number> = varuint): Codec<
           fail('invalid_value', 'writing a reference needs the option references, with idOf')
         return references.idOf(object) ?? fail('invalid_value', 'the resolver has no id for this object')
       },
-      decode: (found, { ambient }) =>
-        ambient.references?.resolve?.(found as number) ?? new Unresolved(found as number),
+      decode(found, { ambient }) {
+        const target = ambient.references?.resolve?.(found as number)
+        if (target !== undefined && target !== null) return target
+        reportMissing(ambient, found as number)
+        return new Unresolved(found as number)
+      },
     }),
   )
 }

@@ -1,13 +1,16 @@
 import type { Either } from 'fp-ts/lib/Either.js'
-import { demandOptions } from '../../bits/fault.js'
+import { READING, under } from '../../bits/ambient.js'
+import { demandOptions, toIssue } from '../../bits/fault.js'
 import { asBytes, type BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import { NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
 import type { Codec } from '../../runtime/codec.js'
-import { right } from '../../runtime/either.js'
+import { left, right } from '../../runtime/either.js'
+import { Job } from '../../runtime/job.js'
 import { nodeOf } from '../../runtime/make.js'
+import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
 import { callOf, versionedOptions } from '../../schema/frames.js'
-import { watching } from './watch.js'
+import { collectingMissing, idsOf, takeMissing } from './missing.js'
 
 /** A decoded value whose references may not all be known yet. */
 export interface Resolution<T> {
@@ -32,16 +35,21 @@ export function decodeWithReferences<T>(
   options: CodecOptions = NO_OPTIONS,
 ): Either<CodecIssue, Resolution<T>> {
   const call = callOf(nodeOf(codec, 'decodeWithReferences'), demandOptions(options, 'decodeWithReferences'))
-  const missing = new Set<number>()
-  const references = watching(call.options.references, (id) => missing.add(id))
-  const decoded = codec.decode(bytes, { ...options, references })
-  if (decoded._tag === 'Left') return decoded
+  const ambient = collectingMissing(under(READING, call.options))
+  const job = new Job((backend) => backend.readerOf(call.root)) as ReadJob<undefined, T>
+  let value: T
+  try {
+    value = decodeMessage(job, undefined, bytes, ambient, expectEnd)
+  } catch (thrown) {
+    return left(toIssue(thrown))
+  }
+  const missing = idsOf(takeMissing(ambient))
   // The caller may use its buffer again.
-  const kept = missing.size === 0 ? undefined : new Uint8Array(asBytes(bytes))
+  const kept = missing.length === 0 ? undefined : new Uint8Array(asBytes(bytes))
   const resolution: Resolution<T> = {
-    value: decoded.right,
+    value,
     complete: !kept,
-    missing: [...missing],
+    missing,
     retry: () => (kept ? decodeWithReferences(codec, kept, options) : right(resolution)),
   }
   return right(resolution)
