@@ -1,4 +1,13 @@
-import { asReceived, BitReader, BitWriter, equals, quantized, struct, type Codec } from 'bitloom'
+import {
+  activeBackend,
+  asReceived,
+  BitReader,
+  BitWriter,
+  equals,
+  quantized,
+  struct,
+  type Codec,
+} from 'bitloom'
 import {
   component,
   createReceiver,
@@ -15,6 +24,8 @@ import { arbitrary } from 'bitloom/testing'
 import fc from 'fast-check'
 import { deepStrictEqual } from 'node:assert'
 import { expect, test } from 'vitest'
+import type { Replica } from '../../src/replication/components/apply-routine.js'
+import { interpreting } from '../../src/runtime/choice.js'
 import { valueOf } from '../support/bytes.js'
 import { confined, runs, schemas } from '../support/schemas.js'
 
@@ -160,6 +171,42 @@ test('a damaged update is applied whole, or leaves the state as it was', () => {
     expect(into).toEqual({ ...before, ...(result._tag === 'Right' && result.right.update) })
   })
   fc.assert(property, runs(30))
+})
+
+test('the generated receiver agrees with the exact one, and takes each good update after the first', () => {
+  const isCompiled = activeBackend() === 'compiler'
+  const property = fc.property(scenarios, fc.boolean(), fc.nat(), (scenario, inPlace, place) => {
+    const { definition, valueAt } = setUp(scenario)
+    const sender = createSender(definition)
+    const create = () => createReceiver(definition, { into: inPlace ? {} : undefined, version: Infinity })
+    const [fast, exact] = [create(), create()]
+    let accepted = 0
+    const onBoth = (use: (receiver: typeof fast) => unknown) => {
+      const result = use(fast)
+      deepStrictEqual(
+        result,
+        interpreting(() => use(exact)),
+      )
+      deepStrictEqual(fast.state, exact.state)
+      if ((result as { _tag?: string })._tag === 'Right') accepted++
+    }
+    onBoth((receiver) => receiver.apply(sender.initialSync(valueAt(0), 'owner')))
+    for (let tick = 0; tick < TICKS; tick++) {
+      const recipient = tick < 3 ? 'owner' : 'others'
+      if (tick === 3) onBoth((receiver) => receiver.setRecipient(recipient))
+      const bytes = sender.update(valueAt(tick))[recipient] ?? sender.initialSync(valueAt(tick), recipient)
+      const damaged = bytes.slice()
+      damaged[(place >> 3) % bytes.length]! ^= 1 << ((place + tick) & 7)
+      for (const input of [bytes.subarray(0, place % (bytes.length || 1)), damaged, bytes, bytes])
+        onBoth((receiver) => (tick % 2 ? receiver.apply(input) : receiver.read(new BitReader(input))))
+      // The two paths must also understand what the other has held.
+      expect(valueOf(interpreting(() => fast.apply(bytes))).changed).toEqual([])
+    }
+    const commits = [fast, exact].map((receiver) => (receiver as unknown as Replica).commits)
+    expect(commits).toEqual([isCompiled ? accepted - 1 : 0, 0])
+    expect(accepted).toBeGreaterThan(2 * TICKS)
+  })
+  fc.assert(property, runs(40))
 })
 
 test('a change below the quantization step sends nothing', () => {
