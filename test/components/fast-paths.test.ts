@@ -13,7 +13,7 @@ afterEach(() => {
 
 test('senders with options need no cursor, and each asks its own resolver', () => {
   const withCursor = vi.spyOn(SnapshotFormat.prototype, 'takeWithCursor' as never)
-  const Turret = component({ target: reference(u8), name: string() })
+  const Turret = component({ target: reference<object>(u8), name: string() })
   const sent = [7, 9].map((id) => {
     const sender = createSender(Turret, { version: 1, maxItems: 4, references: { idOf: () => id } })
     return toHex(sender.update({ target: {}, name: 'a' }).others!)

@@ -1,6 +1,5 @@
 import { under, WRITING, type Ambient } from '../../bits/ambient.js'
 import { demand, demandOptions, show, toError } from '../../bits/fault.js'
-import { CodecError } from '../../bits/issue.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
 import type { BitWriter } from '../../bits/writer.js'
 import { SnapshotCache } from './cache.js'
@@ -11,7 +10,7 @@ import {
   type ComponentValue,
   type Recipient,
 } from './definition.js'
-import { bitsOfUpdate, bytesOfUpdate, packUpdate } from './pack.js'
+import { bytesOfUpdate, packUpdate } from './pack.js'
 import { sendPlanOf, type Audience, type SendPlan } from './send-plan.js'
 
 /** One tick's updates. Each is `undefined` if there is nothing to send, and they are one array if they are alike. */
@@ -82,12 +81,12 @@ class ComponentSender {
     const { plan, cache, due } = this
     try {
       if (this.areAlike()) {
-        const bytes = this.toBytes(cache, due)
+        const bytes = bytesOfUpdate(cache, due, this.maxBytes)
         return { owner: bytes, others: bytes }
       }
       return {
-        owner: this.select(plan.owner) ? this.toBytes(cache, plan.mask) : undefined,
-        others: this.select(plan.others) ? this.toBytes(cache, plan.mask) : undefined,
+        owner: this.select(plan.owner) ? bytesOfUpdate(cache, plan.mask, this.maxBytes) : undefined,
+        others: this.select(plan.others) ? bytesOfUpdate(cache, plan.mask, this.maxBytes) : undefined,
       }
     } catch (thrown) {
       this.owed.set(due)
@@ -123,7 +122,7 @@ class ComponentSender {
 
   initialSync(value: unknown, recipient: Recipient): Uint8Array<ArrayBuffer> {
     const audience = this.audienceOf(recipient, 'initialSync')
-    return this.toBytes(this.takeInitial(value, audience), audience.visible)
+    return bytesOfUpdate(this.takeInitial(value, audience), audience.visible, this.maxBytes)
   }
 
   writeInitialSync(writer: BitWriter, value: unknown, recipient: Recipient): void {
@@ -166,22 +165,12 @@ class ComponentSender {
     return true
   }
 
-  private toBytes(snapshot: SnapshotCache, mask: Int32Array): Uint8Array<ArrayBuffer> {
-    const size = Math.ceil(bitsOfUpdate(snapshot, mask) / 8)
-    const limit = this.maxBytes
-    if (!(size <= limit)) {
-      const message = `the message takes more than ${limit} bytes (maxBytes)`
-      throw new CodecError({ code: 'limit_exceeded', path: [], bitOffset: 0, message })
-    }
-    return bytesOfUpdate(snapshot, mask, size)
-  }
-
   private write(writer: BitWriter, snapshot: SnapshotCache, mask: Int32Array, caller: string): void {
     // Not `instanceof`, which would refuse the writer of another installed copy.
     demand(typeof writer?.put === 'function', caller, 'give a BitWriter')
     const { version } = writer
     if (version !== Infinity && version !== this.ambient.version)
       demand(false, caller, `the writer has the version ${version}: give createSender the same`)
-    packUpdate(snapshot, mask, writer, bitsOfUpdate(snapshot, mask))
+    packUpdate(snapshot, mask, writer)
   }
 }

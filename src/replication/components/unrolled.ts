@@ -1,4 +1,5 @@
 import { WRITING } from '../../bits/ambient.js'
+import type { BitWriter } from '../../bits/writer.js'
 import { Builder } from '../../compiler/builder.js'
 import { ByteSink } from '../../compiler/byte-sink.js'
 import { emitIf, emitLoop } from '../../compiler/flow.js'
@@ -18,6 +19,7 @@ import {
   type Expression,
   type Routine,
 } from '../../compiler/form.js'
+import { TOO_LARGE } from '../../compiler/routines.js'
 import { link } from '../../runtime/choice.js'
 import { compiler } from '../../runtime/compiled.js'
 import { ScratchMemory } from '../../runtime/direct.js'
@@ -34,10 +36,15 @@ export interface Unrolled {
    */
   readonly refresh: (view: DataView, words: Int32Array, changed: Int32Array) => number
   readonly measure: (words: Int32Array, mask: Int32Array) => number
-  readonly pack: (words: Int32Array, mask: Int32Array, bytes: Uint8Array, position: number) => void
-  /** Like `pack`, to the start of `staging`. */
-  readonly stage: (words: Int32Array, mask: Int32Array) => void
+  /** Packs an update that the writer has room for. It leaves the writer's position alone. */
+  readonly pack: Pack
+  /** The same, for a writer that has a `view`. */
+  readonly packWithView: Pack
+  /** Packs an update at the start of `staging`. Gives its size in bytes, or `TOO_LARGE`. */
+  readonly stage: (words: Int32Array, mask: Int32Array) => number
 }
+
+type Pack = (words: Int32Array, mask: Int32Array, writer: BitWriter) => void
 
 /** A field's place in the mask, and its size in bits unless that varies. */
 type Fields = readonly { readonly bit: number; readonly size: number | undefined }[]
@@ -61,7 +68,8 @@ export function unroll(layout: UpdateLayout, fields: Fields): Unrolled | false {
       refresh: link(refreshRoutine(fields)),
       measure: link(measureRoutine(layout, fields)),
       pack: link(packRoutine(layout, fields, false)),
-      stage: link(packRoutine(layout, fields, true)),
+      packWithView: link(packRoutine(layout, fields, true)),
+      stage: link(stageRoutine(layout, fields)),
     }
   )
 }
@@ -99,24 +107,33 @@ function measureRoutine({ headerBits }: UpdateLayout, fields: Fields): Routine {
   return code.finish(['words', 'mask'], total)
 }
 
-function packRoutine(layout: UpdateLayout, fields: Fields, isStaged: boolean): Routine {
-  const sink = new ByteSink(
-    { aligned: isStaged, hasView: isStaged, bigEndian: false, ambient: WRITING },
-    compiler,
-  )
-  const { code } = sink
-  // The caller has measured the update.
+function packRoutine(layout: UpdateLayout, fields: Fields, hasView: boolean): Routine {
+  const sink = new ByteSink({ aligned: false, hasView, bigEndian: false }, compiler)
   sink.checked = true
+  putUpdate(sink, layout, fields)
+  return sink.code.finish(['words', 'mask', 'cursor'], sink.close())
+}
+
+function stageRoutine(layout: UpdateLayout, fields: Fields): Routine {
+  const sink = new ByteSink({ aligned: true, hasView: true, bigEndian: false, ambient: WRITING }, compiler)
+  const { code } = sink
+  const end = staging.bytes.length * 8
+  code.add(['const', 'bytes', constant(staging.bytes)])
+  code.add(['const', 'view', constant(staging.view)])
+  code.add(['const', 'end', end])
   code.add(['let', 'at', 0])
-  if (isStaged) {
-    code.add(['const', 'bytes', constant(staging.bytes)])
-    code.add(['const', 'view', constant(staging.view)])
-  } else sink.seek('position')
+  sink.checked = fields.reduce((bits, { size = Infinity }) => bits + size, layout.headerBits) <= end
+  sink.whenFull = ['return', TOO_LARGE]
+  putUpdate(sink, layout, fields)
+  return code.finish(['words', 'mask'], sink.close())
+}
+
+function putUpdate(sink: ByteSink, layout: UpdateLayout, fields: Fields): void {
   wordWidths(layout.headerBits).forEach((bits, index) =>
     sink.put(layout.isCounted ? layout.fields.length : item('mask', index), bits),
   )
   sink.flush()
-  eachField(code, fields, (isSent, size) =>
+  eachField(sink.code, fields, (isSent, size) =>
     emitIf(
       sink,
       isSent,
@@ -124,8 +141,6 @@ function packRoutine(layout: UpdateLayout, fields: Fields, isStaged: boolean): R
       () => {},
     ),
   )
-  sink.close()
-  return code.finish(isStaged ? ['words', 'mask'] : ['words', 'mask', 'bytes', 'position'], 0)
 }
 
 function putField(sink: ByteSink, size: Expression): void {
