@@ -14,7 +14,14 @@ import { left, right } from './either.js'
 import { fallBack } from './fallback.js'
 import { Job } from './job.js'
 import { kept, viewFor } from './kept-view.js'
-import { decodeMessage, encodeMessage, encodeMessageInto, expectEnd, type ReadJob, type WriteJob } from './message.js'
+import {
+  decodeMessage,
+  encodeMessage,
+  encodeMessageInto,
+  expectEnd,
+  type ReadJob,
+  type WriteJob,
+} from './message.js'
 import { checkEndian } from './options.js'
 
 // A codec's functions for whole messages. A small message with no options of its own takes the direct function, if

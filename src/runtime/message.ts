@@ -2,7 +2,14 @@ import type { Ambient } from '../bits/ambient.js'
 import { counted, fail } from '../bits/fault.js'
 import { asBytes, type BytesLike } from '../bits/input.js'
 import { checkRest } from '../bits/limits.js'
-import { borrowInPlaceWriter, borrowReader, borrowWriter, returnInPlaceWriter, returnReader, returnWriter } from '../bits/pool.js'
+import {
+  borrowInPlaceWriter,
+  borrowReader,
+  borrowWriter,
+  returnInPlaceWriter,
+  returnReader,
+  returnWriter,
+} from '../bits/pool.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { viewOf, type WriteCursor } from '../bits/writer.js'
 import { isCompiling } from './choice.js'

@@ -16,7 +16,16 @@ const source = readdirSync(folder)
 const modules = {
   b: [
     core,
-    ['CodecError', 'activeBackend', 'asReceived', 'blendAs', 'decodeStream', 'equals', 'setBackend', 'sizeBounds'],
+    [
+      'CodecError',
+      'activeBackend',
+      'asReceived',
+      'blendAs',
+      'decodeStream',
+      'equals',
+      'setBackend',
+      'sizeBounds',
+    ],
   ],
   r: [
     replication,

@@ -1,73 +1,82 @@
+import { WRITING } from '../../bits/ambient.js'
+import { CodecError } from '../../bits/issue.js'
+import { borrowInPlaceWriter, returnInPlaceWriter } from '../../bits/pool.js'
+import type { WriteCursor } from '../../bits/writer.js'
+import { TOO_LARGE } from '../../compiler/routines.js'
 import type { SnapshotCache } from './cache.js'
 import { wordsFor } from './layout.js'
 import { VARIABLE } from './snapshot.js'
-import { MAX_STAGED_BYTES } from './unrolled.js'
+import { staging } from './unrolled.js'
 
 // An update is a header, and then the bits of the snapshot's fields that `mask` has.
 
-export function bitsOfUpdate({ words, format }: SnapshotCache, mask: Int32Array): number {
+function bitsOfUpdate({ words, format }: SnapshotCache, mask: Int32Array): number {
   const { unrolled, sizes, maskBits } = format
   if (unrolled) return unrolled.measure(words, mask)
   let total = format.layout.headerBits
   for (let index = 0, from = 0; index < sizes.length; index++) {
     const size = sizes[index] === VARIABLE ? words[from++]! >>> 0 : sizes[index]!
-    if ((mask[maskBits[index]! >>> 5]! >>> maskBits[index]!) & 1) total += size
+    if (hasBit(mask, maskBits[index]!)) total += size
     from += wordsFor(size)
   }
   return total
 }
 
-/** `size` is `bitsOfUpdate` in whole bytes. */
+/** Throws `CodecError` if it takes more than `maxBytes`. */
 export function bytesOfUpdate(
   snapshot: SnapshotCache,
   mask: Int32Array,
-  size: number,
+  maxBytes: number,
 ): Uint8Array<ArrayBuffer> {
   const { unrolled } = snapshot.format
-  if (unrolled && size <= MAX_STAGED_BYTES) return unrolled.toBytes(snapshot.words, mask, size)
+  const staged = unrolled ? unrolled.stage(snapshot.words, mask) : TOO_LARGE
+  return staged !== TOO_LARGE && staged <= maxBytes
+    ? staging.copy(staged)
+    : packAlone(snapshot, mask, maxBytes)
+}
+
+function packAlone(snapshot: SnapshotCache, mask: Int32Array, maxBytes: number): Uint8Array<ArrayBuffer> {
+  const size = Math.ceil(bitsOfUpdate(snapshot, mask) / 8)
+  if (!(size <= maxBytes)) {
+    const message = `the message takes more than ${maxBytes} bytes (maxBytes)`
+    throw new CodecError({ code: 'limit_exceeded', path: [], bitOffset: 0, message })
+  }
   const bytes = new Uint8Array(size)
-  packUpdate(snapshot, mask, bytes, 0)
+  const writer = borrowInPlaceWriter()
+  writer.bytes = bytes
+  writer.begin(0, WRITING)
+  writer.end = size * 8
+  packUpdate(snapshot, mask, writer)
+  returnInPlaceWriter(writer)
   return bytes
 }
 
-/** The room for `bitsOfUpdate` must be there. A writer's own methods take several times as long as this loop. */
-export function packUpdate(
-  { words, format }: SnapshotCache,
-  mask: Int32Array,
-  bytes: Uint8Array,
-  position: number,
-): void {
-  const { unrolled, sizes, maskBits } = format
-  if (unrolled) return unrolled.pack(words, mask, bytes, position)
-  const { isCounted, headerBits, fields } = format.layout
-  let at = (position / 8) >>> 0
-  let held = position & 7
-  let carry = held === 0 ? 0 : bytes[at]! & ((1 << held) - 1)
-  // The header is the field at −1.
-  for (let index = -1, next = 0; index < sizes.length; index++) {
-    let left = headerBits
-    let from = 0
-    if (index >= 0) {
-      left = sizes[index] === VARIABLE ? words[next++]! >>> 0 : sizes[index]!
-      from = next
-      next += wordsFor(left)
-      if (((mask[maskBits[index]! >>> 5]! >>> maskBits[index]!) & 1) === 0) continue
-    }
-    for (; left > 0; left -= 32) {
-      const code = index >= 0 ? words[from++]! : isCounted ? fields.length : mask[from++]!
-      const bits = Math.min(left, 32)
-      carry |= code << held
-      held += bits
-      if (held < 32) continue
-      bytes[at] = carry
-      bytes[at + 1] = carry >> 8
-      bytes[at + 2] = carry >> 16
-      bytes[at + 3] = carry >> 24
-      at += 4
-      held -= 32
-      // Two shifts, because shifting by 32 would shift by nothing.
-      carry = (code >>> 1) >>> (bits - 1 - held)
-    }
+/** An update that does not fit throws, with nothing written. */
+export function packUpdate(snapshot: SnapshotCache, mask: Int32Array, writer: WriteCursor): void {
+  const bits = bitsOfUpdate(snapshot, mask)
+  writer.need(bits)
+  const { unrolled } = snapshot.format
+  if (!unrolled) return putUpdate(snapshot, mask, writer)
+  if (writer.view) unrolled.packWithView(snapshot.words, mask, writer)
+  else unrolled.pack(snapshot.words, mask, writer)
+  writer.position += bits
+}
+
+function putUpdate({ words, format }: SnapshotCache, mask: Int32Array, writer: WriteCursor): void {
+  const { sizes, maskBits, layout } = format
+  if (layout.isCounted) writer.put(layout.fields.length, layout.headerBits)
+  else putWords(writer, mask, 0, layout.headerBits)
+  for (let index = 0, from = 0; index < sizes.length; index++) {
+    const size = sizes[index] === VARIABLE ? words[from++]! >>> 0 : sizes[index]!
+    if (hasBit(mask, maskBits[index]!)) putWords(writer, words, from, size)
+    from += wordsFor(size)
   }
-  for (; held > 0; held -= 8, carry >>= 8) bytes[at++] = carry
+}
+
+function putWords(writer: WriteCursor, words: Int32Array, from: number, bits: number): void {
+  for (let left = bits; left > 0; left -= 32) writer.put(words[from++]!, Math.min(left, 32))
+}
+
+function hasBit(mask: Int32Array, bit: number): boolean {
+  return (mask[bit >>> 5]! & (1 << bit)) !== 0
 }

@@ -1,13 +1,18 @@
 import { under, WRITING, type Ambient } from '../../bits/ambient.js'
 import { demand, demandOptions, show, toError } from '../../bits/fault.js'
-import { CodecError } from '../../bits/issue.js'
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
-import { BitWriter } from '../../runtime/bit-writer.js'
+import type { BitWriter } from '../../runtime/bit-writer.js'
 import { checkEndian } from '../../runtime/options.js'
 import { checkCallSpelling } from '../../runtime/spelling.js'
 import { SnapshotCache } from './cache.js'
-import { fieldsOfComponent, isOwner, type AnyComponent, type ComponentValue, type Recipient } from './definition.js'
-import { bitsOfUpdate, bytesOfUpdate, packUpdate } from './pack.js'
+import {
+  fieldsOfComponent,
+  isOwner,
+  type AnyComponent,
+  type ComponentValue,
+  type Recipient,
+} from './definition.js'
+import { bytesOfUpdate, packUpdate } from './pack.js'
 import { sendPlanOf, type Audience, type SendPlan } from './send-plan.js'
 
 /** One tick's updates. Each is `undefined` if there is nothing to send, and they are one array if they are alike. */
@@ -49,7 +54,9 @@ export function createSender<C extends AnyComponent>(
   const { version = Infinity } = options
   const isNumber = typeof version === 'number' && !Number.isNaN(version)
   demand(isNumber, 'createSender', `version must be a number, got ${show(version)}`)
-  return new ComponentSender(sendPlanOf(component, version), options)
+  // A snapshot is larger than its update, so `maxBytes` does not apply to it.
+  const ambient = under(WRITING, options === NO_OPTIONS ? options : { ...options, maxBytes: undefined })
+  return new ComponentSender(sendPlanOf(component, ambient), ambient, options.maxBytes ?? MAX_BYTES)
 }
 
 const NOTHING: Updates = /* @__PURE__ */ Object.freeze({ owner: undefined, others: undefined })
@@ -60,20 +67,15 @@ class ComponentSender {
   private readonly due: Int32Array
   /** Fields for the next update, whatever their value, because some recipient may not hold the cached one. */
   private readonly owed: Int32Array
-  /** A snapshot is larger than its update, so `maxBytes` does not apply to it. */
-  private readonly snapshotOptions: Ambient
 
   constructor(
     private readonly plan: SendPlan,
-    private readonly options: CodecOptions,
+    private readonly ambient: Ambient,
+    private readonly maxBytes: number,
   ) {
     this.cache = new SnapshotCache(plan.updated)
     this.due = new Int32Array(plan.mask.length)
     this.owed = new Int32Array(plan.mask.length)
-    this.snapshotOptions = under(
-      WRITING,
-      options.maxBytes === undefined ? options : { ...options, maxBytes: undefined },
-    )
   }
 
   update(value: unknown): Updates {
@@ -81,12 +83,12 @@ class ComponentSender {
     const { plan, cache, due } = this
     try {
       if (this.areAlike()) {
-        const bytes = this.toBytes(cache, due)
+        const bytes = bytesOfUpdate(cache, due, this.maxBytes)
         return { owner: bytes, others: bytes }
       }
       return {
-        owner: this.select(plan.owner) ? this.toBytes(cache, plan.mask) : undefined,
-        others: this.select(plan.others) ? this.toBytes(cache, plan.mask) : undefined,
+        owner: this.select(plan.owner) ? bytesOfUpdate(cache, plan.mask, this.maxBytes) : undefined,
+        others: this.select(plan.others) ? bytesOfUpdate(cache, plan.mask, this.maxBytes) : undefined,
       }
     } catch (thrown) {
       this.owed.set(due)
@@ -98,7 +100,7 @@ class ComponentSender {
     const { due, owed } = this
     const { always } = this.plan
     try {
-      this.cache.refresh(value, this.snapshotOptions, owed)
+      this.cache.refresh(value, this.ambient, owed)
     } catch (thrown) {
       throw toError(thrown)
     }
@@ -122,7 +124,7 @@ class ComponentSender {
 
   initialSync(value: unknown, recipient: Recipient): Uint8Array<ArrayBuffer> {
     const audience = this.audienceOf(recipient, 'initialSync')
-    return this.toBytes(this.takeInitial(value, audience), audience.visible)
+    return bytesOfUpdate(this.takeInitial(value, audience), audience.visible, this.maxBytes)
   }
 
   writeInitialSync(writer: BitWriter, value: unknown, recipient: Recipient): void {
@@ -131,13 +133,13 @@ class ComponentSender {
   }
 
   private takeInitial(value: unknown, { initial, visible }: Audience): SnapshotCache {
-    const { cache, owed, snapshotOptions } = this
+    const { cache, owed, ambient } = this
     const snapshot = new SnapshotCache(initial)
     // A field that is ahead of the cache could go back before the next update, and leave this recipient astray.
     const ahead = new Int32Array(owed.length)
     try {
-      snapshot.refresh(value, snapshotOptions, new Int32Array(owed.length))
-      if (!cache.isEmpty) cache.compare(value, snapshotOptions, ahead)
+      snapshot.refresh(value, ambient, new Int32Array(owed.length))
+      if (!cache.isEmpty) cache.compare(value, ambient, ahead)
     } catch (thrown) {
       throw toError(thrown)
     }
@@ -165,24 +167,12 @@ class ComponentSender {
     return true
   }
 
-  private toBytes(snapshot: SnapshotCache, mask: Int32Array): Uint8Array<ArrayBuffer> {
-    const size = Math.ceil(bitsOfUpdate(snapshot, mask) / 8)
-    const limit = this.options.maxBytes ?? MAX_BYTES
-    if (!(size <= limit)) {
-      const message = `the message takes more than ${limit} bytes (maxBytes)`
-      throw new CodecError({ code: 'limit_exceeded', path: [], bitOffset: 0, message })
-    }
-    return bytesOfUpdate(snapshot, mask, size)
-  }
-
   private write(writer: BitWriter, snapshot: SnapshotCache, mask: Int32Array, caller: string): void {
-    demand(writer instanceof BitWriter, caller, 'give a BitWriter')
-    const { version: activeVersion } = writer
-    if (activeVersion !== Infinity && activeVersion !== this.options.version)
-      demand(false, caller, `the writer has the version ${activeVersion}: give createSender the same`)
-    const bits = bitsOfUpdate(snapshot, mask)
-    writer.need(bits)
-    packUpdate(snapshot, mask, writer.bytes, writer.position)
-    writer.position += bits
+    // Not `instanceof`, which would refuse the writer of another installed copy.
+    demand(typeof writer?.put === 'function', caller, 'give a BitWriter')
+    const { version } = writer
+    if (version !== Infinity && version !== this.ambient.version)
+      demand(false, caller, `the writer has the version ${version}: give createSender the same`)
+    packUpdate(snapshot, mask, writer)
   }
 }

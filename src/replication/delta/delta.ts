@@ -7,13 +7,19 @@ import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
 import type { ReadCursor } from '../../bits/reader.js'
 import type { WriteCursor } from '../../bits/writer.js'
-import { BitReader } from '../../runtime/bit-reader.js'
-import { BitWriter } from '../../runtime/bit-writer.js'
+import type { BitReader } from '../../runtime/bit-reader.js'
+import type { BitWriter } from '../../runtime/bit-writer.js'
 import type { Codec } from '../../runtime/codec.js'
 import { left, right } from '../../runtime/either.js'
 import { Job } from '../../runtime/job.js'
 import { nodeOf } from '../../runtime/make.js'
-import { checkMessageEnd, decodeMessage, encodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
+import {
+  checkMessageEnd,
+  decodeMessage,
+  encodeMessage,
+  expectEnd,
+  type ReadJob,
+} from '../../runtime/message.js'
 import { checkEndian, noOptions } from '../../runtime/options.js'
 import { callOf } from '../../schema/frames.js'
 import type { Node } from '../../schema/node.js'
@@ -73,7 +79,7 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
       }
     },
     write(writer, baseline, target) {
-      demand(writer instanceof BitWriter, 'write', 'give a BitWriter')
+      demand(typeof writer?.put === 'function', 'write', 'give a BitWriter')
       if (!writer.backend) writer.emptyItems = writer.restLimit = 0
       try {
         return (writer.backend ? part : outermost).writing.run(writer, [baseline, target])
@@ -82,7 +88,7 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
       }
     },
     read(reader, baseline) {
-      demand(reader instanceof BitReader, 'read', 'give a BitReader')
+      demand(typeof reader?.take === 'function', 'read', 'give a BitReader')
       if (!reader.backend) reader.emptyItems = reader.restLimit = 0
       try {
         return right(part.reading.run(reader, baseline))

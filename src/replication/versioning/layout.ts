@@ -6,10 +6,30 @@ import { bitsOf } from '../../runtime/aside.js'
 import { interpreter } from '../../runtime/interpreter/index.js'
 import { outsideCall } from '../../runtime/outside.js'
 import { setsVersion, type FrameNode } from '../../schema/frames.js'
-import { isDependent, type BytesNode, type Field, type LazyNode, type ListNode, type Node, type PlainField, type SelectNode, type StructNode, type TextNode, type UnionNode } from '../../schema/node.js'
+import {
+  isDependent,
+  type BytesNode,
+  type Field,
+  type LazyNode,
+  type ListNode,
+  type Node,
+  type PlainField,
+  type SelectNode,
+  type StructNode,
+  type TextNode,
+  type UnionNode,
+} from '../../schema/node.js'
 import { branchAt, existsAt, versionTaken } from '../../schema/versions.js'
 import type { Json } from './fingerprint.js'
-import { describeBigint, describeGrid, describeInt, describeTable, endianOf, toJson, type Layout } from './layout-leaves.js'
+import {
+  describeBigint,
+  describeGrid,
+  describeInt,
+  describeTable,
+  endianOf,
+  toJson,
+  type Layout,
+} from './layout-leaves.js'
 
 // Users store fingerprints of what this file gives, so it is a format: test/versioning/layout.test.ts pins it.
 

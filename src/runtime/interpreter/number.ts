@@ -1,4 +1,13 @@
-import { float32, float64, halfCode, halfValue, NAN_32, NAN_64_HIGH, swapBytes, words } from '../../bits/ieee.js'
+import {
+  float32,
+  float64,
+  halfCode,
+  halfValue,
+  NAN_32,
+  NAN_64_HIGH,
+  swapBytes,
+  words,
+} from '../../bits/ieee.js'
 import type { ReadCursor } from '../../bits/reader.js'
 import { readVarint, writeVarint } from '../../bits/varint.js'
 import type { WriteCursor } from '../../bits/writer.js'
