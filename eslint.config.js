@@ -63,5 +63,13 @@ export default defineConfig(
       'no-restricted-globals': ['error', 'Buffer', 'process', 'require', 'global', 'setImmediate'],
     },
   },
+  {
+    // These classes take their internal methods from a cursor, by way of its prototype.
+    files: ['src/runtime/bit-reader.ts', 'src/runtime/bit-writer.ts'],
+    rules: {
+      '@typescript-eslint/no-unsafe-declaration-merging': 'off',
+      '@typescript-eslint/no-empty-object-type': 'off',
+    },
+  },
   importRules,
 )

@@ -114,11 +114,12 @@ describe('a bundler', () => {
     const kept = Object.entries(Object.values(metafile.outputs)[0]!.inputs)
       .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
       .flatMap(
-        ([path]) => /dist\/((?:codecs|combinators|replication|bits\/text)\/.*)\.js$/.exec(path)?.[1] ?? [],
+        ([path]) =>
+          /dist\/((?:codecs|combinators|replication|bits\/text)\/.*|runtime\/bit-.*)\.js$/.exec(path)?.[1] ??
+          [],
       )
     expect(kept.sort()).toEqual([
       'codecs/integers',
-      'codecs/options',
       'codecs/tables',
       'combinators/shape',
       'combinators/struct',
