@@ -79,3 +79,22 @@ export { decodeStream } from './combinators/stream/decode-stream.js'
 export { bind, extend, struct, tuple } from './combinators/struct.js'
 export { tagged, type TaggedOptions, type TaggedValue } from './combinators/tagged.js'
 export { quat, vec2, vec3, vec4 } from './combinators/vectors.js'
+
+export { context, provide, withContext, type Context } from './combinators/context.js'
+export {
+  addressSpace,
+  type AddressSpaceOptions,
+  type WithLayout,
+} from './combinators/pointers/address-space.js'
+export type { FileLayout, TargetLayout } from './combinators/pointers/layout.js'
+export { placedAt, pointer, type PointerOptions } from './combinators/pointers/pointer.js'
+export { arrayWithState, type StateOptions } from './combinators/stateful.js'
+export {
+  switchOn,
+  when,
+  type Cases,
+  type Selected,
+  type Switched,
+  type SwitchOptions,
+} from './combinators/switch.js'
+export { transformed, type Transform, type WithStored } from './combinators/transformed.js'

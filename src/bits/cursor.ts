@@ -29,6 +29,10 @@ export abstract class BitCursor {
   depth = 0
   /** @internal How many list items so far took no bits. */
   emptyItems = 0
+  /** @internal How many bytes transforms have given so far. */
+  inflated = 0
+  /** @internal How many more bytes pointers have read than their address spaces allow for. */
+  reread = 0
   /**
    * @internal Once a part of this block has taken all the rest: the block must end before this position, or
    * that part would read more than was written. Otherwise 0.
@@ -60,7 +64,7 @@ export abstract class BitCursor {
   /** @internal Starts a message at `position`. */
   begin(position: number, ambient: Ambient): void {
     this.position = this.start = this.origin = position
-    this.depth = this.emptyItems = this.restLimit = 0
+    this.depth = this.emptyItems = this.inflated = this.reread = this.restLimit = 0
     this.backend = undefined
     this.ambient = ambient
   }
@@ -106,4 +110,16 @@ export function runUnder<C extends BitCursor, R>(
   const result = step(cursor, value)
   cursor.ambient = outer
   return result
+}
+
+/** @internal Carries the counts that bound a call's work from one of its cursors to another. */
+export function carryCounts(from: BitCursor, to: BitCursor): void {
+  to.emptyItems = from.emptyItems
+  to.inflated = from.inflated
+  to.reread = from.reread
+}
+
+/** @internal Starts the counts afresh, for a value on a public reader or writer. */
+export function resetCounts(cursor: BitCursor): void {
+  cursor.emptyItems = cursor.inflated = cursor.reread = cursor.restLimit = 0
 }

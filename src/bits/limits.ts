@@ -33,7 +33,16 @@ export function markRest(cursor: BitCursor, unitBits: number): void {
  * Refuses a block that ends at `end`, if a part that takes the rest would read more than it wrote. Definitions
  * are checked for that as they are built, but what `bind` chooses shows only now.
  */
-export function checkRest({ restLimit }: BitCursor, end: number): void {
+export function checkRest({ restLimit }: Pick<BitCursor, 'restLimit'>, end: number): void {
   if (restLimit > 0 && end >= restLimit)
     fail('invalid_value', "a part of the length 'rest' would take what follows it: wrap it in lengthPrefixed")
+}
+
+/** Counts bytes that are not in the input as such, against the call's `maxBytes`. */
+export function countInflated(cursor: BitCursor, count: number): void {
+  if (!((cursor.inflated += count) <= cursor.ambient.maxBytes)) refuseInflation(cursor)
+}
+
+export function refuseInflation({ ambient }: BitCursor): never {
+  fail('limit_exceeded', `the data expands to more than ${ambient.maxBytes} bytes (maxBytes)`)
 }

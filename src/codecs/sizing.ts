@@ -24,10 +24,10 @@ export function maxLengthOf(options: LengthOptions, caller: string): number {
 }
 
 /** @internal The node of a length in front of its content. */
-export function prefixOf(length: Codec<number>, caller: string): Node {
-  const node = countOf(length, caller, 'length')
+export function prefixOf(length: Codec<number>, caller: string, name = 'length'): Node {
+  const node = countOf(length, caller, name)
   const isReal = node.kind === 'float' || node.kind === 'half' || node.kind === 'grid'
-  demand(!isReal, caller, 'length must be a codec of integers')
+  demand(!isReal, caller, `${name} must be a codec of integers`)
   return node
 }
 

@@ -5,7 +5,7 @@ import { overwrite, putBits, putZeros, type WriteCursor } from '../bits/writer.j
 import { skipPadding } from '../codecs/fillers.js'
 import { varuint } from '../codecs/integers.js'
 import { prefixOf } from '../codecs/sizing.js'
-import { writeAside } from '../runtime/aside.js'
+import { writeApart } from '../runtime/aside.js'
 import { LENGTH, type ReadStep, type WriteStep } from '../runtime/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
@@ -13,6 +13,7 @@ import { frameEngine } from '../runtime/frames.js'
 import { writeLength } from '../runtime/interpreter/counts.js'
 import { nodeOf, wrapCodec } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
+import { draftOf } from '../runtime/space.js'
 import { backendOf } from '../runtime/warming.js'
 import { checkLength } from '../schema/codes.js'
 import { fixedExtent } from '../schema/extent.js'
@@ -73,16 +74,25 @@ const LENGTH_PREFIXED = /* @__PURE__ */ frameEngine<LengthPrefixedNode>(
   measureLengthPrefixed,
   ({ prefix, unitBits, skipsTrailing }) => {
     const reserved = extentOf(prefix).minBits
+    // Whole bytes can be written over without touching their neighbours.
+    const isInBytes = prefix.kind === 'int' && reserved % 8 === 0
     return {
       write(writer, value, writeChild) {
         const start = writer.position
         putZeros(writer, reserved)
         const bits = writeBlock(writer, value, writeChild, unitBits)
-        const fill: WriteStep = (_, units) =>
-          writeAside(prefix, units, writer, (aside) => {
-            if (aside.position === reserved) overwrite(writer, start, aside.bytes, reserved)
-            else widenPrefix(writer, start, aside, bits)
-          })
+        const fill: WriteStep = (_, units) => {
+          const end = writer.position
+          if (isInBytes && start % 8 === 0) {
+            writer.position = start
+            backendOf(writer).writerOf(prefix)(writer, units)
+            writer.position = end
+          } else
+            writeApart(prefix, units, writer, (apart) => {
+              if (apart.position === reserved) overwrite(writer, start, apart.bytes, reserved)
+              else widenPrefix(writer, start, apart, bits)
+            })
+        }
         writeLength(fill, writer, bits / unitBits)
       },
       read(reader, readChild) {
@@ -144,7 +154,8 @@ const FIXED_SIZE = /* @__PURE__ */ frameEngine<FixedSizeNode>(
   }),
 )
 
-function skipsTrailing({ trailing = 'fail' }: BlockOptions, caller: string): boolean {
+/** @internal */
+export function skipsTrailing({ trailing = 'fail' }: BlockOptions, caller: string): boolean {
   demandOneOf(caller, 'trailing', trailing, ['fail', 'skip'])
   return trailing === 'skip'
 }
@@ -173,6 +184,10 @@ function widenPrefix(writer: WriteCursor, start: number, prefix: WriteCursor, co
   const content = new Uint8Array(writer.bytes.subarray(Math.floor(from / 8), Math.ceil(writer.position / 8)))
   writer.rewind(start)
   putBits(writer, prefix.bytes, 0, prefix.position)
+  const { writer: holding, pointers = [] } = draftOf(writer)?.holder ?? {}
+  if (holding === writer)
+    for (let at = pointers.length - 1; at >= 0 && pointers[at]!.position >= from; at--)
+      pointers[at]!.position += writer.position - from
   putBits(writer, content, from % 8, contentBits)
 }
 

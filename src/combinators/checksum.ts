@@ -6,7 +6,7 @@ import type { ReadCursor } from '../bits/reader.js'
 import { overwrite, putZeros } from '../bits/writer.js'
 import { skipPadding } from '../codecs/fillers.js'
 import { u32 } from '../codecs/integers.js'
-import { writeAside } from '../runtime/aside.js'
+import { writeApart } from '../runtime/aside.js'
 import type { ReadStep, WriteStep } from '../runtime/backend.js'
 import type { AnyCodec, Codec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
@@ -83,7 +83,7 @@ const CHECKSUMMED = /* @__PURE__ */ frameEngine<ChecksummedNode>(
         const computed = compute(bytesAt(writer, start, bits / 8))
         if (!leads) backendOf(writer).writerOf(sum, 'checksum')(writer, computed)
         else
-          writeAside(sum, computed, writer, (aside) =>
+          writeApart(sum, computed, writer, (aside) =>
             overwrite(writer, start - sumBits, aside.bytes, sumBits),
           )
         if (greedy) markRest(writer, 8)

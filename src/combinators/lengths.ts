@@ -1,7 +1,6 @@
-import { boundValue, withBinding, type Ambient } from '../bits/ambient.js'
+import { withBinding, type Ambient } from '../bits/ambient.js'
 import { runUnder } from '../bits/cursor.js'
 import { demand, fail } from '../bits/fault.js'
-import type { WriteCursor } from '../bits/writer.js'
 import { countOf } from '../codecs/sizing.js'
 import type { AnyCodec, Codec, FillerCodec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
@@ -13,6 +12,7 @@ import type { WithLengthsNode } from '../schema/frames.js'
 import { measureChild } from '../schema/measure.js'
 import type { NamedLength } from '../schema/node.js'
 import { DETACHED_LENGTH, LENGTH_SLOT, type Tally } from './length-parts.js'
+import { settle } from './passes.js'
 import { entriesOf } from './shape.js'
 
 /** A length of {@link withLengths}. Give it as the `length` of the content, where it takes no bits. */
@@ -57,10 +57,12 @@ const WITH_LENGTHS = /* @__PURE__ */ frameEngine<WithLengthsNode>(measureChild, 
     lengths.reduce((ambient, length, index) => withBinding(ambient, length, tallies[index]), outer)
   return {
     write(writer, value, writeChild) {
-      settle(writer, (ambient, expected) => {
+      settle<readonly number[]>(writer, 2, 'a length changed when it was filled in', (ambient, finding) => {
+        const expected = finding.value
         const tallies = talliesFor(expected)
         runUnder(writer, binding(tallies, ambient), writeChild, value)
-        return tallies.map(({ actual }) => actual ?? 0)
+        finding.value = tallies.map(({ actual }) => actual ?? 0)
+        return finding.value.every((count, at) => count === expected?.[at])
       })
     },
     read(reader, readChild) {
@@ -75,37 +77,3 @@ const WITH_LENGTHS = /* @__PURE__ */ frameEngine<WithLengthsNode>(measureChild, 
     },
   }
 })
-
-/** The lengths that were found inside the outermost `withLengths` being written, in the order of their frames. */
-interface Findings {
-  readonly lengths: (readonly number[] | undefined)[]
-  next: number
-}
-
-const FINDINGS = 'lengths found'
-
-/**
- * Writes once to find the lengths, and again with them. Patching the slots instead would miss a checksum over
- * them, or a slot whose width depends on its value. When an outer frame writes again, the inner ones know
- * their lengths already, so nesting does not double the work at each level.
- */
-function settle(
-  writer: WriteCursor,
-  pass: (ambient: Ambient, expected?: readonly number[]) => readonly number[],
-): void {
-  const { position, emptyItems, restLimit, ambient } = writer
-  const outer = boundValue(ambient, FINDINGS) as Findings | undefined
-  const findings = outer ?? { lengths: [], next: 0 }
-  const inner = outer ? ambient : withBinding(ambient, FINDINGS, findings)
-  const index = findings.next++
-  const isSettled = (): boolean => {
-    const expected = findings.lengths[index]
-    const found = (findings.lengths[index] = pass(inner, expected))
-    return found.every((count, at) => count === expected?.[at])
-  }
-  if (isSettled()) return
-  writer.rewind(position)
-  Object.assign(writer, { emptyItems, restLimit })
-  findings.next = index + 1
-  if (!isSettled()) fail('invalid_value', 'a length changed when it was filled in')
-}

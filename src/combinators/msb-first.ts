@@ -1,8 +1,8 @@
 import { inByteOrder } from '../bits/ambient.js'
-import { follow, runUnder } from '../bits/cursor.js'
+import { runUnder } from '../bits/cursor.js'
 import { demand, toFault } from '../bits/fault.js'
-import { borrowReader, returnReader } from '../bits/pool.js'
 import { overwrite } from '../bits/writer.js'
+import { withReader } from '../runtime/aside.js'
 import type { AnyCodec, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
@@ -49,17 +49,14 @@ const MSB_FIRST = /* @__PURE__ */ frameEngine<MsbFirstNode>(measureChild, ({ chi
     read(reader, readChild) {
       const start = reader.position
       reader.skip(bits)
-      const aside = borrowReader()
       try {
-        const reordered = reorder(bytesAt(reader, start, bits / 8), widths, 'fromWire')
-        aside.open(reordered, inByteOrder(reader.ambient, 'little'))
-        return readChild(follow(aside, reader))
+        return withReader(reorder(bytesAt(reader, start, bits / 8), widths, 'fromWire'), reader, (aside) =>
+          runUnder(aside, inByteOrder(reader.ambient, 'little'), readChild),
+        )
       } catch (thrown) {
         const fault = toFault(thrown, 0)
         fault.bitOffset! += start
         throw fault
-      } finally {
-        returnReader(aside)
       }
     },
   }
@@ -101,6 +98,7 @@ function widthsOf(node: Node): Widths | undefined {
       case 'lengthSlot':
       case 'detachedLength':
         return piecesOf(bits, 8)
+      case 'kept':
       case 'custom':
         return undefined
     }

@@ -15,7 +15,9 @@ import { makeCodec, nodeOf, presenceOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import { outsideCall } from '../runtime/outside.js'
 import { SMALL_BYTES } from '../runtime/shrink.js'
+import { draftOf } from '../runtime/space.js'
 import { backendOf } from '../runtime/warming.js'
+import { childrenOf } from '../schema/children.js'
 import { extentOf, fixedBitsOf } from '../schema/measure.js'
 import type { ListNode, Node, OpenLength } from '../schema/node.js'
 import { listNode } from './array.js'
@@ -93,6 +95,9 @@ function atTerminator({ length }: ListNode): Ending {
     finish(writer, _, starts) {
       const pattern = patternFor(writer, Infinity)!
       putBits(writer, pattern.bytes, 0, pattern.bits)
+      // Until an address space has found the offsets, its pointers hold zeros.
+      const draft = draftOf(writer)
+      if (draft && !draft.offsets && draft.targets.length > 0) return
       // Bits are compared, not values: an item may round to the terminator, or form it with the next one.
       lookBack(writer, 0, (reader) =>
         starts.forEach((start, index) => {
@@ -110,11 +115,12 @@ type PatternFor = (cursor: BitCursor, maxBytes: number) => BitString | undefined
 
 /** A value's bits depend on the byte order and the version, which seldom differ from the last time. */
 function patternsOf(marker: Node, value: unknown): PatternFor {
+  const mayVary = usesContext(marker)
   let last: (BitString & Pick<Ambient, 'bigEndian' | 'version'>) | undefined
   return (cursor, maxBytes) => {
     const { ambient } = cursor
     const { bigEndian, version } = ambient
-    if (last?.bigEndian === bigEndian && last.version === version) return last
+    if (!mayVary && last?.bigEndian === bigEndian && last.version === version) return last
     const isTighter = maxBytes < ambient.maxBytes
     if (isTighter) cursor.ambient = new Ambient(ambient, { maxBytes })
     try {
@@ -166,4 +172,8 @@ function atLastItem({ item, length }: ListNode): Ending {
       throw new Fault('invalid_value', 'ends the list, but more items follow', starts[last], [last])
     },
   }
+}
+
+function usesContext(node: Node): boolean {
+  return node.kind === 'contextual' || childrenOf(node).some(usesContext)
 }

@@ -82,7 +82,7 @@ export function structNode(
   for (const field of fields) {
     demand(!keys.has(field.key), caller, `there is already a field named ${field.key}`)
     keys.add(field.key)
-    const extent = isDependent(field) ? undefined : extentOf(field.node)
+    const extent = isDependent(field) ? field.known?.extent : extentOf(field.node)
     if (greedy && extent?.maxBits !== 0) {
       demand(false, caller, `${field.key} cannot follow ${greedy.key}, which takes the rest of the input`)
     }

@@ -54,7 +54,7 @@ export function extend<S extends Shape>(
 ): <T extends object>(base: Codec<T>) => Codec<Flatten<T & ShapeValue<S>>> {
   noOptions('extend', arguments[1])
   const added = fieldsOf(fields, 'extend')
-  return (base) => append(base, added, 'extend')
+  return (base) => appendFields(base, added, 'extend')
 }
 
 /**
@@ -74,17 +74,20 @@ export function bind<T extends object, Name extends string, C extends AnyCodec>(
   checkName(name, 'bind')
   demand(typeof choose === 'function', 'bind', 'give a function from the earlier fields to a codec')
   const field: Field = { key: name, choose: (previous) => fieldOf(name, choose(previous as T), 'bind') }
-  return (base) => append(base, [field], 'bind', CONDITIONAL_STRUCT)
+  return (base) => appendFields(base, [field], 'bind', CONDITIONAL_STRUCT)
 }
 
 /** The field is optional if any codec that may be chosen leaves no key. */
-type BoundValue<Name extends string, C extends AnyCodec> = [C] extends [{ readonly presence: 'filler' }]
+export type BoundValue<Name extends string, C extends AnyCodec> = [C] extends [
+  { readonly presence: 'filler' },
+]
   ? unknown
   : [Extract<C, { readonly presence: string }>] extends [never]
     ? { [K in Name]: Infer<C> }
     : { [K in Name]?: Exclude<Infer<C>, undefined> }
 
-function append<T>(
+/** @internal */
+export function appendFields<T>(
   base: AnyCodec,
   fields: readonly Field[],
   caller: string,

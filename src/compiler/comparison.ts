@@ -1,8 +1,14 @@
 import type { BitCursor } from '../bits/cursor.js'
-import { hidesChildren } from '../schema/children.js'
 import { casePicker } from '../schema/codes.js'
 import { unchanged } from '../schema/conversions.js'
-import type { ListNode, Node, PlainField, StructNode, UnionNode } from '../schema/node.js'
+import {
+  isDependent,
+  type ListNode,
+  type Node,
+  type PlainField,
+  type StructNode,
+  type UnionNode,
+} from '../schema/node.js'
 import { axesOf } from '../schema/packing.js'
 import { Builder } from './builder.js'
 import type { Host, LaneEmitters, Sink } from './emitters.js'
@@ -58,7 +64,8 @@ class Comparer {
 
   emit(node: Node, a: Expression, b: Expression): void {
     const { code } = this
-    if (code.size > MAX_STATEMENTS || hidesChildren(node)) return this.emitCall(node, a, b)
+    if (code.size > MAX_STATEMENTS || (node.kind === 'struct' && node.fields.some(isDependent)))
+      return this.emitCall(node, a, b)
     switch (node.kind) {
       case 'int':
       case 'varint':

@@ -26,6 +26,8 @@ export function typeName(node: Node): string {
       return traitsOf(node).label ?? typeName(node.child)
     case 'select':
       return 'versioned'
+    case 'contextual':
+      return 'withContext'
     case 'lazy':
       return 'recursive'
     case 'frame':
@@ -39,6 +41,7 @@ export function typeName(node: Node): string {
       return node.length.name
     case 'custom':
       return node.name
+    case 'kept':
     case 'half':
     case 'bigint':
     case 'bytes':

@@ -1,6 +1,7 @@
 import { toFault, within, type Fault } from '../bits/fault.js'
 import { remember } from '../runtime/interpreter/conditional.js'
 import { casePicker, checkArray, checkObject } from '../schema/codes.js'
+import { nodeIn } from '../schema/contexts.js'
 import { traitsOf } from '../schema/conversions.js'
 import { isDependent, type MapNode, type Node, type StructNode } from '../schema/node.js'
 import { nodeAt } from '../schema/versions.js'
@@ -34,8 +35,11 @@ function faultsInParts(node: Node, value: unknown, probe: Probe): Fault[] {
       return faultsIn(node.cases[casePicker(node)(value)]!.node, value, probe)
     case 'map':
       return faultsInConverted(node, value, probe)
+    case 'contextual':
+      return faultsIn(nodeIn(node, probe.ambient), value, probe)
     case 'frame':
-      return faultsIn(node.child, value, probe.inside(node))
+      // The state after an item that is wrong cannot be known.
+      return node.frame === 'stateful' ? [] : faultsIn(node.child, value, probe.inside(node))
     case 'select':
       return faultsIn(nodeAt(node, probe.version), value, probe)
     case 'lazy':

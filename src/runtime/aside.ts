@@ -1,42 +1,86 @@
 import { follow, type BitCursor } from '../bits/cursor.js'
 import { borrowReader, borrowWriter, returnReader, returnWriter } from '../bits/pool.js'
-import { inherit, type WriteCursor } from '../bits/writer.js'
+import type { ReadCursor } from '../bits/reader.js'
+import { inherit, putBits, type WriteCursor } from '../bits/writer.js'
 import type { Node } from '../schema/node.js'
+import { beginTrial, type Draft } from './space.js'
 import { backendOf } from './warming.js'
 
 // Side trips in the middle of a call, with the state of the cursor that the call is running on.
 
-/** Writes a value into scratch memory, which is valid only while `use` runs. */
+/** Writes bits that are to go into the message, into scratch memory that is valid only while `use` runs. */
+export function writeApart<R>(
+  node: Node,
+  value: unknown,
+  outer: BitCursor,
+  use: (apart: WriteCursor) => R,
+): R {
+  return withWriter(outer, (apart) => {
+    backendOf(outer).writerOf(node)(apart, value)
+    return use(apart)
+  })
+}
+
+/** The same, only to try the value out. The targets of its pointers follow its own bits. */
 export function writeAside<R>(
   node: Node,
   value: unknown,
   outer: BitCursor,
   use: (aside: WriteCursor) => R,
 ): R {
-  const aside = inherit(borrowWriter(), outer)
-  try {
-    backendOf(outer).writerOf(node)(aside, value)
+  return tryOut(node, value, outer, (aside, draft) => {
+    for (const { bytes } of draft?.targets ?? []) {
+      if (!bytes) continue
+      aside.put(bytes.length, 32)
+      putBits(aside, bytes, 0, bytes.length * 8)
+    }
     return use(aside)
+  })
+}
+
+function tryOut<R>(
+  node: Node,
+  value: unknown,
+  outer: BitCursor,
+  use: (aside: WriteCursor, draft?: Draft) => R,
+): R {
+  return withWriter(outer, (aside) => {
+    // With nothing bound, there is no address space to keep out of.
+    const draft = outer.ambient.bindings && beginTrial(aside)
+    backendOf(outer).writerOf(node)(aside, value)
+    return use(aside, draft)
+  })
+}
+
+/** Lends an empty writer that is in the same call as `outer`. */
+export function withWriter<R>(outer: BitCursor, use: (writer: WriteCursor) => R): R {
+  const writer = inherit(borrowWriter(), outer)
+  try {
+    return use(writer)
   } finally {
-    returnWriter(aside)
+    returnWriter(writer)
+  }
+}
+
+/** Lends a reader of other bytes that is in the same call as `outer`. */
+export function withReader<R>(bytes: Uint8Array, outer: BitCursor, use: (reader: ReadCursor) => R): R {
+  const reader = borrowReader()
+  try {
+    reader.open(bytes, outer.ambient)
+    return use(follow(reader, outer))
+  } finally {
+    returnReader(reader)
   }
 }
 
 /** Reads a value from bytes other than the cursor's own. */
 export function readAside(node: Node, bytes: Uint8Array, outer: BitCursor): unknown {
-  const aside = borrowReader()
-  try {
-    aside.open(bytes, outer.ambient)
-    follow(aside, outer)
-    return backendOf(outer).readerOf(node)(aside)
-  } finally {
-    returnReader(aside)
-  }
+  return withReader(bytes, outer, backendOf(outer).readerOf(node))
 }
 
 /** A value as its reader will see it. */
 export function received(node: Node, value: unknown, outer: BitCursor): unknown {
-  return writeAside(node, value, outer, (aside) => readAside(node, aside.toBytes(), outer))
+  return tryOut(node, value, outer, (aside) => readAside(node, aside.toBytes(), aside))
 }
 
 /** Bits in the order of the wire, from bit 0 on. */

@@ -1,15 +1,19 @@
 import type { Either } from 'fp-ts/lib/Either.js'
-import { READING } from '../bits/ambient.js'
+import { boundValue, READING } from '../bits/ambient.js'
 import { ambientFor, BitCursor } from '../bits/cursor.js'
 import { demandInteger, toError, toIssue } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
 import type { CodecIssue } from '../bits/issue.js'
+import { countInflated } from '../bits/limits.js'
 import { NO_OPTIONS, type CodecOptions, type Endian } from '../bits/options.js'
 import { ReadCursor, takeBytes } from '../bits/reader.js'
+import { checkLength } from '../schema/codes.js'
+import { tentatively } from './attempt.js'
 import type { Codec } from './codec.js'
 import { left, right } from './either.js'
 import { nodeOf } from './make.js'
-import { readExplained, readInSequence } from './sequence.js'
+import { readExplained, readInSequence, reporting, underKey } from './sequence.js'
+import { checkPlace, elsewhere, SPACE, type Region } from './space.js'
 
 /** Settings for a {@link BitReader}. */
 export interface BitReaderOptions extends CodecOptions {
@@ -46,6 +50,11 @@ export class BitReader extends BitCursor {
     return this.end - this.position
   }
 
+  /** How many bits have been read since the start of the sized block being read, or else of the input. */
+  get blockOffset(): number {
+    return this.position - this.origin
+  }
+
   /** Reads the next value with a codec. */
   read<T>(codec: Readable<T>): T {
     return readInSequence(this, nodeOf(codec as Codec<T>, 'read')) as T
@@ -59,6 +68,36 @@ export class BitReader extends BitCursor {
     } catch (thrown) {
       return left(toIssue(thrown, this.start))
     }
+  }
+
+  /** Reads the next value, and stays where it is. */
+  peek<T>(codec: Readable<T>): T {
+    const node = nodeOf(codec as Codec<T>, 'peek')
+    const read = this.backend ? readInSequence : readExplained
+    return reporting(this, () => tentatively(this, () => read(this, node) as T))
+  }
+
+  /**
+   * Reads a value at a byte offset from the start of the enclosing `addressSpace`, or else of the input, and stays
+   * where it is. All such reads of one call together are limited by `maxBytes`.
+   */
+  readAt<T>(byteOffset: number, codec: Readable<T>): T {
+    const node = nodeOf(codec as Codec<T>, 'readAt')
+    return reporting(this, () => {
+      const space = boundValue(this.ambient, SPACE) as Partial<Region> | undefined
+      const { start = this.start, size = this.bytes.length } = space ?? {}
+      const from = checkPlace(checkLength(byteOffset, 'byte', Infinity), 0, size)
+      return elsewhere(this, start + from * 8, start + size * 8, () => {
+        const value = readInSequence(this, node) as T
+        countInflated(this, Math.max((this.position - this.origin) / 8, 1))
+        return value
+      })
+    })
+  }
+
+  /** Runs `read`, and adds `key` to the path of any issue in it. */
+  within<T>(key: string | number, read: () => T): T {
+    return underKey(this, key, read)
   }
 
   /** Reads 0 to 53 bits, lowest first, as an unsigned number. */

@@ -7,7 +7,7 @@ import { inherit, overwrite, putBits, putZeros, WriteCursor } from '../bits/writ
 import { fixedBitsOf } from '../schema/measure.js'
 import type { Codec } from './codec.js'
 import { nodeOf } from './make.js'
-import { writeInSequence } from './sequence.js'
+import { underKey, writeInSequence } from './sequence.js'
 
 /** Settings for a {@link BitWriter}. With neither `capacity` nor `target`, it grows as needed. */
 export interface BitWriterOptions extends CodecOptions {
@@ -63,9 +63,19 @@ export class BitWriter extends BitCursor {
     return Math.ceil((this.position - this.start) / 8)
   }
 
+  /** How many bits have been written since the start of the sized block being written, or else of the message. */
+  get blockOffset(): number {
+    return this.position - this.origin
+  }
+
   /** Writes a value with a codec. */
   write<T>(codec: Writable<T>, value: NoInfer<T>): void {
     writeInSequence(this, nodeOf(codec as Codec<T>, 'write'), value)
+  }
+
+  /** Runs `write`, and adds `key` to the path of any issue in it. */
+  within<T>(key: string | number, write: () => T): T {
+    return underKey(this, key, write)
   }
 
   /** Writes an unsigned number in 0 to 53 bits, lowest first. */

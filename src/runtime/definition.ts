@@ -1,5 +1,6 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { demand, show, toIssue } from '../bits/fault.js'
+import type { UnboundFault } from '../schema/contexts.js'
 import type { Default, Node } from '../schema/node.js'
 import { received } from './aside.js'
 import { outsideCall } from './outside.js'
@@ -45,14 +46,29 @@ export function checkCodes(tag: Node, codes: readonly unknown[], caller: string)
 
 /** A default for a field. Every reader gets a copy of its own, so decoded values share nothing. */
 export function defaultOf(node: Node, given: unknown, caller: string, name: string): Default {
-  const value = checkFits(node, given, caller, name)
   const same = sameBits(node)
+  // How a value arrives may depend on a context, which has none yet. It is then checked as it is used.
+  if (dependsOnContext(node, given))
+    return {
+      matches: (candidate, cursor) => surely(same, candidate, given, cursor),
+      create: (cursor) => arrivalOf(node, given, cursor),
+    }
+  const value = checkFits(node, given, caller, name)
   return {
     // One that does not fit gets written, which fails with the right path.
     matches: (candidate, cursor) => surely(same, candidate, value, cursor),
     create:
       copierOf(value, checkFits(node, given, caller, name), 8) ??
       ((cursor) => arrivalOf(node, value, cursor)),
+  }
+}
+
+function dependsOnContext(node: Node, value: unknown): boolean {
+  try {
+    outsideCall((writer) => arrivalOf(node, value, writer))
+    return false
+  } catch (thrown) {
+    return (thrown as UnboundFault).isUnbound === true
   }
 }
 

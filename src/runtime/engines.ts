@@ -6,7 +6,8 @@ import { isDependent, isOpen, type Node, type NodeData, type OpenLength } from '
 import type { Backend, ReadStep, WriteStep } from './backend.js'
 
 /** The kinds of node, with those cut finer whose parts a bundle should not pay for together. */
-export type Form = Node['kind'] | FrameNode['frame'] | `${OpenLength['rule']}List` | 'conditionalStruct'
+export type Form =
+  Node['kind'] | FrameNode['frame'] | `${OpenLength['rule']}List` | 'conditionalStruct' | 'switchingStruct'
 
 /** The code that runs one form of node: its size, the interpreter's steps, and how the compiler inlines it. */
 export interface Engine<N> {
@@ -61,7 +62,7 @@ export function shareEngines(from: Engines | undefined, to: Engines, caller: str
 function formOf(node: Node): Form {
   if (node.kind === 'frame') return node.frame
   if (node.kind === 'list' && isOpen(node.length)) return `${node.length.rule}List`
-  return node.kind === 'struct' && (node.maskBits > 0 || node.fields.some(isDependent))
-    ? 'conditionalStruct'
-    : node.kind
+  if (node.kind !== 'struct') return node.kind
+  if (node.fields.some((field) => 'known' in field)) return 'switchingStruct'
+  return node.maskBits > 0 || node.fields.some(isDependent) ? 'conditionalStruct' : 'struct'
 }

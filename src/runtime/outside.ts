@@ -3,6 +3,7 @@ import { growingWriter, type WriteCursor } from '../bits/writer.js'
 import { attempt } from './attempt.js'
 import type { Backend } from './backend.js'
 import { interpreter } from './interpreter/index.js'
+import { beginTrial } from './space.js'
 
 // A node's functions expect to run in the middle of a call. These give them one.
 
@@ -16,5 +17,7 @@ export function idleWriter(ambient: Ambient = WRITING, backend: Backend = interp
 
 /** Runs `use` on an idle writer. Throws a `Fault`. */
 export function outsideCall<R>(use: (writer: WriteCursor) => R, ambient?: Ambient, backend = interpreter): R {
-  return attempt(use, idleWriter(ambient), undefined, backend)
+  const writer = idleWriter(ambient)
+  beginTrial(writer)
+  return attempt(use, writer, undefined, backend)
 }

@@ -3,7 +3,8 @@ import { float64, halfCode } from '../bits/ieee.js'
 import { checkRest, descend } from '../bits/limits.js'
 import type { WriteCursor } from '../bits/writer.js'
 import { casePicker, checkArray, checkInt, checkNumber, checkObject, gridCode } from '../schema/codes.js'
-import { setsVersion } from '../schema/frames.js'
+import { nodeIn } from '../schema/contexts.js'
+import { isPassable } from '../schema/frames.js'
 import { isDependent, type Node, type PlainField, type StructNode } from '../schema/node.js'
 import { branchAt } from '../schema/versions.js'
 import { writeAside, type BitString } from './aside.js'
@@ -70,13 +71,15 @@ export function sameBits(node: Node, sameDependent: (node: StructNode) => SameBi
         return result
       }
     }
-    // What such a frame sets decides which of its child's fields count, and which references.
+    case 'contextual':
+      return (a, b, cursor) => of(nodeIn(node, cursor.ambient))(a, b, cursor)
     case 'frame':
-      return setsVersion(node) || node.frame === 'options' ? byEncoding(node) : of(node.child)
+      return isPassable(node) ? of(node.child) : byEncoding(node)
     case 'magic':
     case 'padding':
     case 'align':
     case 'lengthSlot':
+    case 'kept':
       return () => true
     case 'bytes':
     case 'packed':

@@ -1,5 +1,5 @@
-import type { BitCursor } from '../bits/cursor.js'
-import { toError } from '../bits/fault.js'
+import { resetCounts, type BitCursor } from '../bits/cursor.js'
+import { isCodecError, toError, toFault, within, type Fault } from '../bits/fault.js'
 import type { ReadCursor } from '../bits/reader.js'
 import type { WriteCursor } from '../bits/writer.js'
 import type { Node } from '../schema/node.js'
@@ -20,7 +20,7 @@ export function writeInSequence(writer: WriteCursor, node: Node, value: unknown)
     checkMessageEnd(cursor)
   }))
   try {
-    writer.emptyItems = writer.restLimit = 0
+    resetCounts(writer)
     job.run(writer, value)
   } catch (thrown) {
     throw toError(thrown, writer.start)
@@ -38,9 +38,33 @@ export function readInSequence(reader: ReadCursor, node: Node): unknown {
 
 /** Throws a `Fault` that says why, even in the middle of compiled code. */
 export function readExplained(reader: ReadCursor, node: Node): unknown {
-  if (!reader.backend) reader.emptyItems = reader.restLimit = 0
+  if (!reader.backend) resetCounts(reader)
   planOf(node).readJob ??= new Job((backend) => (cursor) => forLateNodes(backend).readerOf(node)(cursor))
   return planOf(node).readJob!.run(reader, undefined)
+}
+
+/** Runs work that throws a `Fault`, which outside a call becomes a `CodecError`. */
+export function reporting<R>(cursor: BitCursor, work: () => R): R {
+  try {
+    return work()
+  } catch (thrown) {
+    throw cursor.backend ? thrown : toError(withPlace(thrown, cursor, cursor.position), cursor.start)
+  }
+}
+
+export function underKey<R>(cursor: BitCursor, key: string | number, work: () => R): R {
+  const { position } = cursor
+  try {
+    return work()
+  } catch (thrown) {
+    const fault = within(withPlace(thrown, cursor, position), key)
+    throw cursor.backend ? fault : toError(fault, cursor.start)
+  }
+}
+
+/** A `CodecError` of a cursor that is in no call is about that cursor's own bytes, so its offset holds. */
+function withPlace(thrown: unknown, cursor: BitCursor, position: number): Fault {
+  return toFault(thrown, !cursor.backend && isCodecError(thrown) ? cursor.start + thrown.bitOffset : position)
 }
 
 function inCall<C extends BitCursor>(

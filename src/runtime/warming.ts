@@ -1,7 +1,7 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { childrenOf } from '../schema/children.js'
 import type { Node } from '../schema/node.js'
-import type { Backend } from './backend.js'
+import type { Backend, Step } from './backend.js'
 import { compiler } from './compiled.js'
 import { engines } from './engines.js'
 import { buildReader, buildWriter } from './interpreter/index.js'
@@ -17,9 +17,30 @@ const USES_BEFORE_COMPILING = 32
 const warming: Backend = {
   engines,
   writerOf: (node) =>
-    isWarm(node) ? compiler.writerOf(node) : (planOf(node).warmingWrite ??= buildWriter(node, warming)),
+    isWarm(node)
+      ? compiler.writerOf(node)
+      : (planOf(node).warmingWrite ??= untilBusy(node, buildWriter(node, warming), compiler.writerOf)),
   readerOf: (node) =>
-    isWarm(node) ? compiler.readerOf(node) : (planOf(node).warmingRead ??= buildReader(node, warming)),
+    isWarm(node)
+      ? compiler.readerOf(node)
+      : (planOf(node).warmingRead ??= untilBusy(node, buildReader(node, warming), compiler.readerOf)),
+}
+
+/** A node may also turn up only once, and then run for each record of a large file. */
+const RUNS_BEFORE_COMPILING = 512
+
+function untilBusy<C extends BitCursor>(
+  node: Node,
+  interpreted: (cursor: C, value: unknown) => unknown,
+  compile: (node: Node) => typeof interpreted,
+): Step<C> {
+  if (node.kind !== 'struct' && node.kind !== 'list' && node.kind !== 'union') return interpreted
+  let step = interpreted
+  let runs = 0
+  return (cursor, value) => {
+    if (++runs === RUNS_BEFORE_COMPILING) step = compile(node)
+    return step(cursor, value)
+  }
 }
 
 function isWarm(node: Node): boolean {

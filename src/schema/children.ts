@@ -1,4 +1,5 @@
-import { isDependent, type LazyNode, type LeafNode, type Node } from './node.js'
+import { isDependent, type ContextualNode, type LazyNode, type LeafNode, type Node } from './node.js'
+import { switchField } from './switches.js'
 
 /** A copy of the node, with `change` applied to each part that holds some of its value. `bind` hides its own. */
 export function withChildren(node: Node, change: (child: Node) => Node): Node {
@@ -6,9 +7,11 @@ export function withChildren(node: Node, change: (child: Node) => Node): Node {
     case 'struct':
       return {
         ...node,
-        fields: node.fields.map((field) =>
-          isDependent(field) ? field : { ...field, node: change(field.node) },
-        ),
+        fields: node.fields.map((field) => {
+          if (!isDependent(field)) return { ...field, node: change(field.node) }
+          const cases = field.known?.cases.map((each) => ({ ...each, node: change(each.node) }))
+          return cases ? switchField(field.key, { ...field.known!, cases }) : field
+        }),
       }
     case 'list':
       return { ...node, item: change(node.item) }
@@ -20,7 +23,7 @@ export function withChildren(node: Node, change: (child: Node) => Node): Node {
     case 'select':
       return { ...node, branches: node.branches.map((branch) => change(branch)) }
     default:
-      return node satisfies LeafNode | LazyNode
+      return node satisfies LeafNode | LazyNode | ContextualNode
   }
 }
 
@@ -31,9 +34,21 @@ export function childrenOf(node: Node): Node[] {
   return children
 }
 
-/** Whether a part of the node is known only when it runs: a recursive reference, or a field that `bind` chooses. */
+/** Whether a part of the node is known only when it runs: a recursive reference, or what a function chooses. */
 export function hidesChildren(node: Node): boolean {
-  return node.kind === 'lazy' || (node.kind === 'struct' && node.fields.some(isDependent))
+  if (node.kind === 'struct') return node.fields.some((field) => isDependent(field) && !field.known)
+  return node.kind === 'lazy' || node.kind === 'contextual'
+}
+
+/** Whether the node holds a pointer that needs an address space around it. */
+export function hasFreePointer(root: Node): boolean {
+  const found = new Set([root])
+  for (const node of found) {
+    if (node.kind === 'frame' && node.frame === 'pointer') return true
+    if (node.kind !== 'frame' || node.frame !== 'addressSpace')
+      for (const child of childrenOf(node)) found.add(child)
+  }
+  return false
 }
 
 /** The root and the nodes inside it, each once. Those that `enters` turns down are listed but not entered. */

@@ -1,6 +1,7 @@
 import { inByteOrder, inVersion, type Ambient } from '../bits/ambient.js'
 import { NO_OPTIONS, type CodecOptions, type Endian } from '../bits/options.js'
-import type { NamedLength, Node, NodeBase } from './node.js'
+import type { ContextKey } from './contexts.js'
+import type { BytesNode, ContextualNode, ListNode, NamedLength, Node, NodeBase, UnionNode } from './node.js'
 
 /** The child's value, with something done around its bits. */
 export type FrameNode =
@@ -12,6 +13,11 @@ export type FrameNode =
   | VersionedNode
   | SnapshotFieldNode
   | OptionsNode
+  | ProvideNode
+  | StatefulNode
+  | PointerNode
+  | AddressSpaceNode
+  | TransformedNode
   | ScopeNode
 
 /** A frame that takes no bits, and only changes the ambient state. */
@@ -86,6 +92,50 @@ export interface OptionsNode extends Frame {
   readonly options: CodecOptions
 }
 
+/** Gives a context its value. */
+export interface ProvideNode extends Frame {
+  readonly frame: 'provide'
+  readonly context: ContextKey
+  readonly value: unknown
+}
+
+/** Starts the state of a list whose item is a contextual node with a `next`. */
+export interface StatefulNode extends Frame {
+  readonly frame: 'stateful'
+  readonly initial: () => unknown
+}
+
+/** The child is elsewhere in the address space. With `absent`, the child is an optional node around the target. */
+export interface PointerNode extends Frame {
+  readonly frame: 'pointer'
+  /** A stored offset, in units. Or a fixed one in bytes, which counts from the end if it is negative. */
+  readonly offset: Node | number
+  readonly size: Node | undefined
+  /** In bytes, like `align`, which is a multiple of it. */
+  readonly unit: number
+  readonly align: number
+  readonly absent: number | undefined
+  readonly skipsTrailing: boolean
+}
+
+/** If it keeps its layout, the child is a struct of the value and a `kept` node. */
+export interface AddressSpaceNode extends Frame {
+  readonly frame: 'addressSpace'
+  readonly keeps: boolean
+  readonly maxRereads: number
+}
+
+/** If it keeps the stored bytes, the child is a struct of the value and a `kept` node. */
+export interface TransformedNode extends Frame {
+  readonly frame: 'transformed'
+  readonly name: string
+  readonly keeps: boolean
+  /** The bytes as they are stored, with their length. */
+  readonly stored: BytesNode
+  readonly decode: (bytes: Uint8Array, limits: { readonly maxBytes: number }) => unknown
+  readonly encode: (bytes: Uint8Array) => unknown
+}
+
 /**
  * How a frame's content depends on it, which decides what a delta does. Stored deltas rely on these.
  *
@@ -100,12 +150,17 @@ const FRAMINGS: Readonly<Record<FrameNode['frame'], Framing>> = {
   atVersion: 'ambient',
   options: 'ambient',
   versioned: 'ambient',
+  provide: 'ambient',
   lengthPrefixed: 'block',
   fixedSize: 'block',
   checksummed: 'block',
   msbFirst: 'entangled',
   withLengths: 'entangled',
   snapshotField: 'entangled',
+  stateful: 'entangled',
+  pointer: 'entangled',
+  addressSpace: 'entangled',
+  transformed: 'entangled',
 }
 
 export function framingOf({ frame }: FrameNode): Framing {
@@ -116,6 +171,39 @@ export function framingOf({ frame }: FrameNode): Framing {
 export function setsVersion(node: FrameNode): boolean {
   if (node.frame === 'options') return node.options.version !== undefined
   return node.frame === 'atVersion' || node.frame === 'versioned'
+}
+
+/** Whether the child's values mean the same without the frame, so that a walk over values may pass through it. */
+export function isPassable(node: FrameNode): boolean {
+  switch (node.frame) {
+    case 'byteOrder':
+    case 'lengthPrefixed':
+    case 'fixedSize':
+    case 'checksummed':
+    case 'msbFirst':
+    case 'withLengths':
+    case 'snapshotField':
+    case 'pointer':
+      return true
+    case 'atVersion':
+    case 'versioned':
+    case 'options':
+    case 'provide':
+    case 'stateful':
+    case 'addressSpace':
+    case 'transformed':
+      return false
+  }
+}
+
+/** The item of a list that carries state. */
+export function statefulItemOf({ child }: StatefulNode): ContextualNode {
+  return (child as ListNode).item as ContextualNode
+}
+
+/** What a pointer points at. */
+export function targetOf({ child, absent }: PointerNode): Node {
+  return absent === undefined ? child : (child as UnionNode).cases[1]!.node
 }
 
 /** The ambient state that a scope's child runs under. */

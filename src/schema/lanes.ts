@@ -1,6 +1,6 @@
 import { childrenOf } from './children.js'
 import { fixedBitsOf } from './measure.js'
-import type { LeafNode, Node, PackedNode, TableNode } from './node.js'
+import { isDependent, type LeafNode, type Node, type PackedNode, type TableNode } from './node.js'
 import { nodeAt } from './versions.js'
 
 // A value of fixed size is a row of numbers. A lane is one of them, or a piece of at most 32 bits of a longer one.
@@ -25,7 +25,9 @@ export function partWidths(
       return of(node.child)
     case 'struct': {
       const parts = childrenOf(node).map(of)
-      return node.maskBits > 0 || parts.includes(undefined) ? undefined : (parts as Widths[]).flat()
+      return node.maskBits > 0 || node.fields.some(isDependent) || parts.includes(undefined)
+        ? undefined
+        : (parts as Widths[]).flat()
     }
     case 'list': {
       const item = of(node.item)
@@ -35,6 +37,7 @@ export function partWidths(
     case 'frame':
     case 'select':
     case 'lazy':
+    case 'contextual':
       return undefined
     default:
       return widthsOfLeaf(node, bits)

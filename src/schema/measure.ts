@@ -60,7 +60,7 @@ export function measureTable({ tag }: TableNode): Extent {
 
 export function measureStruct({ fields, maskBits }: StructNode): Extent {
   const parts = fields.map((field) => {
-    if (isDependent(field)) return UNKNOWN_EXTENT
+    if (isDependent(field)) return field.known?.extent ?? UNKNOWN_EXTENT
     return field.byDefault ? choice(fixedExtent(0), field.node.extent) : field.node.extent
   })
   return parts.reduce(sequence, fixedExtent(maskBits))

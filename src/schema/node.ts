@@ -4,6 +4,7 @@ import type { Endian } from '../bits/options.js'
 import type { ReadCursor } from '../bits/reader.js'
 import type { TextConversion } from '../bits/text/encoding.js'
 import type { WriteCursor } from '../bits/writer.js'
+import type { ContextKey } from './contexts.js'
 import type { Conversion } from './conversions.js'
 import type { Extent } from './extent.js'
 import type { FrameNode } from './frames.js'
@@ -13,7 +14,8 @@ import type { Packing } from './packing.js'
  * The schema that a codec holds, as plain data. Every capability (both back ends, size bounds, generators, deltas,
  * descriptions) is one walk over these kinds. The few functions in it fail by throwing; see `bits/fault.ts`.
  */
-export type Node = LeafNode | StructNode | ListNode | UnionNode | MapNode | FrameNode | SelectNode | LazyNode
+export type Node =
+  LeafNode | StructNode | ListNode | UnionNode | MapNode | FrameNode | SelectNode | LazyNode | ContextualNode
 
 /** A node whose value has no parts that are nodes themselves. */
 export type LeafNode =
@@ -30,6 +32,7 @@ export type LeafNode =
   | FillerNode
   | LengthSlotNode
   | DetachedLengthNode
+  | KeptNode
   | CustomNode
 
 /** What every node has. */
@@ -185,6 +188,11 @@ export interface DetachedLengthNode extends NodeBase {
   readonly length: NamedLength
 }
 
+/** What the frame around it found in the file besides the value, so that it can be written again. It takes no bits. */
+export interface KeptNode extends NodeBase {
+  readonly kind: 'kept'
+}
+
 /** A user's own `read` and `write`. */
 export interface CustomNode extends NodeBase {
   readonly kind: 'custom'
@@ -232,6 +240,24 @@ export interface Default {
 export interface DependentField {
   readonly key: string
   readonly choose: (previous: Readonly<Record<string, unknown>>) => PlainField
+  /** What `choose` chooses from, unless only the function knows. */
+  readonly known?: KnownCases
+}
+
+export interface KnownCases {
+  /** An earlier field's name, or a function of the earlier fields. */
+  readonly selector: string | ((previous: Readonly<Record<string, unknown>>) => unknown)
+  readonly cases: readonly KnownCase[]
+  /** Gives the index of the case for what the selector gave. */
+  readonly pick: (selected: unknown) => number
+  /** Turns a named selector's value into what a reader will see, where that may differ. */
+  readonly arrival?: ((selected: unknown, cursor: BitCursor) => unknown) | undefined
+  readonly extent: Extent
+}
+
+export interface KnownCase extends PlainField {
+  /** What the selector gives for it, as text. `undefined` for the case that takes all others. */
+  readonly name: string | undefined
 }
 
 export interface ListNode extends NodeBase {
@@ -297,6 +323,17 @@ export interface SelectNode extends NodeBase {
 export interface LazyNode extends NodeBase {
   readonly kind: 'lazy'
   readonly target: () => Node
+}
+
+/** A node that is chosen by the value that a context has where it runs. */
+export interface ContextualNode extends NodeBase {
+  readonly kind: 'contextual'
+  readonly context: ContextKey
+  readonly choose: (value: unknown) => Node
+  /** What `choose` has given for primitive values. */
+  readonly chosen: Map<unknown, Node>
+  /** For the item of a list that carries state: the context's value after this item. */
+  readonly next?: (state: unknown, item: unknown) => unknown
 }
 
 export function isDependent(field: Field): field is DependentField {

@@ -6,6 +6,7 @@ import type { Codec } from '../../runtime/codec.js'
 import { nodeOf } from '../../runtime/make.js'
 import { checkEndian } from '../../runtime/options.js'
 import { checkCallSpelling } from '../../runtime/spelling.js'
+import { hasFreePointer } from '../../schema/children.js'
 import { callOf } from '../../schema/frames.js'
 import { extentOf } from '../../schema/measure.js'
 import { TAKES_REST } from './scout.js'
@@ -26,6 +27,11 @@ export function decodeStream<T>(
 ): TransformStream<BytesLike, T> {
   const node = nodeOf(codec, 'decodeStream')
   const { greedy, maxBits } = extentOf(node)
+  demand(
+    !hasFreePointer(node),
+    'decodeStream',
+    'a pointer needs all of its message: wrap that in addressSpace and lengthPrefixed',
+  )
   demand(!greedy, 'decodeStream', TAKES_REST)
   demand(maxBits > 0, 'decodeStream', 'a message must take at least one bit')
   const call = callOf(node, checkCallSpelling(demandOptions(options, 'decodeStream'), 'decodeStream'))

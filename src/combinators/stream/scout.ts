@@ -89,7 +89,8 @@ export class Scout implements Backend {
 
 /** Whether the node itself looks for the end of the input. */
 function takesRest(node: Node): boolean {
-  if (node.kind === 'frame') return node.frame === 'checksummed' && extentOf(node).greedy
+  if (node.kind === 'frame')
+    return (node.frame === 'checksummed' || node.frame === 'addressSpace') && extentOf(node).greedy
   return (
     (node.kind === 'list' || node.kind === 'text' || node.kind === 'bytes') && node.length.rule === 'rest'
   )

@@ -33,7 +33,11 @@ export function checkShape(code: Builder, { fields, tuple }: StructNode, value: 
     code.failIf(eq(value, constant(null)))
 }
 
-export function fieldValue(code: Builder, value: Expression, { key, presence }: PlainField): Expression {
+export function fieldValue(
+  code: Builder,
+  value: Expression,
+  { key, presence }: Pick<PlainField, 'key' | 'presence'>,
+): Expression {
   return presence === 'filler' ? constant(undefined) : code.define('field', member(value, key))
 }
 

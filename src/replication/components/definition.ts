@@ -3,6 +3,8 @@ import { entriesOf, fieldOf, structNode, type ShapeValue } from '../../combinato
 import type { AnyCodec, Codec, Infer } from '../../runtime/codec.js'
 import { makeCodec, nodeOf } from '../../runtime/make.js'
 import { knownOptions } from '../../runtime/options.js'
+import { NEEDS_SPACE } from '../../runtime/space.js'
+import { hasFreePointer } from '../../schema/children.js'
 import type { PlainField } from '../../schema/node.js'
 import {
   asField,
@@ -105,6 +107,7 @@ export function component<S extends ComponentShape>(
       'component',
       `${key} would do nothing: alignment counts from the start of each field`,
     )
+    demand(!hasFreePointer(field.node), 'component', `${key}: ${NEEDS_SPACE}`)
     return {
       ...field,
       key,

@@ -1,5 +1,6 @@
 import type { Either } from 'fp-ts/lib/Either.js'
 import { READING, under, type Ambient } from '../../bits/ambient.js'
+import { resetCounts } from '../../bits/cursor.js'
 import { demand, demandOptions, Fault, isFault, show, toIssue } from '../../bits/fault.js'
 import { assignField, setField } from '../../bits/fields.js'
 import type { BytesLike } from '../../bits/input.js'
@@ -264,7 +265,7 @@ class ComponentReceiver implements Replica {
   /** The fields were written under the sender's options, whatever those of the message around them. */
   private readFields(reader: BitReader): CarriedField[] {
     const { ambient } = reader
-    if (!reader.backend) reader.emptyItems = 0
+    if (!reader.backend) resetCounts(reader)
     reader.ambient = this.ambient
     try {
       return this.job().run(reader, !this.held)

@@ -6,8 +6,9 @@ import { remember } from '../../runtime/interpreter/conditional.js'
 import { sameBits, type SameBits } from '../../runtime/same.js'
 import { childrenOf, hidesChildren } from '../../schema/children.js'
 import { casePicker, checkArray, checkObject } from '../../schema/codes.js'
+import { nodeIn } from '../../schema/contexts.js'
 import { traitsOf } from '../../schema/conversions.js'
-import { setsVersion } from '../../schema/frames.js'
+import { isPassable } from '../../schema/frames.js'
 import { hasKey, isDependent, type Node, type PlainField, type StructNode } from '../../schema/node.js'
 import { nodeAt } from '../../schema/versions.js'
 import { isSentWhole } from './whole.js'
@@ -78,8 +79,10 @@ function arrivalOf(node: Node, value: unknown, writer: WriteCursor): unknown {
       return node.decode(arrivalOf(node.child, node.encode(value, writer), writer), writer)
     case 'select':
       return arrivalOf(nodeAt(node, writer.version!), value, writer)
+    case 'contextual':
+      return arrivalOf(nodeIn(node, writer.ambient), value, writer)
     case 'frame':
-      if (setsVersion(node) || node.frame === 'options') return received(node, value, writer)
+      if (!isPassable(node)) return received(node, value, writer)
       return arrivalOf(node.child, value, writer)
     case 'lazy': {
       const arrivals = boundValue(writer.ambient, ARRIVALS) as Arrivals

@@ -1,6 +1,6 @@
 import type { Either } from 'fp-ts/lib/Either.js'
 import { inVersion, READING, under, WRITING } from '../../bits/ambient.js'
-import { runUnder } from '../../bits/cursor.js'
+import { resetCounts, runUnder } from '../../bits/cursor.js'
 import { demand, toError, toIssue } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
@@ -21,6 +21,8 @@ import {
   type ReadJob,
 } from '../../runtime/message.js'
 import { checkEndian, noOptions } from '../../runtime/options.js'
+import { NEEDS_SPACE } from '../../runtime/space.js'
+import { hasFreePointer } from '../../schema/children.js'
 import { callOf } from '../../schema/frames.js'
 import type { Node } from '../../schema/node.js'
 import { deltaReader, deltaWriter } from './steps.js'
@@ -51,6 +53,7 @@ export interface Delta<T> {
 export function delta<T>(codec: Codec<T>): Delta<T> {
   noOptions('delta', arguments[1])
   const node = nodeOf(codec, 'delta')
+  demand(!hasFreePointer(node), 'delta', NEEDS_SPACE)
   const call = callOf(node)
   const [toWrite, toRead] = [under(WRITING, call.options), under(READING, call.options)]
   const whole = jobsFor<T>(call.root)
@@ -80,7 +83,7 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
     },
     write(writer, baseline, target) {
       demand(typeof writer?.put === 'function', 'write', 'give a BitWriter')
-      if (!writer.backend) writer.emptyItems = writer.restLimit = 0
+      if (!writer.backend) resetCounts(writer)
       try {
         return (writer.backend ? part : outermost).writing.run(writer, [baseline, target])
       } catch (thrown) {
@@ -89,7 +92,7 @@ export function delta<T>(codec: Codec<T>): Delta<T> {
     },
     read(reader, baseline) {
       demand(typeof reader?.take === 'function', 'read', 'give a BitReader')
-      if (!reader.backend) reader.emptyItems = reader.restLimit = 0
+      if (!reader.backend) resetCounts(reader)
       try {
         return right(part.reading.run(reader, baseline))
       } catch (thrown) {

@@ -9,7 +9,7 @@ import { structSteps } from './struct.js'
 import { selectSteps, unionSteps } from './union.js'
 import { takeBack, type DeltaRead, type DeltaSteps, type DeltaWrite, type Walk } from './walk.js'
 import { isSentWhole, wholeSteps } from './whole.js'
-import { frameSteps, lazySteps, mapSteps } from './wrapper.js'
+import { contextualSteps, frameSteps, lazySteps, mapSteps } from './wrapper.js'
 
 /**
  * Writes a bit for whether `target` differs from `baseline`, and then how. Like any step, it runs in a `Job`.
@@ -79,6 +79,8 @@ function changeSteps(node: Node, walk: Walk): DeltaSteps {
       return frameSteps(node, walk)
     case 'lazy':
       return lazySteps(node, walk)
+    case 'contextual':
+      return contextualSteps(node, walk)
   }
 }
 

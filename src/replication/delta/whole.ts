@@ -36,6 +36,7 @@ export function isSentWhole(node: Node): node is WholeNode {
     case 'union':
     case 'select':
     case 'lazy':
+    case 'contextual':
       return false
     default:
       return Boolean(node satisfies WholeNode)

@@ -1,8 +1,11 @@
+import type { BitCursor } from '../../bits/cursor.js'
 import { descend } from '../../bits/limits.js'
 import { aroundOf } from '../../runtime/frames.js'
 import { withOuterPath } from '../../runtime/interpreter/wrapper.js'
+import { backendOf } from '../../runtime/warming.js'
+import { nodeIn } from '../../schema/contexts.js'
 import { framingOf, type FrameNode } from '../../schema/frames.js'
-import type { LazyNode, MapNode } from '../../schema/node.js'
+import type { ContextualNode, LazyNode, MapNode } from '../../schema/node.js'
 import type { DeltaSteps, Walk } from './walk.js'
 
 export function mapSteps({ child, encode, decode, outerPath }: MapNode, walk: Walk): DeltaSteps {
@@ -57,5 +60,14 @@ export function lazySteps({ target: definition }: LazyNode, walk: Walk): DeltaSt
       reader.depth--
       return value
     },
+  }
+}
+
+export function contextualSteps(node: ContextualNode, walk: Walk): DeltaSteps {
+  const stepsIn = (cursor: BitCursor): DeltaSteps =>
+    walk.on(backendOf(cursor)).change(nodeIn(node, cursor.ambient))
+  return {
+    write: (writer, baseline, target) => stepsIn(writer).write(writer, baseline, target),
+    read: (reader, baseline) => stepsIn(reader).read(reader, baseline),
   }
 }

@@ -1,9 +1,14 @@
+import { boundValue, withBinding, type Ambient } from '../../bits/ambient.js'
 import { setField } from '../../bits/fields.js'
+import type { WriteCursor } from '../../bits/writer.js'
 import { identifier } from '../../combinators/keyed.js'
 import { idleWriter } from '../../runtime/outside.js'
 import { casePicker } from '../../schema/codes.js'
+import { nodeIn } from '../../schema/contexts.js'
+import type { FrameNode } from '../../schema/frames.js'
 import {
   isDependent,
+  type ContextualNode,
   type Field,
   type ListNode,
   type MapNode,
@@ -26,10 +31,15 @@ type Fields = Record<string | number, unknown>
 export class Blends {
   private readonly known = new WeakMap<Node, AnyBlend>()
   /** Conversions and keys expect to run in the middle of a call. */
-  private readonly cursor = idleWriter()
+  private readonly cursor: WriteCursor
 
   /** Most integers are ids and counts, which have no values in between. */
-  constructor(private readonly blendsIntegers: boolean) {}
+  constructor(
+    private readonly blendsIntegers: boolean,
+    ambient?: Ambient,
+  ) {
+    this.cursor = idleWriter(ambient)
+  }
 
   of(node: Node): AnyBlend {
     if (node.blendsAs) return this.of(node.blendsAs)
@@ -80,7 +90,9 @@ export class Blends {
       case 'map':
         return this.conversion(node)
       case 'frame':
-        return this.of(node.child)
+        return this.frame(node)
+      case 'contextual':
+        return this.contextual(node)
       case 'select':
         return this.of(nodeAt(node, Infinity))
       case 'lazy':
@@ -93,11 +105,24 @@ export class Blends {
       case 'padding':
       case 'align':
       case 'lengthSlot':
+      case 'kept':
       case 'detachedLength':
         return step
       case 'custom':
         return node.blend ?? step
     }
+  }
+
+  private frame(node: FrameNode): AnyBlend {
+    if (node.frame === 'stateful') return step
+    if (node.frame !== 'provide') return this.of(node.child)
+    const inside = withBinding(this.cursor.ambient, node.context, { value: node.value })
+    return new Blends(this.blendsIntegers, inside).of(node.child)
+  }
+
+  private contextual(node: ContextualNode): AnyBlend {
+    const isBound = node.context.fallback ?? boundValue(this.cursor.ambient, node.context)
+    return isBound ? (from, to, share) => this.of(nodeIn(node, this.cursor.ambient))(from, to, share) : step
   }
 
   private dependent(field: Field, from: Fields, to: Fields): AnyBlend {

@@ -13,6 +13,7 @@ import { Job } from '../../runtime/job.js'
 import { nodeOf } from '../../runtime/make.js'
 import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
 import { checkEndian } from '../../runtime/options.js'
+import { draftOf } from '../../runtime/space.js'
 import { checkCallSpelling } from '../../runtime/spelling.js'
 import { callOf } from '../../schema/frames.js'
 
@@ -24,9 +25,8 @@ export interface VersionedValue<T, Version = number> {
 
 type Found = VersionedValue<unknown, number | undefined>
 
-/** Bound during a `decodeVersioned`. Parts that are read aside do not count, hence the reader. */
+/** Bound during a `decodeVersioned`. */
 interface Watch {
-  readonly reader: ReadCursor
   version?: number | undefined
 }
 
@@ -66,7 +66,7 @@ export function decodeVersioned<C extends AnyCodec>(
 
 function watching(read: ReadStep): (reader: ReadCursor) => Found {
   return (reader) => {
-    const watch: Watch = { reader }
+    const watch: Watch = {}
     const value = runUnder(reader, withBinding(reader.ambient, WATCH, watch), read)
     return { value, version: watch.version ?? reader.version }
   }
@@ -75,6 +75,6 @@ function watching(read: ReadStep): (reader: ReadCursor) => Found {
 /** @internal */
 export function reportVersion(reader: ReadCursor, version: number): void {
   const watch = boundValue(reader.ambient, WATCH) as Watch | undefined
-  if (watch?.reader === reader && watch.version === undefined)
+  if (watch && watch.version === undefined && !draftOf(reader)?.isTrial)
     setUndoably(reader.ambient, watch, 'version', version)
 }

@@ -1,14 +1,17 @@
-import { inVersion, WRITING } from '../../bits/ambient.js'
+import { boundValue, inVersion, withBinding, WRITING, type Ambient } from '../../bits/ambient.js'
 import { hex } from '../../bits/hex.js'
 import type { Endian } from '../../bits/options.js'
 import type { WriteCursor } from '../../bits/writer.js'
 import { bitsOf } from '../../runtime/aside.js'
 import { interpreter } from '../../runtime/interpreter/index.js'
 import { outsideCall } from '../../runtime/outside.js'
+import { isPrimitive, nodeIn, type UnboundFault } from '../../schema/contexts.js'
 import { setsVersion, type FrameNode } from '../../schema/frames.js'
 import {
   isDependent,
   type BytesNode,
+  type ContextualNode,
+  type DependentField,
   type Field,
   type LazyNode,
   type ListNode,
@@ -48,6 +51,8 @@ interface Setting {
 interface Context extends Setting {
   /** The nodes being described, from the root down. One gets an `id` when something inside refers to it. */
   readonly ancestors: (Setting & { readonly node: Node; id?: number })[]
+  /** Holds the values of contexts. */
+  readonly ambient: Ambient
   readonly nextId: () => number
   /** The property that names the enclosing union's case. It takes no bits, so the case leaves it out. */
   readonly discriminator?: string | undefined
@@ -56,7 +61,14 @@ interface Context extends Setting {
 /** @internal The layout at one version, or at all of them. Throws a `Fault` for an unknown version. */
 export function describeNode(node: Node, version?: number): Layout {
   let ids = 0
-  return describe(node, { endian: 'little', version, isVersioned: false, ancestors: [], nextId: () => ids++ })
+  return describe(node, {
+    endian: 'little',
+    version,
+    isVersioned: false,
+    ancestors: [],
+    ambient: WRITING,
+    nextId: () => ids++,
+  })
 }
 
 function describe(node: Node, context: Context): Layout {
@@ -117,6 +129,10 @@ function describeKind(node: Exclude<Node, LazyNode>, context: Context): Layout {
     }
     case 'detachedLength':
       return inOrder({ type: 'detachedLength', name: node.length.name }, context)
+    case 'kept':
+      return { type: 'kept' }
+    case 'contextual':
+      return describeContextual(node, context)
     case 'custom': {
       const { name, minBits, maxBits } = node
       return inOrder({ type: 'custom', name, minBits, ...(maxBits !== Infinity && { maxBits }) }, context)
@@ -169,9 +185,36 @@ function describeStruct({ fields, tuple, maskBits }: StructNode, context: Contex
 }
 
 function describeField(field: Field, context: Context): Json {
-  if (isDependent(field)) return { key: field.key, layout: inOrder({ type: 'bind' }, context) }
+  if (isDependent(field)) return { key: field.key, layout: describeDependent(field, context) }
   const described = { key: field.key, layout: describePart(field.node, context) }
   return field.byDefault ? { ...described, default: defaultBytes(field, context) } : described
+}
+
+function describeDependent({ known }: DependentField, context: Context): Layout {
+  if (!known) return inOrder({ type: 'bind' }, context)
+  // The order of the cases in the source does not reach the wire.
+  const sorted = [...known.cases].sort((a, b) => (b.name === undefined || a.name! < b.name ? -1 : 1))
+  return {
+    type: 'switch',
+    ...(typeof known.selector === 'string' && { on: known.selector }),
+    cases: sorted.map(({ name, node }) => ({
+      ...(name !== undefined && { case: name }),
+      layout: describePart(node, context),
+    })),
+  }
+}
+
+/** A function may choose ever new nodes that hold each other. */
+const MAX_NESTED_CONTEXTS = 8
+
+/** What it chooses is known only under a `provide`. */
+function describeContextual(node: ContextualNode, context: Context): Layout {
+  const isKnown = (node.context.fallback ?? boundValue(context.ambient, node.context)) !== undefined
+  const layout = isKnown &&
+    context.ancestors.filter((each) => each.node.kind === 'contextual').length <= MAX_NESTED_CONTEXTS && {
+      layout: describe(nodeIn(node, context.ambient), context),
+    }
+  return inOrder({ type: 'withContext', context: node.context.name, ...layout }, context)
 }
 
 /** Bytes are the same whatever a conversion makes of the value. */
@@ -182,8 +225,9 @@ function defaultBytes(field: PlainField, context: Context): string {
     return hex(writer.toBytes(), '')
   }
   try {
-    return outsideCall(write, inVersion(WRITING, version, isVersioned))
+    return outsideCall(write, inVersion(context.ambient, version, isVersioned))
   } catch (thrown) {
+    if ((thrown as UnboundFault).isUnbound) return 'by context'
     // A default is sure to fit only the newest version.
     if (version === Infinity) throw thrown
     return defaultBytes(field, { ...context, version: Infinity })
@@ -241,8 +285,8 @@ function describeUnion({ tag, cases, by, fallback }: UnionNode, context: Context
 
 function describeFrame(node: FrameNode, context: Context): Layout {
   const part = (child: Node): Layout => describePart(child, context)
-  const inside = (changes?: Partial<Setting>): Layout => describe(node.child, { ...context, ...changes })
-  const around = (settings: Readonly<Record<string, Json>>, changes?: Partial<Setting>): Layout => ({
+  const inside = (changes?: Partial<Context>): Layout => describe(node.child, { ...context, ...changes })
+  const around = (settings: Readonly<Record<string, Json>>, changes?: Partial<Context>): Layout => ({
     ...inOrder({ type: node.frame, ...settings }, context),
     layout: inside(changes),
   })
@@ -263,6 +307,32 @@ function describeFrame(node: FrameNode, context: Context): Layout {
       return around({ name: node.name, position: node.position, sum: part(node.sum) })
     case 'msbFirst':
       return around({}, { endian: 'little' })
+    case 'provide': {
+      const { context: key, value } = node
+      const ambient = withBinding(context.ambient, key, { value })
+      return around({ context: key.name, ...(isPrimitive(value) && { value: toJson(value) }) }, { ambient })
+    }
+    case 'pointer': {
+      const { offset, size, unit, align, absent, skipsTrailing } = node
+      const place = typeof offset === 'number' ? offset : part(offset)
+      return around({
+        offset: place,
+        ...(size && { size: part(size), skipsTrailing }),
+        unit,
+        align,
+        ...(absent !== undefined && { absent }),
+      })
+    }
+    case 'addressSpace':
+      return { type: 'addressSpace', layout: describe(node.keeps ? keptValueOf(node) : node.child, context) }
+    case 'transformed':
+      return {
+        type: 'transformed',
+        name: node.name,
+        stored: part(node.stored),
+        layout: describe(node.keeps ? keptValueOf(node) : node.child, context),
+      }
+    case 'stateful':
     case 'withLengths':
     case 'snapshotField':
       return around({})
@@ -278,6 +348,11 @@ function describeFrame(node: FrameNode, context: Context): Layout {
       return header ? { type: 'versioned', version, header: part(header), layout } : layout
     }
   }
+}
+
+/** Keeping changes no byte, so it does not show. */
+function keptValueOf({ child }: FrameNode): Node {
+  return ((child as StructNode).fields.at(-2) as PlainField).node
 }
 
 function describeSelect(node: SelectNode, context: Context): Layout {

@@ -15,9 +15,7 @@ import type { Fields } from './struct.js'
 
 export function conditionalWriter(node: StructNode, backend: Backend): WriteStep {
   const { fields, maskBits } = node
-  const steps = fields.map((field) =>
-    isDependent(field) ? undefined : backend.writerOf(field.node, field.key),
-  )
+  const steps = knownSteps(fields, ({ node, key }) => backend.writerOf(node, key))
   const dependent = fields.some(isDependent)
   return (writer, value) => {
     const source = checkObject(value)
@@ -31,7 +29,7 @@ export function conditionalWriter(node: StructNode, backend: Backend): WriteStep
         const field = resolve(fields[index]!, previous)
         const item = field.presence === 'filler' ? undefined : source[field.key]
         const isWritten = present?.[index] !== false
-        if (isWritten) (steps[index] ?? backendOf(writer).writerOf(field.node, field.key))(writer, item)
+        if (isWritten) (steps.get(field) ?? backendOf(writer).writerOf(field.node, field.key))(writer, item)
         if (previous) remember(previous, field, item, writer, isWritten ? start : undefined)
       }
     } catch (thrown) {
@@ -42,9 +40,7 @@ export function conditionalWriter(node: StructNode, backend: Backend): WriteStep
 
 export function conditionalReader(node: StructNode, backend: Backend): ReadStep {
   const { fields, maskBits } = node
-  const steps = fields.map((field) =>
-    isDependent(field) ? undefined : backend.readerOf(field.node, field.key),
-  )
+  const steps = knownSteps(fields, ({ node, key }) => backend.readerOf(node, key))
   return (reader) => {
     const present = maskBits > 0 ? readMask(reader, node) : undefined
     const result: Fields = {}
@@ -57,7 +53,7 @@ export function conditionalReader(node: StructNode, backend: Backend): ReadStep 
         const item =
           present?.[index] === false
             ? field.byDefault!.create(reader)
-            : (steps[index] ?? backendOf(reader).readerOf(field.node, field.key))(reader)
+            : (steps.get(field) ?? backendOf(reader).readerOf(field.node, field.key))(reader)
         if (hasKey(field, item)) setField(result, field.key, item)
       }
     } catch (thrown) {
@@ -65,6 +61,14 @@ export function conditionalReader(node: StructNode, backend: Backend): ReadStep 
     }
     return result
   }
+}
+
+/** The steps of all the fields that are known before the struct runs. */
+function knownSteps<S>(fields: readonly Field[], stepOf: (field: PlainField) => S): Map<PlainField, S> {
+  const known = fields.flatMap((field): readonly PlainField[] =>
+    isDependent(field) ? (field.known?.cases ?? []) : [field],
+  )
+  return new Map(known.map((field) => [field, stepOf(field)]))
 }
 
 function resolve(field: Field, previous: Fields | undefined): PlainField {

@@ -39,11 +39,11 @@ export function countReader(
 }
 
 /** Writes a count, and if it does not fit, says that it is the length that does not. */
-export function writeLength(step: WriteStep, writer: WriteCursor, count: number): void {
+export function writeLength(step: WriteStep, writer: WriteCursor, count: number, name = 'length'): void {
   try {
     step(writer, count)
   } catch (thrown) {
     const { code, reason } = toFault(thrown)
-    throw code === 'out_of_range' ? new Fault(code, `the length ${reason}`) : thrown
+    throw code === 'out_of_range' ? new Fault(code, `the ${name} ${reason}`) : thrown
   }
 }

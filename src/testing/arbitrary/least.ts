@@ -17,10 +17,10 @@ export function leastParts(node: Node, crossings: number): number {
   const of = (child: Node): number => leastParts(child, crossings)
   switch (node.kind) {
     case 'struct':
-      return node.fields.reduce(
-        (sum, field) => sum + (isDependent(field) || field.byDefault ? 1 : of(field.node)),
-        1,
-      )
+      return node.fields.reduce((sum, field) => {
+        if (!isDependent(field)) return sum + (field.byDefault ? 1 : of(field.node))
+        return sum + (field.known ? Math.min(...field.known.cases.map((each) => of(each.node))) : 1)
+      }, 1)
     case 'list':
       return leastCount(node) === 0 ? 1 : leastCount(node) * of(node.item)
     case 'union':

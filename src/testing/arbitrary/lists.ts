@@ -1,8 +1,10 @@
 import fc from 'fast-check'
 import { fail } from '../../bits/fault.js'
 import { identifier } from '../../combinators/keyed.js'
+import { eachItem } from '../../combinators/stateful.js'
+import type { StatefulNode } from '../../schema/frames.js'
 import { isOpen, type ListNode } from '../../schema/node.js'
-import { accepted, fitting, receivedIn } from './accepted.js'
+import { accepted, fitting, orDeadEnd, orRefusal, receivedIn, Refusal } from './accepted.js'
 import { crossingsOf } from './least.js'
 import { cutToFit, prefixLengths, runsOf, type Lengths } from './lengths.js'
 import type { Scope, Values } from './scope.js'
@@ -26,6 +28,30 @@ function candidates(node: ListNode, scope: Scope): Values {
   const drawn = lengths.min === 0 ? lengths : { min: spare, max: spare }
   return runsOf(inner.valuesOf(item), drawn, scope).map((items) =>
     cutToFit(distinct(node, items, scope), lengths),
+  )
+}
+
+/** Each item is drawn from the codec that those before it lead to. */
+export function statefulValues(node: StatefulNode, scope: Scope): Values {
+  const inner = scope
+    .at(0)
+    .deeper()
+    .with({ nesting: scope.place.nesting + 1 })
+  const allowed = lengthsOf(node.child as ListNode, scope)
+  const longer = (items: unknown[] | Refusal): fc.Arbitrary<unknown[] | Refusal> => {
+    if (items instanceof Refusal) return fc.constant(items)
+    const next = orRefusal(() =>
+      inner.valuesOf(scope.probe.writing((writer) => eachItem(node, items, writer)())),
+    )
+    if (next instanceof Refusal) return fc.constant(next)
+    return orDeadEnd(next).map((item) => (item instanceof Refusal ? item : [...items, item]))
+  }
+  const lengths = scope.isEnding ? { ...allowed, max: allowed.min } : allowed
+  return runsOf(fc.constant(0), lengths, scope.deeper()).chain((slots) =>
+    slots.reduce(
+      (items) => items.chain(longer),
+      fc.constant(null).map((): unknown[] | Refusal => []),
+    ),
   )
 }
 

@@ -5,10 +5,12 @@ import {
   hasKey,
   isDependent,
   type DependentField,
+  type Field,
   type PlainField,
   type StructNode,
 } from '../../schema/node.js'
-import { fitting, orDeadEnd, orRefusal, Refusal } from './accepted.js'
+import { valuesNamed } from '../../schema/switches.js'
+import { fitting, orDeadEnd, orRefusal, receivedIn, Refusal } from './accepted.js'
 import { crossingsOf, leastParts } from './least.js'
 import type { Scope, Values } from './scope.js'
 
@@ -38,7 +40,7 @@ function candidates(node: StructNode, scope: Scope): Values {
       index += base.fields.length - 1
     } else if (isDependent(field)) {
       parts = [withDependent(joined(parts), field, scope.deeper(), index < lastDependent)]
-    } else parts.push(fieldEntries(field, scope, index < lastDependent))
+    } else parts.push(fieldEntries(field, scope, index < lastDependent, selections(field, fields, scope)))
   }
   return joined(parts).map((entries) => (entries instanceof Refusal ? entries : toValue(node, entries)))
 }
@@ -62,7 +64,12 @@ function entriesOf({ fields }: StructNode, value: unknown, scope: Scope): Entry[
   return entries
 }
 
-function fieldEntries(field: PlainField, outer: Scope, mayBeLength: boolean): Entries {
+function fieldEntries(
+  field: PlainField,
+  outer: Scope,
+  mayBeLength: boolean,
+  selections: readonly unknown[] = [],
+): Entries {
   const scope = outer.at(field.key)
   const { node, byDefault, presence } = field
   const choices: Values[] = []
@@ -73,7 +80,23 @@ function fieldEntries(field: PlainField, outer: Scope, mayBeLength: boolean): En
     if (mayBeLength && scope.place.size === 'full') choices.push(scope.with({ size: 'small' }).valuesOf(node))
   }
   const values = choices.length === 1 ? choices[0]! : fc.oneof({ withCrossShrink: true }, ...choices)
-  return values.map((value) => [[field, value]])
+  const weight = scope.isEnding ? 1000 : 4
+  const favoured =
+    selections.length === 0 ? values : fc.oneof({ arbitrary: fc.constantFrom(...selections), weight }, values)
+  return favoured.map((value) => [[field, value]])
+}
+
+/** The values of a field that name a later field's cases, which chance would seldom find. */
+function selections(field: PlainField, fields: readonly Field[], scope: Scope): unknown[] {
+  return fields.flatMap((later) => {
+    if (!isDependent(later) || later.known?.selector !== field.key) return []
+    const { cases } = later.known
+    const least = Math.min(...cases.map(({ node }) => crossingsOf(node)))
+    return cases
+      .filter(({ node }) => !scope.isEnding || crossingsOf(node) === least)
+      .flatMap(({ name }) => (name === undefined ? [] : valuesNamed(name)))
+      .filter((value) => orRefusal(() => receivedIn(scope, field.node, value)) === value)
+  })
 }
 
 function withDependent(earlier: Entries, field: DependentField, scope: Scope, mayBeLength: boolean): Entries {

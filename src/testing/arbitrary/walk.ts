@@ -1,11 +1,13 @@
 import fc from 'fast-check'
+import { toIssue } from '../../bits/fault.js'
 import { bigintRange, checkObject } from '../../schema/codes.js'
+import { nodeIn } from '../../schema/contexts.js'
 import type { FrameNode } from '../../schema/frames.js'
-import type { MapNode, Node, UnionNode } from '../../schema/node.js'
+import type { ContextualNode, MapNode, Node, UnionNode } from '../../schema/node.js'
 import { branchAt } from '../../schema/versions.js'
 import { accepted, checkWrites, fitting, noValues } from './accepted.js'
 import { crossingsOf } from './least.js'
-import { listValues } from './lists.js'
+import { listValues, statefulValues } from './lists.js'
 import { bigints, floats, gridNumbers, integers, unitVectors } from './numbers.js'
 import { customValues, readValues } from './opaque.js'
 import type { Scope, Values } from './scope.js'
@@ -40,6 +42,7 @@ export function valuesOf(node: Node, scope: Scope): Values {
     case 'padding':
     case 'align':
     case 'lengthSlot':
+    case 'kept':
       return fc.constant(undefined)
     case 'detachedLength':
     case 'custom':
@@ -56,9 +59,19 @@ export function valuesOf(node: Node, scope: Scope): Values {
       return frameValues(node, scope)
     case 'select':
       return scope.valuesOf(node.branches[branchAt(node.since, scope.probe.version)]!)
+    case 'contextual':
+      return scope.deeper().valuesOf(chosenIn(node, scope))
     case 'lazy':
       if (crossingsOf(node) === Infinity) throw noValues(scope, 'its recursion never ends')
       return scope.deeper().valuesOf(node.target())
+  }
+}
+
+function chosenIn(node: ContextualNode, scope: Scope): Node {
+  try {
+    return nodeIn(node, scope.probe.ambient)
+  } catch (thrown) {
+    throw noValues(scope, toIssue(thrown).message)
   }
 }
 
@@ -86,6 +99,7 @@ function frameValues(node: FrameNode, scope: Scope): Values {
   const probe = scope.probe.inside(node)
   const contents = (each: Scope): Values => {
     const inner = each.with({ probe })
+    if (node.frame === 'stateful') return statefulValues(node, inner)
     if (node.frame !== 'withLengths') return inner.valuesOf(node.child)
     // With 0, each content has a length of its own.
     const shared = inner.isEnding ? [0] : [0, 0, 1, 2, 5]

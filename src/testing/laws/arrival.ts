@@ -1,8 +1,11 @@
 import { fail, within } from '../../bits/fault.js'
 import { setField } from '../../bits/fields.js'
 import { DEGREES_PER_RADIAN } from '../../codecs/unit-length.js'
+import { eachItem } from '../../combinators/stateful.js'
 import { casePicker, checkArray, checkObject, gridValue } from '../../schema/codes.js'
+import { nodeIn } from '../../schema/contexts.js'
 import { traitsOf } from '../../schema/conversions.js'
+import type { StatefulNode } from '../../schema/frames.js'
 import {
   hasKey,
   isDependent,
@@ -71,7 +74,12 @@ export function checkArrival(node: Node, sent: unknown, got: unknown, trip: Trip
     }
     case 'map':
       return checkConverted(node, sent, got, trip)
+    case 'kept':
+      return
+    case 'contextual':
+      return checkArrival(nodeIn(node, trip.probe.ambient), sent, got, trip)
     case 'frame':
+      if (node.frame === 'stateful') return checkStateful(node, checkArray(sent), checkArray(got), trip)
       return checkArrival(node.child, sent, got, { ...trip, probe: trip.probe.inside(node) })
     case 'select':
       return checkArrival(nodeAt(node, trip.probe.version), sent, got, trip)
@@ -106,6 +114,18 @@ function checkFields({ fields }: StructNode, sent: unknown, got: unknown, trip: 
     checkPart(key, node, checkObject(sent)[key], arrived, trip)
     if (hasKey(field, arrived)) setField(previous, key, arrived)
   }
+}
+
+function checkStateful(
+  node: StatefulNode,
+  sent: readonly unknown[],
+  got: readonly unknown[],
+  trip: Trip,
+): void {
+  if (sent.length !== got.length) differ(sent, got)
+  trip.probe.writing((writer) =>
+    eachItem(node, sent, writer, (item, index) => checkPart(index, item, sent[index], got[index], trip)),
+  )
 }
 
 function checkConverted(node: MapNode, sent: unknown, got: unknown, trip: Trip): void {

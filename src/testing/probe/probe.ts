@@ -16,6 +16,8 @@ export class Probe {
   private constructor(
     readonly ambient: Ambient,
     readonly backend: Backend,
+    /** Stands for the values of contexts. */
+    private readonly provided = '',
   ) {}
 
   static of(options: CodecOptions): Probe {
@@ -29,7 +31,7 @@ export class Probe {
   /** The same for two probes of one call exactly when they behave alike. */
   get key(): string {
     const { version, isVersioned, maxDepth, maxItems } = this.ambient
-    return `${version} ${isVersioned} ${maxDepth} ${maxItems} ${this.backend === interpreter}`
+    return `${version} ${isVersioned} ${maxDepth} ${maxItems} ${this.backend === interpreter} ${this.provided}`
   }
 
   writing<R>(use: (writer: WriteCursor) => R): R {
@@ -44,7 +46,7 @@ export class Probe {
 
   /** The probe for a frame's child, under the version and the limits that the frame writes it in. */
   inside(frame: FrameNode): Probe {
-    if (frame.frame === 'withLengths') return new Probe(this.ambient, selfContained)
+    if (frame.frame === 'withLengths') return new Probe(this.ambient, selfContained, this.provided)
     if (framingOf(frame) !== 'ambient' || frame.frame === 'byteOrder') return this
     let { ambient } = this
     try {
@@ -52,6 +54,17 @@ export class Probe {
     } catch {
       // A frame that refuses this version will refuse every value too, and say why.
     }
-    return new Probe(ambient, this.backend)
+    return new Probe(
+      ambient,
+      this.backend,
+      frame.frame === 'provide' ? `${this.provided} ${idOf(frame)}` : this.provided,
+    )
   }
+}
+
+const ids = /* @__PURE__ */ new WeakMap<object, number>()
+let idCount = 0
+
+function idOf(node: FrameNode): number {
+  return ids.get(node) ?? ids.set(node, idCount++).get(node)!
 }

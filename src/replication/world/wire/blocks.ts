@@ -1,4 +1,5 @@
 import { Ambient, WRITING } from '../../../bits/ambient.js'
+import { resetCounts } from '../../../bits/cursor.js'
 import { fail } from '../../../bits/fault.js'
 import type { CodecOptions } from '../../../bits/options.js'
 import { borrowWriter, returnWriter } from '../../../bits/pool.js'
@@ -141,7 +142,7 @@ function readBlock(
   const { origin, end } = reader
   reader.origin = reader.position
   reader.end = reader.position + bits
-  reader.emptyItems = 0
+  resetCounts(reader)
   const value = job.run(reader, baseline)
   if (reader.position !== reader.end) violation(reader, 'a value is shorter than its block')
   reader.origin = origin

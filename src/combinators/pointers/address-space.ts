@@ -1,0 +1,151 @@
+import { boundValue, withBinding } from '../../bits/ambient.js'
+import { runUnder } from '../../bits/cursor.js'
+import { demandInteger } from '../../bits/fault.js'
+import { checkRest, markRest } from '../../bits/limits.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import { putBits, type WriteCursor } from '../../bits/writer.js'
+import type { ReadStep, WriteStep } from '../../runtime/backend.js'
+import type { AnyCodec, Codec, Infer, Wrapped } from '../../runtime/codec.js'
+import { runBy } from '../../runtime/engines.js'
+import { frameEngine } from '../../runtime/frames.js'
+import { bytesAt } from '../../runtime/look-back.js'
+import { makeCodec, nodeOf, wrapCodec } from '../../runtime/make.js'
+import { demandType, knownOptions } from '../../runtime/options.js'
+import { SPACE, type Draft, type DraftTarget } from '../../runtime/space.js'
+import { checkObject } from '../../schema/codes.js'
+import type { AddressSpaceNode } from '../../schema/frames.js'
+import { padded } from '../../schema/measure.js'
+import { readBlock, writeBlock } from '../block.js'
+import { FIND_KEPT, withKept } from '../kept.js'
+import { settle } from '../passes.js'
+import { Arranger, type Places } from './arrange.js'
+import type { ReadSpace } from './follow.js'
+import { arrangementOf, layoutOf, type FileLayout } from './layout.js'
+
+/** Settings for {@link addressSpace}. */
+export interface AddressSpaceOptions {
+  /**
+   * How many times over its pointers may read the bytes of the space, with another megabyte for each call. More is
+   * `limit_exceeded`. It bounds what many pointers at one target can cost. Default: 16.
+   */
+  readonly maxRereads?: number | undefined
+}
+
+/** The value of {@link addressSpace} with `keep`. */
+export interface WithLayout<T> {
+  value: T
+  /** How the file was arranged. Without it, the targets are written in the order of their pointers. */
+  layout?: FileLayout
+}
+
+/**
+ * Like `addressSpace` without `keep`, but the value holds the file's layout too: the targets' order, what they
+ * shared, and the bytes in between. An untouched file comes back identical, and an edited one is laid out anew.
+ */
+export function addressSpace<C extends AnyCodec>(
+  codec: C,
+  options: AddressSpaceOptions & { readonly keep: true },
+): Codec<WithLayout<Infer<C>>>
+/**
+ * The origin of the offsets of the pointers inside it. It takes the rest of its block: the codec's own bits, and then
+ * the targets. Bytes that nothing points at are passed over.
+ *
+ * @example const Index = addressSpace(array(pointer(string(), { offset: u16 }), { length: u8 }))
+ */
+export function addressSpace<C extends AnyCodec>(
+  codec: C,
+  options?: AddressSpaceOptions & { readonly keep?: false | undefined },
+): Wrapped<C>
+export function addressSpace(
+  codec: AnyCodec,
+  options: AddressSpaceOptions & { readonly keep?: boolean | undefined } = {},
+): AnyCodec {
+  const root = nodeOf(codec, 'addressSpace')
+  const { keep: keeps = false, maxRereads = 16 } = knownOptions(options, 'addressSpace', [
+    'keep',
+    'maxRereads',
+  ])
+  demandType('addressSpace', 'keep', keeps, 'boolean')
+  if (maxRereads !== Infinity) demandInteger('addressSpace', 'maxRereads', maxRereads, 1)
+  const child = keeps ? withKept(root, 'layout', 'addressSpace') : root
+  const node = runBy(ADDRESS_SPACE, { kind: 'frame', frame: 'addressSpace', child, keeps, maxRereads })
+  return keeps ? makeCodec(node) : wrapCodec(codec, node)
+}
+
+/** Offsets of varying width take a pass for each time that one grows, and shared targets one for each level. */
+const MAX_PASSES = 64
+const MAX_CLASHES = 4
+
+const ADDRESS_SPACE = /* @__PURE__ */ frameEngine<AddressSpaceNode>(
+  ({ child }) => ({ ...padded(child, 8), maxBits: Infinity, greedy: true }),
+  (node) => ({
+    write: (writer, value, writeRoot) => writeSpace(node, writer, value, writeRoot),
+    read: (reader, readRoot) => readSpace(node, reader, readRoot),
+  }),
+)
+
+function readSpace({ keeps, maxRereads }: AddressSpaceNode, reader: ReadCursor, readRoot: ReadStep): unknown {
+  const size = Math.floor(reader.remainingBits / 8)
+  const space: ReadSpace = { start: reader.position, size, visits: keeps ? [] : undefined }
+  // A space that is the target of a pointer has its bytes in the allowance of the outer one.
+  if (!boundValue(reader.ambient, SPACE) && size > 0)
+    reader.reread -= Math.min(size * maxRereads, Math.max(reader.ambient.maxBytes, size * 2))
+  let ambient = withBinding(reader.ambient, SPACE, space)
+  if (keeps) ambient = withBinding(ambient, FIND_KEPT, () => layoutOf(space, reader))
+  const value = readBlock(
+    reader,
+    size * 8,
+    () => runUnder(reader, ambient, readRoot),
+    () => {},
+  )
+  markRest(reader, 8)
+  return value
+}
+
+function writeSpace(
+  { keeps }: AddressSpaceNode,
+  writer: WriteCursor,
+  value: unknown,
+  writeRoot: WriteStep,
+): void {
+  const start = writer.position
+  const arranger = new Arranger(arrangementOf(keeps ? checkObject(value).layout : undefined))
+  let clashes = 0
+  settle<readonly number[]>(writer, MAX_PASSES, 'the offsets do not settle', (outer, finding) => {
+    const draft: Draft = {
+      targets: [],
+      offsets: finding.value,
+      sizeOf: (target, index) => arranger.sizeOf(target, index),
+      holder: { writer, pointers: [] },
+      byteCount: 0,
+      isTrial: false,
+    }
+    const root = { restLimit: 0 }
+    const writeContent: WriteStep = () => {
+      runUnder(writer, withBinding(outer, SPACE, draft), writeRoot, value)
+      root.restLimit = writer.restLimit
+    }
+    const rootSize = writeBlock(writer, value, writeContent, 8) / 8
+    const { targets } = draft
+    const arrange = (): Places => {
+      const places = arranger.place(rootSize, targets)
+      finding.value = places.starts.map((place, index) => place / targets[index]!.node.unit)
+      return places
+    }
+
+    const places = arrange()
+    const isRight = ({ node, bytes }: DraftTarget, index: number): boolean =>
+      !bytes || typeof node.offset === 'number' || draft.offsets?.[index] === finding.value![index]
+    if (!targets.every(isRight)) return false
+    checkRest(root, start + places.size * 8)
+    writer.need((places.size - rootSize) * 8)
+    const all = arranger.assemble(bytesAt(writer, start, rootSize), targets, places)
+    if (all) putBits(writer, all, rootSize * 8, (all.length - rootSize) * 8)
+    else {
+      if (++clashes === MAX_CLASHES) arranger.evictShared()
+      arrange()
+    }
+    return all !== undefined
+  })
+  markRest(writer, 8)
+}

@@ -1,0 +1,162 @@
+import { NO_BYTES } from '../../bits/cursor.js'
+import { counted, fail } from '../../bits/fault.js'
+import { checkRest } from '../../bits/limits.js'
+import { sameBytes } from '../../bits/runs.js'
+import type { DraftTarget } from '../../runtime/space.js'
+import { blockSizeOf } from './draft.js'
+import type { Arrangement, Placement } from './layout.js'
+
+// Puts the targets of one pass in their places. A layout proposes places, and those at which bytes would clash are
+// taken back: that target then gets a new place, as if the layout did not know it.
+
+/** @internal Everything in bytes from the start of the space. */
+export interface Places {
+  /** By pointer. Absent ones have none. */
+  readonly starts: number[]
+  /** The layout's bytes that belong to no target. */
+  readonly gaps: readonly (readonly [start: number, bytes: Uint8Array])[]
+  readonly size: number
+}
+
+/** @internal Arranges the passes of one writing of an address space. */
+export class Arranger {
+  /** The pointers whose places in the layout have been taken back. */
+  private readonly evicted = new Set<number>()
+
+  constructor(private readonly arrangement: Arrangement) {}
+
+  /** The bytes that a target takes up. Whole units of slack are kept only where a reader passes over them. */
+  sizeOf(target: DraftTarget, pointer: number): number {
+    const { unit, skipsTrailing } = target.node
+    const slack = skipsTrailing && target.restLimit === 0 ? this.slackOf(pointer).length : 0
+    return blockSizeOf(target) + slack - (slack % unit)
+  }
+
+  place(rootSize: number, targets: readonly DraftTarget[]): Places {
+    const { placements, tail } = this.arrangement
+    const starts: number[] = []
+    const gaps: [number, Uint8Array][] = []
+    const present = targets.flatMap(({ bytes }, pointer) => (bytes ? [pointer] : []))
+    const fixedAt = (pointer: number): number | undefined => {
+      const offset = targets[pointer]?.node.offset
+      return typeof offset === 'number' ? offset : undefined
+    }
+    const isFooter = (pointer: number): boolean => (fixedAt(pointer) ?? 0) < 0
+    const sizeOf = (pointer: number): number => this.sizeOf(targets[pointer]!, pointer)
+    const obstacles = present.filter((pointer) => (fixedAt(pointer) ?? -1) >= 0)
+    obstacles.sort((a, b) => fixedAt(a)! - fixedAt(b)!)
+    let end = rootSize
+    const put = (pointer: number, start: number): void => {
+      starts[pointer] = start
+      end = Math.max(end, start + sizeOf(pointer))
+    }
+    const putGap = (gap: Uint8Array): void => {
+      if (gap.length > 0) gaps.push([end, gap])
+      end += gap.length
+    }
+    const follow = ({ pointer, gap, overlap, unaligned }: Placement): void => {
+      putGap(gap)
+      if (!targets[pointer]?.bytes || this.evicted.has(pointer)) return
+      const { node } = targets[pointer]
+      const step = unaligned ? node.unit : node.align
+      if ((fixedAt(pointer) ?? -1) >= 0) return put(pointer, fixedAt(pointer)!)
+      const start = overlap === undefined ? roundUp(end, step) : end - overlap
+      if (start >= 0 && start % step === 0 && start / node.unit !== node.absent) put(pointer, start)
+    }
+    const append = (pointer: number): void => {
+      const { align, unit, absent } = targets[pointer]!.node
+      let start = roundUp(end, align)
+      for (const other of obstacles) {
+        const [from, to] = [fixedAt(other)!, fixedAt(other)! + sizeOf(other)]
+        if (start < to && start + sizeOf(pointer) > from) start = roundUp(to, align)
+      }
+      if (start / unit !== absent) return put(pointer, start)
+      end = start + 1
+      append(pointer)
+    }
+
+    // New targets go after the known ones, but before those that are placed from the end.
+    const known = [...placements.values()]
+    const footersFrom = known.findLastIndex(({ pointer }) => !isFooter(pointer)) + 1
+    known.slice(0, footersFrom).forEach(follow)
+    for (const pointer of present)
+      if (starts[pointer] === undefined && fixedAt(pointer) === undefined) append(pointer)
+    for (const pointer of obstacles) put(pointer, fixedAt(pointer)!)
+    known.slice(footersFrom).forEach(follow)
+    putGap(tail)
+    const footers = present.filter(isFooter)
+    const unplaced = footers.filter((pointer) => starts[pointer] === undefined || end + fixedAt(pointer)! < 0)
+    const size = end + unplaced.reduce((most, pointer) => Math.max(most, -fixedAt(pointer)!), 0)
+    for (const pointer of footers) starts[pointer] = size + fixedAt(pointer)!
+    return { starts, gaps, size }
+  }
+
+  /** The bytes of the whole space, or `undefined` if some targets had to give up their places. */
+  assemble(
+    root: Uint8Array,
+    targets: readonly DraftTarget[],
+    { starts, gaps, size }: Places,
+  ): Uint8Array | undefined {
+    const all = new Uint8Array(size)
+    for (const [start, gap] of gaps) all.set(gap, start)
+    all.set(root)
+    const order = targets.flatMap(({ bytes }, pointer) => (bytes ? [pointer] : []))
+    order.sort((a, b) => starts[a]! - starts[b]!)
+    const evictions = this.evicted.size
+    let covered = root.length
+    let isWhole = true
+    for (const [rank, pointer] of order.entries()) {
+      const target = targets[pointer]!
+      const start = starts[pointer]!
+      const block = this.blockOf(target, pointer)
+      if (start + block.length > size)
+        fail('wrong_length', `a part of ${counted(block.length, 'byte')} reaches past the end`)
+      if (!target.node.size) checkRest(target, (size - start) * 8)
+      const shared = Math.min(Math.max(covered - start, 0), block.length)
+      if (shared === 0 || sameBytes(block.subarray(0, shared), all.subarray(start, start + shared))) {
+        all.set(block, start)
+        covered = Math.max(covered, start + block.length)
+        continue
+      }
+      isWhole = false
+      if (this.evict(pointer, target)) continue
+      for (const other of order.slice(0, rank))
+        if (starts[other]! + this.sizeOf(targets[other]!, other) > start) this.evict(other, targets[other]!)
+    }
+    if (isWhole) return all
+    if (this.evicted.size === evictions) fail('invalid_value', 'a part at a fixed place overlaps other bytes')
+    return undefined
+  }
+
+  /** Takes back the place of every target that shares bytes. */
+  evictShared(): void {
+    for (const { pointer, overlap } of this.arrangement.placements.values())
+      if (overlap !== undefined) this.evicted.add(pointer)
+  }
+
+  /** Gives `false` for a target that has no other place to go. */
+  private evict(pointer: number, { node: { offset } }: DraftTarget): boolean {
+    const isPinned = typeof offset === 'number' && offset >= 0
+    if (isPinned || this.evicted.has(pointer) || !this.arrangement.placements.has(pointer)) return false
+    this.evicted.add(pointer)
+    return true
+  }
+
+  private slackOf(pointer: number): Uint8Array {
+    return this.arrangement.placements.get(pointer)?.slack ?? NO_BYTES
+  }
+
+  private blockOf(target: DraftTarget, pointer: number): Uint8Array {
+    const content = target.bytes!
+    const size = this.sizeOf(target, pointer)
+    if (size === content.length) return content
+    const block = new Uint8Array(size)
+    block.set(content)
+    block.set(this.slackOf(pointer).subarray(0, size - content.length), content.length)
+    return block
+  }
+}
+
+function roundUp(value: number, step: number): number {
+  return Math.ceil(value / step) * step
+}

@@ -1,0 +1,82 @@
+import { carryCounts } from '../../bits/cursor.js'
+import { fail, toFault } from '../../bits/fault.js'
+import { checkBytes, checkRest } from '../../bits/limits.js'
+import { putZeros, type WriteCursor } from '../../bits/writer.js'
+import { withWriter } from '../../runtime/aside.js'
+import type { Backend, WriteStep } from '../../runtime/backend.js'
+import { writeLength } from '../../runtime/interpreter/counts.js'
+import { checkMessageEnd } from '../../runtime/message.js'
+import { draftOf, NEEDS_SPACE, type Draft, type DraftTarget } from '../../runtime/space.js'
+import { targetOf, type PointerNode } from '../../schema/frames.js'
+
+/** @internal Writes the target apart, for the address space to put in place, and here the offset that it last got. */
+export function pointerWriter(node: PointerNode, backend: Backend): WriteStep {
+  const { offset, size, unit, absent } = node
+  const writeOffset = typeof offset === 'object' && backend.writerOf(offset, 'offset')
+  const writeSize = size && backend.writerOf(size, 'size')
+  const writeTarget = backend.writerOf(targetOf(node))
+  return (writer, value) => {
+    const draft = draftOf(writer) ?? fail('invalid_value', NEEDS_SPACE)
+    const { targets, holder } = draft
+    const { position } = writer
+    const target: DraftTarget = {
+      node,
+      position,
+      bits: 0,
+      bytes: undefined,
+      restLimit: 0,
+      writer: undefined,
+      pointers: [],
+    }
+    const index = targets.push(target) - 1
+    holder.pointers.push(target)
+    writer.ambient.journal!.push(() => {
+      draft.byteCount -= targets.pop()!.bytes?.length ?? 0
+      holder.pointers.pop()
+    })
+    if (absent === undefined || value !== undefined) draftTarget(draft, target, writer, writeTarget, value)
+
+    const place = target.bytes ? draft.offsets?.[index] : absent
+    if (writeOffset && place === undefined) putZeros(writer, offset.extent.minBits)
+    else if (writeOffset) writeLength(writeOffset, writer, place!, 'offset')
+    if (writeSize) {
+      const byteCount = target.bytes ? (draft.sizeOf?.(target, index) ?? blockSizeOf(target)) : 0
+      writeLength(writeSize, writer, byteCount / unit, 'size')
+      checkRest(target, byteCount * 8)
+    }
+    target.bits = writer.position - position
+  }
+}
+
+function draftTarget(
+  draft: Draft,
+  target: DraftTarget,
+  outer: WriteCursor,
+  write: WriteStep,
+  value: unknown,
+): void {
+  const { holder } = draft
+  draft.holder = target
+  try {
+    withWriter(outer, (writer) => {
+      carryCounts(outer, (target.writer = writer))
+      write(writer, value)
+      checkMessageEnd(writer)
+      carryCounts(writer, outer)
+      target.bytes = writer.toBytes()
+      target.restLimit = writer.restLimit
+    })
+  } catch (thrown) {
+    // The target has no place in the file yet, so the pointer's stands for it.
+    throw Object.assign(toFault(thrown), { bitOffset: undefined })
+  } finally {
+    draft.holder = holder
+    target.writer = undefined
+  }
+  checkBytes((draft.byteCount += target.bytes!.length), outer.ambient.maxBytes)
+}
+
+/** @internal The bytes that a target takes up. A block takes whole units. */
+export function blockSizeOf({ node: { size, unit }, bytes }: DraftTarget): number {
+  return size ? Math.ceil(bytes!.length / unit) * unit : bytes!.length
+}

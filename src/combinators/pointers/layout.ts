@@ -1,0 +1,125 @@
+import { NO_BYTES } from '../../bits/cursor.js'
+import { within, wrongType } from '../../bits/fault.js'
+import type { ReadCursor } from '../../bits/reader.js'
+import { utf8 } from '../../bits/text/utf8.js'
+import { bytesAt } from '../../runtime/look-back.js'
+import { checkArray, checkLength, checkObject } from '../../schema/codes.js'
+import type { ReadSpace } from './follow.js'
+
+/**
+ * How a file arranged the targets of its pointers, as plain data. It holds an order and no addresses, so it stays of
+ * use after an edit, and whatever in it no longer fits is passed over. Bytes are in hex.
+ */
+export interface FileLayout {
+  /** In the order of the file. */
+  targets: TargetLayout[]
+  /** The bytes after the last target. */
+  tail?: string
+}
+
+/** One target in a {@link FileLayout}. */
+export interface TargetLayout {
+  /** Its pointer's index, in the order in which a reader meets the pointers. */
+  pointer: number
+  /** The bytes before it that belong to nothing, unless they are just the zeros that align it. */
+  gap?: string
+  /** It shares bytes: it starts this far before the end of all that precedes it. */
+  overlap?: number
+  /** What its block holds after its content, unless that is just the zeros that fill the last unit. */
+  slack?: string
+  /** It is not where its pointer's `align` would put it. */
+  unaligned?: true
+}
+
+/** @internal A `TargetLayout` with its bytes. */
+export interface Placement {
+  readonly pointer: number
+  readonly gap: Uint8Array
+  readonly overlap: number | undefined
+  readonly slack: Uint8Array
+  readonly unaligned: boolean
+}
+
+/** @internal */
+export interface Arrangement {
+  /** By pointer, in the order of the file. */
+  readonly placements: ReadonlyMap<number, Placement>
+  readonly tail: Uint8Array
+}
+
+/** @internal The layout of a space that has been read up to the end of its root. */
+export function layoutOf(space: ReadSpace, reader: ReadCursor): FileLayout {
+  const bytesIn = (from: number, to: number): Uint8Array => bytesAt(reader, space.start + from * 8, to - from)
+  const isPadding = (from: number, to: number, unit: number): boolean =>
+    to - from < unit && bytesIn(from, to).every((byte) => byte === 0)
+  const visits = space.visits!
+  const order = visits.flatMap((visit, pointer) => (visit ? [pointer] : []))
+  // An empty target comes before one that starts at the same byte, where it overlaps nothing.
+  order.sort((a, b) => visits[a]!.start - visits[b]!.start || visits[a]!.end - visits[b]!.end)
+  let covered = Math.ceil((reader.position - space.start) / 8)
+  const targets = order.map((pointer) => {
+    const { node, start, contentEnd, end } = visits[pointer]!
+    const target: TargetLayout = { pointer }
+    const isAligned = start % node.align === 0
+    if (start < covered) target.overlap = covered - start
+    else if (start > covered && !(isAligned && isPadding(covered, start, node.align)))
+      target.gap = toHex(bytesIn(covered, start))
+    if (!isPadding(contentEnd, end, node.unit)) target.slack = toHex(bytesIn(contentEnd, end))
+    if (!isAligned) target.unaligned = true
+    covered = Math.max(covered, end)
+    return target
+  })
+  return covered < space.size ? { targets, tail: toHex(bytesIn(covered, space.size)) } : { targets }
+}
+
+/** @internal Checks the shape of what a user gave as a layout. It may be missing. */
+export function arrangementOf(layout: unknown): Arrangement {
+  const placements = new Map<number, Placement>()
+  if (layout === undefined) return { placements, tail: NO_BYTES }
+  const part = <R>(key: string | number, read: () => R): R => {
+    try {
+      return read()
+    } catch (thrown) {
+      throw within(thrown, key)
+    }
+  }
+  const place = (given: unknown): void => {
+    const { pointer, gap, overlap, slack, unaligned } = checkObject(given)
+    const index = part('pointer', () => checkLength(pointer, 'pointer', Infinity))
+    placements.set(index, {
+      pointer: index,
+      gap: part('gap', () => fromHex(gap)),
+      overlap:
+        overlap === undefined ? undefined : part('overlap', () => checkLength(overlap, 'byte', Infinity)),
+      slack: part('slack', () => fromHex(slack)),
+      unaligned: unaligned === true,
+    })
+  }
+  return part('layout', () => {
+    const { targets, tail } = checkObject(layout)
+    part('targets', () => checkArray(targets).forEach((given, index) => part(index, () => place(given))))
+    return { placements, tail: part('tail', () => fromHex(tail)) }
+  })
+}
+
+const DIGITS = '0123456789abcdef'
+
+/** A gap may take megabytes, so this makes no string for each byte. */
+function toHex(bytes: Uint8Array): string {
+  const text = new Uint8Array(bytes.length * 2)
+  for (let at = 0; at < text.length; at++)
+    text[at] = DIGITS.charCodeAt((bytes[at >> 1]! >> (at & 1 ? 0 : 4)) & 15)
+  return utf8.decode(text, 0, text.length)
+}
+
+function fromHex(text: unknown): Uint8Array {
+  if (text === undefined) return NO_BYTES
+  if (typeof text !== 'string' || text.length % 2 !== 0) return wrongType('bytes in hex', text)
+  const bytes = new Uint8Array(text.length / 2)
+  for (let at = 0; at < text.length; at++) {
+    const digit = DIGITS.indexOf(text[at]!.toLowerCase())
+    if (digit < 0) wrongType('bytes in hex', text)
+    bytes[at >> 1]! |= digit << (at & 1 ? 0 : 4)
+  }
+  return bytes
+}
