@@ -1,4 +1,5 @@
 // Two ways to send a value of which only the interface is known. Both start with a byte that names the class.
+// As with C#'s `is`, a subclass of `Knight` counts as a `Knight`, and arrives as one.
 import {
   bool,
   classUnion,
@@ -41,7 +42,7 @@ export const WholeUnit = classUnion(
     knight: instance(Knight, struct({ ...properties, mounted: bool })),
     mage: instance(Mage, struct({ ...properties, mana: u8 })),
   },
-  { codes: { knight: 1, mage: 2 } },
+  { codes: { knight: 1, mage: 2 }, subclasses: true },
 )
 
 class Stranger implements Unit {
@@ -57,7 +58,7 @@ class Stranger implements Unit {
 export const UnitProperties: Codec<Unit | null> = interfaceUnion(
   struct(properties),
   { stranger: Stranger, knight: Knight, mage: Mage },
-  { codes: { stranger: 0, knight: 1, mage: 2 }, fallback: 'stranger' },
+  { codes: { stranger: 0, knight: 1, mage: 2 }, subclasses: true, fallback: 'stranger' },
 ).pipe(
   imap(
     (unit): Unit | null => (unit instanceof Stranger ? null : unit),

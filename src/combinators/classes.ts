@@ -6,7 +6,7 @@ import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { mapNode, UNION } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
-import { knownOptions, noOptions } from '../runtime/options.js'
+import { demandType, knownOptions, noOptions } from '../runtime/options.js'
 import { checkObject } from '../schema/codes.js'
 import type { Node } from '../schema/node.js'
 import { entriesOf } from './shape.js'
@@ -27,6 +27,11 @@ export interface ClassUnionOptions<Name extends string> {
   readonly tag?: Codec<number> | undefined
   /** The case that stands in for unknown codes and unlisted classes. Default: both are `unknown_tag`. */
   readonly fallback?: Name | undefined
+  /**
+   * Write an unlisted class as its nearest listed ancestor, which is then what arrives. Only a class with no such
+   * ancestor goes to the `fallback`. Default: `false`.
+   */
+  readonly subclasses?: boolean | undefined
 }
 
 /**
@@ -76,7 +81,7 @@ export function instance<T extends object, I extends T>(
 
 /**
  * An instance of one of several classes: the tag, then that class's fields. A subclass is not its base, whose
- * codec would lose its fields, so it needs a case of its own.
+ * codec would lose its fields, so it needs a case of its own, or the option `subclasses`.
  *
  * @example
  * const Item = classUnion({ sword: SwordCodec, shield: ShieldCodec }, { codes: { sword: 1, shield: 2 } })
@@ -115,7 +120,8 @@ function unionOf<T>(
 ): Codec<T> {
   demand(cases.length > 0, caller, 'give at least one class')
   demand(options?.codes, caller, 'give the codes, as { codes }')
-  knownOptions(options, caller, ['codes', 'tag', 'fallback'])
+  const { subclasses = false } = knownOptions(options, caller, ['codes', 'tag', 'fallback', 'subclasses'])
+  demandType(caller, 'subclasses', subclasses, 'boolean')
   const names = cases.map(([name]) => name)
   const codes = codesOf(names, options.codes, caller)
   const fallback = options.fallback === undefined ? undefined : names.indexOf(options.fallback)
@@ -126,8 +132,12 @@ function unionOf<T>(
     demand(!indexOf.has(codec.class.prototype), caller, `the class of ${name} is listed twice`)
     indexOf.set(codec.class.prototype, index)
   })
+  const caseOf = (object: object): number | undefined => {
+    const prototype: object | null = Object.getPrototypeOf(object)
+    return indexOf.get(prototype) ?? (subclasses && prototype ? caseOf(prototype) : undefined)
+  }
   const pick = (value: unknown): number =>
-    indexOf.get(Object.getPrototypeOf(checkObject(value))) ??
+    caseOf(checkObject(value)) ??
     fallback ??
     fail('unknown_tag', `expected the class of ${listed(names)}, got ${(value as object).constructor?.name}`)
   return makeCodec(

@@ -14,6 +14,7 @@ import {
   u16,
   u8,
 } from 'bitloom'
+import { describeLayout } from 'bitloom/replication'
 import { describe, expect, test } from 'vitest'
 import {
   testDecodeFailures,
@@ -183,6 +184,57 @@ describe('class instances', () => {
   test('the fallback stands in for unlisted classes and unknown codes', () => {
     expect(toHex(Shared.encode(new Shield()))).toBe('00 01')
     expect(Shared.decodeOrThrow(fromHex('63 03'))).toStrictEqual(make(Item, { weight: 3 }))
+  })
+
+  describe('with subclasses', () => {
+    class Cutlass extends Sabre {}
+    const item = instance(Item, ItemFields)
+    const codes = { item: 7, sword: 1 }
+    const Kin = classUnion({ item, sword }, { codes, subclasses: true })
+
+    test('the nearest listed ancestor wins, in either order of the cases', () => {
+      for (const codec of [Kin, classUnion({ sword, item }, { codes, subclasses: true })]) {
+        const values = [new Cutlass(), new Sabre(), new Sword(), new Shield(), new Item()]
+        expect(values.map((value) => toHex(codec.encode(value)))).toEqual([
+          '01 01 0a',
+          '01 01 0a',
+          '01 01 0a',
+          '07 01',
+          '07 01',
+        ])
+        expect(codec.decodeOrThrow(codec.encode(new Cutlass()))).toStrictEqual(new Sword())
+      }
+    })
+
+    test('the fallback takes only what has no listed ancestor', () => {
+      const tags = (subclasses: boolean) => {
+        const codec = interfaceUnion(
+          ItemFields,
+          { sword: Sword, shield: Shield },
+          { codes: { sword: 1, shield: 2 }, fallback: 'shield', subclasses },
+        )
+        return [new Cutlass(), new Item(), { weight: 1 }].map((value) => codec.encode(value)[0])
+      }
+      expect([tags(true), tags(false)]).toEqual([
+        [1, 2, 2],
+        [2, 2, 2],
+      ])
+    })
+
+    test('the layout is the same', () => {
+      expect(describeLayout(Kin)).toEqual(describeLayout(classUnion({ item, sword }, { codes })))
+    })
+
+    testEncodeFailures([
+      [Kin, new Point(1), 'unknown_tag', 'expected the class of "item" or "sword", got Point'],
+      [Kin, Object.create(null), 'unknown_tag', 'expected the class of "item" or "sword", got undefined'],
+    ])
+    testDefinitionErrors([
+      [
+        () => classUnion({ item, sword }, { codes, subclasses: 1 as never }),
+        'classUnion: subclasses must be a boolean, got 1',
+      ],
+    ])
   })
 
   testEncodeFailures([

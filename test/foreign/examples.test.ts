@@ -99,6 +99,13 @@ describe('the interface serializers', () => {
     )
   })
 
+  test('a subclass travels as its base', () => {
+    class Archmage extends Mage {}
+    const archmage = Object.assign(new Archmage(), mage)
+    expect(toHex(WholeUnit.encode(archmage))).toBe(`02 ${properties} 07`)
+    expect(toHex(UnitProperties.encode(archmage))).toBe(`02 ${properties}`)
+  })
+
   test('an unknown class arrives as null, and the reader keeps its place', () => {
     expect(toHex(UnitProperties.encode({ name: 'Io', health: -2, level: 258 }))).toBe(`00 ${properties}`)
     const units = array(UnitProperties, { length: u8 }).decodeOrThrow(
