@@ -9,10 +9,21 @@ export interface NodeLane {
   sharedEndCount: number
 }
 
+// The game leaves out a component that equals zero, as −0 does. `sparse` compares bits, and would keep it.
+const component = f32.pipe(
+  imap(
+    (value) => value,
+    (value) => (Object.is(Math.fround(value), -0) ? 0 : value),
+  ),
+)
+
 /** `saveOptimizations` is the number of the version that brought the compact layout. */
 export function nodeLane(saveOptimizations: number): Codec<NodeLane> {
-  // A mask byte (1 for x, 2 for y), then each component that is not zero.
-  const compact = sparse({ x: f32, y: f32 }, { defaults: { x: 0, y: 0 }, maskBits: 8 })
+  // A mask byte (1 for x, 2 for y), then each component that is not zero. The game ignores the other six bits.
+  const compact = sparse(
+    { x: component, y: component },
+    { defaults: { x: 0, y: 0 }, maskBits: 8, strict: false },
+  )
   const widthOffset = byVersion(vec2(f32), { [saveOptimizations]: compact })
 
   // The game saves neither count, so they read as 0.

@@ -24,6 +24,8 @@ import {
   vec3,
   vec4,
 } from 'bitloom'
+import { describeLayout, fingerprint } from 'bitloom/replication'
+import { checkLaws } from 'bitloom/testing'
 import { describe, expect, test } from 'vitest'
 import {
   testDecodeFailures,
@@ -222,6 +224,42 @@ describe('sparse', () => {
       '01',
     ],
   ])
+
+  describe('that is not strict', () => {
+    const withMask = (maskBits: number, strict?: boolean) =>
+      sparse({ x: u8, y: u8 }, { defaults: { x: 0, y: 0 }, maskBits, strict })
+    const Lenient = withMask(8, false)
+
+    testLayoutsAtEveryOffset([
+      ['writes the spare bits as zeros', Lenient, { x: 0, y: 9 }, '02 09'],
+      ['has a mask wider than a word', withMask(40, false), { x: 9, y: 0 }, '01 00 00 00 00 09'],
+    ])
+
+    test('passes over every spare bit', () => {
+      for (let spare = 0; spare < 64; spare++)
+        expect(Lenient.decodeOrThrow(Uint8Array.of((spare << 2) | 2, 9))).toStrictEqual({ x: 0, y: 9 })
+      const NoDefaults = sparse({ x: u8 }, { defaults: {}, maskBits: 8, strict: false })
+      expect(NoDefaults.decodeOrThrow(fromHex('ff 09'))).toStrictEqual({ x: 9 })
+    })
+
+    test('shows in the layout only where there are bits to pass over', () => {
+      expect(describeLayout(Lenient)).toMatchObject({
+        maskBits: 2,
+        fields: [
+          { key: 'spare mask bits', layout: { type: 'padding', bits: 6, strict: false } },
+          { key: 'x' },
+          { key: 'y' },
+        ],
+      })
+      expect(fingerprint(Lenient)).not.toBe(fingerprint(withMask(8)))
+      expect(fingerprint(withMask(8, true))).toBe(fingerprint(withMask(8)))
+      expect(fingerprint(withMask(2, false))).toBe(fingerprint(withMask(2)))
+    })
+
+    test('is lawful', () => checkLaws(Lenient, { runs: 20 }))
+
+    testDefinitionErrors([[() => withMask(8, 0 as never), 'sparse: strict must be a boolean, got 0']])
+  })
 
   test('a value that rounds to the default is left out', () => {
     expect(toHex(Offset.encode({ x: 1e-60, y: 0 }))).toBe('00')

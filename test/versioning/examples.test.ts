@@ -22,6 +22,18 @@ describe('NodeLane', () => {
     expect(toHex(NodeLane.encode({ ...lane(0.5, 0), sharedStartCount: 1 }))).toBe('01 00 00 00 3f')
   })
 
+  it('leaves out −0 in the compact layout, and keeps it in the bare one', () => {
+    expect(toHex(NodeLane.encode(lane(-0, -1e-60)))).toBe('00')
+    expect(toHex(NodeLane.encode(lane(-0, 0.5)))).toBe('02 00 00 00 3f')
+    expectBytes(NodeLane, lane(-0, 0), '00000080 00000000', { version: 39 })
+    expect(NodeLane.decodeOrThrow(fromHex('01 00000080'), { version: 40 })).toStrictEqual(lane(-0, 0))
+  })
+
+  it('passes over the mask bits that it does not know', () => {
+    expect(NodeLane.decodeOrThrow(fromHex('fc'), { version: 40 })).toStrictEqual(lane(0, 0))
+    expect(NodeLane.decodeOrThrow(fromHex('86 0000003f'), { version: 40 })).toStrictEqual(lane(0, 0.5))
+  })
+
   it('places a cut', () => {
     const issue = issueOf(NodeLane.decode(fromHex('03 0000003f 00'), { version: 41 }))
     expect(issue).toMatchObject({ code: 'truncated', path: ['widthOffset', 'y'], bitOffset: 40 })
