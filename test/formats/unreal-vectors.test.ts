@@ -68,6 +68,12 @@ describe.skipIf(!hasVectors)('bytes from the tests of replay parsers', () => {
     expect(new Set(rows.map(({ codec }) => codec))).toEqual(new Set(Object.keys(cases)))
   })
 
+  test.each(rows.filter(({ codec }) => codec === 'FString'))('exactFString $hex', (row) => {
+    const value = decodeBits(unreal.exactFString, row)
+    expect(value.text).toBe(row.value)
+    expectEncoding(unreal.exactFString, value, row)
+  })
+
   test.each(rows)('$codec $hex', (row) => {
     const [codec, value, version] = cases[row.codec]!(row)
     expect(decodeBits(codec, row, { version })).toStrictEqual(value)

@@ -6,6 +6,7 @@ import { expectBytes, fromHex, issueOf, toHex } from '../support/bytes.js'
 import { pack } from './support.js'
 
 const {
+  exactFString,
   fixedFloat,
   fName,
   fString,
@@ -72,7 +73,41 @@ describe('text', () => {
     ['00 00 00 80 00', 'truncated'],
   ])('fString refuses %s', (hex, code) => {
     expect(codeOf(fString.decode(fromHex(hex)))).toBe(code)
+    expect(codeOf(exactFString.decode(fromHex(hex)))).toBe(code)
   })
+
+  test.each<[unreal.ExactFString, string]>([
+    [{ text: '' }, '00 00 00 00'],
+    [{ text: '', width: 8 }, '01 00 00 00 00'],
+    [{ text: '', width: 16 }, 'ff ff ff ff 00 00'],
+    [{ text: 'Hi', width: 8 }, '03 00 00 00 48 69 00'],
+    [{ text: 'Hi', width: 16 }, 'fd ff ff ff 48 00 69 00 00 00'],
+    [{ text: '€é', width: 8 }, '03 00 00 00 80 e9 00'],
+    [{ text: '\ufeff\0', width: 16 }, 'fd ff ff ff ff fe 00 00 00 00'],
+  ])('exactFString keeps %j', (value, hex) => {
+    expectBytes(exactFString, value, hex)
+    expectBytes(bigEndian(exactFString), value, hex)
+  })
+
+  test('exactFString keeps every byte, those that Windows-1252 leaves undefined included', () => {
+    const stored = Uint8Array.of(1, 1, 0, 0, ...Array(256).keys(), 0)
+    expect(exactFString.encode(exactFString.decodeOrThrow(stored))).toEqual(stored)
+  })
+
+  test('exactFString without a width writes what fString does', () => {
+    for (const text of ['Hi', 'é']) expect(exactFString.encode({ text })).toEqual(fString.encode(text))
+  })
+
+  test.each([
+    [{ text: '門', width: 8 }, 'invalid_text', []],
+    [{ text: 'a', width: 32 }, 'invalid_value', ['width']],
+    [{ width: 8 }, 'wrong_type', ['text']],
+    ['a', 'wrong_type', []],
+  ])('exactFString does not write %j', (value, code, path) => {
+    expect(issueOf(exactFString.tryEncode(value as never))).toMatchObject({ code, path })
+  })
+
+  test('exactFString is lawful', () => checkLaws(exactFString, { runs: 20 }))
 
   test('fName', () => {
     expectBytes(fName, { kind: 'hardcoded', index: 102 }, pack([1, 1], [102, 32]), { version: 5 })
