@@ -115,6 +115,7 @@ describe('Unreal', () => {
       packedInt: [unreal.packedInt, 4, 20],
       networkGuid: [unreal.networkGuid, 4, 20],
       fString: [unreal.fString, 'a', 'b'],
+      exactFString: [unreal.exactFString, { text: 'a', width: 8 }, { text: 'b', width: 16 }],
       fName: [unreal.fName, { kind: 'text', text: 'a', number: 4 }, { kind: 'text', text: 'a', number: 20 }],
     },
   )
@@ -147,10 +148,33 @@ describe.each(['big', 'little'] as const)('GridMate, %s-endian', (endian) => {
   const m = gridmate.marshalers({ endian })
   const pairs = linearly((n) => ({ x: n, y: -n }))
   const quad = (n: number) => ({ ...point(n), w: n })
-  const integers = ['u8', 'u16', 'u32', 'i8', 'i16', 'i32', 'crc32', 'duration', 'vlqU32'] as const
+  const integers = [
+    'u8',
+    'u16',
+    'u32',
+    'i8',
+    'i16',
+    'i32',
+    'crc32',
+    'duration',
+    'vlqU32',
+    'packedSize',
+  ] as const
   const bigints = ['u64', 'i64', 'vlqU64'] as const
 
   it('has no codec outside marshalers', () => expect(Object.keys(gridmate)).toEqual(['marshalers']))
+
+  it("blends Lumberyard's variants", () => {
+    const lumberyard = gridmate.marshalers({ endian, engine: 'lumberyard' })
+    const scale: Course = [
+      { x: 1, y: 1, z: 1 },
+      { x: 5, y: 9, z: 1 },
+      { x: 2, y: 3, z: 1 },
+    ]
+    expectBlend(lumberyard.transformCompressor, ...fieldByField({ rotation: turns, scale, position: points }))
+    expectBlend(lumberyard.quatCompNormQuantized, ...turns)
+    expectBlend(lumberyard.integerQuantization(0, 100, 1), 10, 21, 13)
+  })
 
   checkAll(
     m,
@@ -169,6 +193,7 @@ describe.each(['big', 'little'] as const)('GridMate, %s-endian', (endian) => {
       quaternion: [m.quaternion, ...turns],
       quatComp: [m.quatComp, ...turns],
       quatCompNorm: [m.quatCompNorm, ...turns],
+      quatCompNormQuantized: [m.quatCompNormQuantized, ...turns],
       vec3CompNorm: [m.vec3CompNorm, ...normals],
       plane: [m.plane, ...fieldByField({ normal: normals, distance: numbers })],
       matrix3x3: [m.matrix3x3, ...linearly((n) => [n, n + 1, n + 2].map(point))],

@@ -7,6 +7,7 @@ import { expectBytes, fromHex, issueOf, toHex } from '../support/bytes.js'
 
 const big = marshalers({ endian: 'big' })
 const little = marshalers({ endian: 'little' })
+const lumberyard = marshalers({ endian: 'big', engine: 'lumberyard' })
 const codeOf = (result: Parameters<typeof issueOf>[0]) => issueOf(result).code
 
 test('the byte order applies to numbers, counts and items, but not to a UUID or a VLQ', () => {
@@ -159,7 +160,136 @@ test('transformCompressor leaves out what is near the identity', () => {
   expect(codeOf(big.transformCompressor.decode(fromHex('08')))).toBe('invalid_value')
 })
 
+test('float16 decodes its top code as the minimum plus the range, in single precision', () => {
+  expect(big.float16(-10, 0.1).decodeOrThrow(fromHex('ff ff'))).toBe(0.10000038146972656)
+})
+
+test('packedSize is a VLQ of bits', () => expectBytes(little.packedSize, 300, 'ac 04'))
+
+describe('Lumberyard', () => {
+  const identity = {
+    rotation: { x: 0, y: 0, z: 0, w: 1 },
+    scale: { x: 1, y: 1, z: 1 },
+    position: { x: 0, y: 0, z: 0 },
+  }
+  const { transformCompressor } = lumberyard
+
+  test('transformCompressor has a half for the scale of each axis', () => {
+    const scale = { x: 1, y: 2.5, z: -2 }
+    expectBytes(transformCompressor, identity, '00')
+    expectBytes(
+      transformCompressor,
+      { rotation: { x: 0, y: 1, z: 0, w: 0 }, scale, position: { x: 1, y: 0, z: -2 } },
+      '07 0000 3c00 0000 0000 3c00 4100 c000 3f800000 00000000 c0000000',
+    )
+    const reversed = marshalers({ endian: 'little', engine: 'lumberyard' })
+    expectBytes(reversed.transformCompressor, { ...identity, scale }, '01 003c 0041 00c0')
+    expect(issueOf(transformCompressor.tryEncode({ ...identity, scale: 1 as never })).path).toEqual(['scale'])
+  })
+
+  test('transformCompressor leaves out what is within 0.01 of the identity', () => {
+    const flagsOf = (change: object) => transformCompressor.encode({ ...identity, ...change })[0]
+    for (const axis of 'xyz')
+      expect([1.009, 1.011].map((size) => flagsOf({ scale: { ...identity.scale, [axis]: size } }))).toEqual([
+        0, 1,
+      ])
+    expect([0.009, 0.011].map((y) => flagsOf({ rotation: { ...identity.rotation, y } }))).toEqual([0, 2])
+    expect([1e-7, 2e-7].map((z) => flagsOf({ position: { ...identity.position, z } }))).toEqual([0, 4])
+  })
+
+  test('each decoded transform has a scale of its own', () => {
+    transformCompressor.decodeOrThrow(fromHex('00')).scale.x = 5
+    expect(transformCompressor.decodeOrThrow(fromHex('00'))).toEqual(identity)
+  })
+
+  test.each([
+    [10_000, 2, 2757, '46 94', '46 93'],
+    [2, 4, 1, '80 00 00 00', '7f ff ff ff'],
+    [2, 4, 2, 'ff ff ff ff', 'ff ff ff ff'],
+  ] as const)(
+    'integerQuantization up to %d in %d bytes scales %d in single precision',
+    (max, bytes, value, ...hex) => {
+      expect([lumberyard, big].map((m) => toHex(m.integerQuantization(0, max, bytes).encode(value)))).toEqual(
+        hex,
+      )
+    },
+  )
+
+  test('fingerprints tell the engines apart where their bytes differ', () => {
+    const printsOf = (m: typeof big | typeof lumberyard) =>
+      [m.transformCompressor, m.integerQuantization(0, 9, 1), m.quatCompNormQuantized].map((codec) =>
+        fingerprint(codec as Codec<unknown>),
+      )
+    expect(new Set([...printsOf(big), ...printsOf(lumberyard)]).size).toBe(6)
+    expect(printsOf(marshalers({ endian: 'big', engine: 'o3de' }))).toEqual(printsOf(big))
+  })
+})
+
+describe('quatCompNormQuantized', () => {
+  type Rotation = { x: number; y: number; z: number; w: number }
+  const times = (a: Rotation, b: Rotation) => ({
+    x: a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+    y: a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z,
+    z: a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x,
+    w: a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+  })
+  const turned = (angles: number[]) =>
+    angles
+      .map((degrees) => (degrees * Math.PI) / 360)
+      .map((half, at) => ({ x: 0, y: 0, z: 0, ['xyz'[at]!]: Math.sin(half), w: Math.cos(half) }))
+      .reduce(times)
+  const hexOf = (rotation: Rotation) =>
+    [big, lumberyard].map((m) => toHex(m.quatCompNormQuantized.encode(rotation)))
+
+  test.each([
+    [[0, 0, 0], '07', '07'],
+    [[10, 0, 0], '06 07', '06 07'],
+    [[-10, 0, 0], '06 f9', '06 f8'],
+    [[0, 1, 0], '15', '15'],
+    [[0, 1.40625, 0], '05 01', '05 01'],
+    [[0, 0, 0.5], '03 00', '03 00'],
+    [[0, 0, -0.5], '03 00', '03 ff'],
+    [[0, 0, -90], '03 c0', '03 c0'],
+    [[0, 0, 180], '03 80', '03 80'],
+    [[30, -40, 170], '00 15 e4 78', '00 15 e3 78'],
+    [[20, 90, 25], '04 20 40', '04 20 40'],
+    [[70, -90, 25], '04 20 c0', '04 20 c0'],
+  ])('writes the angles %j', (angles, ...hex) => {
+    const rotation = turned(angles)
+    expect(hexOf(rotation)).toEqual(hex)
+    expect(hexOf(times(rotation, { x: 0, y: 0, z: 0, w: -2 }))).toEqual(hex)
+  })
+
+  test.each([
+    ['07', [0, 0, 0]],
+    ['38', [1, 1, 1]],
+    ['00 15 e4 78', [0x15, 0xe4, 0x78]],
+    ['0a 80', [1, 0, 0x80]],
+  ])('reads %s', (hex, steps) => {
+    const expected = Object.entries(turned(steps.map((step) => step * 1.40625)))
+    expect(little.quatCompNormQuantized.decodeOrThrow(fromHex(hex))).toEqual(
+      Object.fromEntries(expected.map(([axis, part]) => [axis, expect.closeTo(part, 6)])),
+    )
+  })
+
+  test('does not drift, at any turn about y short of gimbal lock', () => {
+    for (const { quatCompNormQuantized: codec } of [big, lumberyard]) {
+      for (let code = 1; code < 256; code++) {
+        const bytes = Uint8Array.of(0, code, (code % 126) - 63 || 63, 1 + ((code * 37) % 255))
+        expect(codec.encode(codec.decodeOrThrow(bytes))).toEqual(bytes)
+      }
+    }
+  })
+
+  test('refuses flags that make no sense, and what is not a number', () => {
+    const codec = big.quatCompNormQuantized
+    for (const hex of ['47', '87', '0f']) expect(codeOf(codec.decode(fromHex(hex)))).toBe('invalid_value')
+    expect(issueOf(codec.tryEncode({ x: 0, y: NaN, z: 0, w: 1 })).path).toEqual(['y'])
+  })
+})
+
 test('bad definitions', () => {
+  expect(() => marshalers({ endian: 'big', engine: 'cry' as never })).toThrow('marshalers: engine')
   expect(() => marshalers(undefined as never)).toThrow('marshalers: endian')
   expect(() => big.float16(1, 1)).toThrow('float16: ')
   expect(() => big.integerQuantization(0, 1.5, 1)).toThrow('integerQuantization: ')
@@ -170,6 +300,7 @@ test('bad definitions', () => {
 describe.each([
   ['big', big],
   ['little', little],
+  ["Lumberyard's big", lumberyard],
 ])('%s-endian', (_, m) => {
   const codecs = {
     ...m,
@@ -182,7 +313,14 @@ describe.each([
     float16: m.float16(-180, 180),
     integerQuantization: m.integerQuantization(-1000, 1000, 2),
   }
-  const drifts = ['float16', 'integerQuantization', 'vec3CompNorm', 'quatCompNorm', 'transformCompressor']
+  const drifts = [
+    'float16',
+    'integerQuantization',
+    'vec3CompNorm',
+    'quatCompNorm',
+    'quatCompNormQuantized',
+    'transformCompressor',
+  ]
   test.each(Object.entries(codecs))('%s is lawful', (name, codec) =>
     checkLaws(codec as Codec<unknown>, { runs: 10, stable: !drifts.includes(name) }),
   )

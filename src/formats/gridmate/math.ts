@@ -33,6 +33,9 @@ export interface MathTypes {
   readonly obb: Codec<{ position: Vector3; halfLengths: Vector3; rotation: Vector4 }>
 }
 
+/** The gap between 1 and the next 32-bit float. */
+export const SINGLE_EPSILON = 2 ** -23
+
 export function math(float: Codec<number>): MathTypes {
   const vector3 = vec3(float)
   const vector4 = vec4(float)

@@ -1,21 +1,9 @@
 import { custom, type BitReader, type BitWriter, type Codec } from '../../index.js'
 import { componentOf } from '../checks.js'
+import { readFlagged, writeFlagged, XYZ_LANES, type FlaggedLayout } from './flagged.js'
 import type { Vector3, Vector4 } from './math.js'
 
-// A byte of flags, then the components that are neither 0 nor 1. One more is rebuilt from them and its sign.
-
-/** The flags that say that a component is exactly 0 or 1. */
-interface Lane {
-  readonly zero: number
-  readonly one: number
-}
-
-interface Layout {
-  readonly lanes: readonly Lane[]
-  /** The flag that says that the rebuilt component is negative. */
-  readonly negative: number
-  readonly component: Codec<number>
-}
+// One component does not travel. It is rebuilt from the others and its sign.
 
 const single = Math.fround
 
@@ -48,12 +36,7 @@ export function unitVector(component: Codec<number>, name: string): Codec<Vector
 }
 
 export function unitQuaternion(component: Codec<number>, name: string): Codec<Vector4> {
-  const lanes = [
-    { zero: 1, one: 8 },
-    { zero: 2, one: 16 },
-    { zero: 4, one: 32 },
-  ]
-  const layout = { lanes, negative: 64, component }
+  const layout = { lanes: XYZ_LANES, negative: 64, component }
   return custom<Vector4>({
     name,
     minBits: 8,
@@ -75,26 +58,14 @@ export function unitQuaternion(component: Codec<number>, name: string): Codec<Ve
   })
 }
 
-function writeUnit(writer: BitWriter, layout: Layout, kept: readonly number[], rebuilt: number): void {
-  const { lanes, negative, component } = layout
-  const flags = lanes.map(({ zero, one }, at) =>
-    single(kept[at]!) === 0 ? zero : single(kept[at]!) === 1 ? one : 0,
-  )
-  writer.writeBits(
-    flags.reduce((all, flag) => all | flag, single(rebuilt) < 0 ? negative : 0),
-    8,
-  )
-  kept.forEach((value, at) => flags[at] === 0 && writer.write(component, value))
+function writeUnit(writer: BitWriter, layout: FlaggedLayout, kept: readonly number[], rebuilt: number): void {
+  writeFlagged(writer, layout, kept, single(rebuilt) < 0)
 }
 
 /** Gives the kept components, and then the rebuilt one. */
-function readUnit(reader: BitReader, { lanes, negative, component }: Layout): number[] {
-  const flags = reader.readBits(8)
-  // Each lane accounts for one flag at most, so a component that is both 0 and 1 leaves one over.
-  const unexplained = lanes.reduce((left, { zero, one }) => left & ~(flags & zero || one), flags & ~negative)
-  if (unexplained !== 0) reader.fail('invalid_value', `the flags 0x${flags.toString(16)} make no sense`)
-  const kept = lanes.map(({ zero, one }) => (flags & zero ? 0 : flags & one ? 1 : reader.read(component)))
+function readUnit(reader: BitReader, layout: FlaggedLayout): number[] {
+  const { kept, isNegative } = readFlagged(reader, layout)
   const square = kept.reduce((left, value) => single(left - single(value * value)), 1)
   const magnitude = single(Math.sqrt(Math.max(square, 0)))
-  return [...kept, flags & negative ? -magnitude : magnitude]
+  return [...kept, isNegative ? -magnitude : magnitude]
 }

@@ -1,5 +1,6 @@
 import { blendAs, custom, f64, half, imap, sizeBounds, type Codec, type Endian } from '../../index.js'
 import { checkInteger, checkNumber, demand, wrongType } from '../checks.js'
+import type { Engine } from './engine.js'
 import type { Ordered, Scalars } from './scalars.js'
 
 /** Numbers in fewer bits. The arithmetic is the engine's, rounded to single precision after every step. */
@@ -20,7 +21,12 @@ export interface Quantizers {
 
 const single = Math.fround
 
-export function quantizers(ordered: Ordered, { u8, u16, u32 }: Scalars, endian: Endian): Quantizers {
+export function quantizers(
+  ordered: Ordered,
+  { u8, u16, u32 }: Scalars,
+  endian: Endian,
+  engine: Engine,
+): Quantizers {
   const codeOfSize = { 1: u8, 2: u16, 4: u32 }
   // A lossy integer is no id, so it blends. It is rounded to stay a value that can be written.
   const wholeQuantity = f64.pipe(
@@ -35,8 +41,9 @@ export function quantizers(ordered: Ordered, { u8, u16, u32 }: Scalars, endian: 
       quantizer(`gridmate.float16(${min}, ${max}, ${endian})`, u16, float16(min, max)).pipe(blendAs(f64)),
     integerQuantization(min, max, bytes) {
       demand(Object.hasOwn(codeOfSize, bytes), 'integerQuantization', `bytes is 1, 2 or 4, not ${bytes}`)
-      const name = `gridmate.integerQuantization(${min}, ${max}, ${endian})`
-      const scale = integerQuantization(min, max, 2 ** (8 * bytes) - 1)
+      const variant = engine === 'lumberyard' ? `${endian}, ${engine}` : endian
+      const name = `gridmate.integerQuantization(${min}, ${max}, ${variant})`
+      const scale = integerQuantization(min, max, 2 ** (8 * bytes) - 1, engine)
       return quantizer(name, codeOfSize[bytes], scale).pipe(blendAs(wholeQuantity))
     },
   }
@@ -82,11 +89,11 @@ function float16(givenMin: number, givenMax: number): Scale {
       const offset = single(single(checkNumber(value)) - min)
       return Math.trunc(clamp(single(single(0xffff * offset) / range), 0, 0xffff))
     },
-    toValue: (code) => clamp(single(min + single(single(code / 0xffff) * range)), min, max),
+    toValue: (code) => single(min + single(single(code / 0xffff) * range)),
   }
 }
 
-function integerQuantization(min: number, max: number, topCode: number): Scale {
+function integerQuantization(min: number, max: number, topCode: number, engine: Engine): Scale {
   const isRange = (min | 0) === min && (max | 0) === max && min < max
   demand(isRange, 'integerQuantization', `${min} to ${max} is not a range of 32-bit integers`)
   const range = single(max - min)
@@ -94,7 +101,11 @@ function integerQuantization(min: number, max: number, topCode: number): Scale {
   return {
     toCode(value) {
       const offset = single(checkInteger(value, -Infinity, Infinity) - min)
-      return Math.trunc(clamp(single(offset / range), 0, 1) * topCode)
+      const share = clamp(single(offset / range), 0, 1)
+      // O3DE multiplies in double precision. Lumberyard's single rounds the top code of 4 bytes up, past its range.
+      return Math.trunc(
+        engine === 'lumberyard' ? Math.min(single(share * single(topCode)), topCode) : share * topCode,
+      )
     },
     // Adding 0 turns the −0 that truncation can give into an integer's 0.
     toValue: (code) => Math.trunc(single(single(min) + single(single(code) * step))) + 0,

@@ -28,6 +28,8 @@ export interface Scalars {
   readonly vlqU32: Codec<number>
   /** 0 to 2^64 − 1 in 8 to 72 bits, laid out like `vlqU32`. */
   readonly vlqU64: Codec<bigint>
+  /** `PackedSize`: a size in bits, as a `vlqU32`. */
+  readonly packedSize: Codec<number>
 }
 
 export function scalars(ordered: Ordered): Scalars {
@@ -49,5 +51,6 @@ export function scalars(ordered: Ordered): Scalars {
     uuid: bytes({ length: 16 }),
     vlqU32,
     vlqU64,
+    packedSize: vlqU32,
   }
 }
