@@ -68,11 +68,17 @@ export { crc32 } from './combinators/crc32.js'
 export { bitSet, flags } from './combinators/flags.js'
 export { withLengths, type DetachedLength } from './combinators/lengths.js'
 export { msbFirst } from './combinators/msb-first.js'
-export { imap, refine } from './combinators/operators.js'
+export { failWith, imap, refine } from './combinators/operators.js'
 export { nullable, optional } from './combinators/optional.js'
 export { presentIf } from './combinators/present-if.js'
 export { recursive } from './combinators/recursive.js'
-export { arrayThrough, arrayUntil, type SentinelOptions } from './combinators/sentinel.js'
+export {
+  arrayThrough,
+  arrayUntil,
+  arrayWhile,
+  type ArrayWhileOptions,
+  type SentinelOptions,
+} from './combinators/sentinel.js'
 export type { Shape, ShapeValue } from './combinators/shape.js'
 export { sparse, type SparseOptions } from './combinators/sparse.js'
 export { decodeStream } from './combinators/stream/decode-stream.js'
@@ -81,6 +87,9 @@ export { tagged, type TaggedOptions, type TaggedValue } from './combinators/tagg
 export { quat, vec2, vec3, vec4 } from './combinators/vectors.js'
 
 export { context, provide, withContext, type Context } from './combinators/context.js'
+export { firstOf } from './combinators/first-of.js'
+export { inKeyOrder } from './combinators/key-order.js'
+export { onDemand, type OnDemand, type OnDemandOptions } from './combinators/on-demand.js'
 export {
   addressSpace,
   type AddressSpaceOptions,
@@ -88,6 +97,7 @@ export {
 } from './combinators/pointers/address-space.js'
 export type { FileLayout, TargetLayout } from './combinators/pointers/layout.js'
 export { placedAt, pointer, type PointerOptions } from './combinators/pointers/pointer.js'
+export { withRest, type WithRest } from './combinators/rest.js'
 export { arrayWithState, type StateOptions } from './combinators/stateful.js'
 export {
   switchOn,

@@ -33,6 +33,8 @@ export abstract class BitCursor {
   inflated = 0
   /** @internal How many more bytes pointers have read than their address spaces allow for. */
   reread = 0
+  /** @internal How many bytes were read in alternatives that then failed. No failure takes it back. */
+  backtracked = 0
   /**
    * @internal Once a part of this block has taken all the rest: the block must end before this position, or
    * that part would read more than was written. Otherwise 0.
@@ -64,7 +66,7 @@ export abstract class BitCursor {
   /** @internal Starts a message at `position`. */
   begin(position: number, ambient: Ambient): void {
     this.position = this.start = this.origin = position
-    this.depth = this.emptyItems = this.inflated = this.reread = this.restLimit = 0
+    this.depth = this.emptyItems = this.inflated = this.reread = this.backtracked = this.restLimit = 0
     this.backend = undefined
     this.ambient = ambient
   }

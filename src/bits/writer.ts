@@ -3,8 +3,19 @@ import { BitCursor, follow, VIEW_THRESHOLD } from './cursor.js'
 import { counted } from './fault.js'
 import { loadBytes, shiftBytes } from './runs.js'
 
+/** Checks of bits already written, which have to wait for what follows them in their block. */
+export interface Doubts {
+  /** Drops those from `position` on. */
+  forget(position: number): void
+  /** Runs and drops those from `position` on, in a block that ends at `end`. */
+  settle(position: number, end: number): void
+}
+
 /** The cursor that steps write to. `BitWriter` adds the public methods. */
 export class WriteCursor extends BitCursor {
+  /** @internal */
+  doubts: Doubts | undefined = undefined
+
   /** The bytes written so far, counting a partly filled last one. */
   get byteLength(): number {
     return Math.ceil((this.position - this.start) / 8)
@@ -21,6 +32,7 @@ export class WriteCursor extends BitCursor {
   /** Starts a message at a byte of the current buffer. */
   open(byteOffset: number, ambient: Ambient): void {
     this.begin(byteOffset * 8, ambient)
+    this.doubts = undefined
     this.end = Math.min(this.bytes.length, byteOffset + ambient.maxBytes) * 8 || 0
   }
 
@@ -69,6 +81,7 @@ export class WriteCursor extends BitCursor {
   /** Forgets what was written from `position` on. */
   override rewind(position: number): void {
     super.rewind(position)
+    this.doubts?.forget(position)
     if (position & 7) this.bytes[(position / 8) >>> 0]! &= (1 << (position & 7)) - 1
   }
 

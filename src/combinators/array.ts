@@ -1,7 +1,7 @@
 import { demand, fail } from '../bits/fault.js'
 import { markRest } from '../bits/limits.js'
 import { lengthOf, maxLengthOf, type LengthOptions } from '../codecs/sizing.js'
-import type { Codec } from '../runtime/codec.js'
+import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { openListEngine } from '../runtime/interpreter/list.js'
 import { LIST } from '../runtime/kinds.js'
@@ -14,7 +14,10 @@ import type { ListNode, Node } from '../schema/node.js'
  *
  * @example const inventory = array(u16, { length: u8, maxLength: 40 })
  */
-export function array<T>(item: Codec<T>, options: LengthOptions = {}): Codec<T[]> {
+export function array<T = never, C extends AnyCodec = never>(
+  item: Codec<T> | C,
+  options: LengthOptions = {},
+): Codec<(T | Infer<C>)[]> {
   return makeCodec(listNode(nodeOf(item, 'array', 'the item'), options, 'array'))
 }
 

@@ -142,6 +142,8 @@ const FIXED_SIZE = /* @__PURE__ */ frameEngine<FixedSizeNode>(
         writeChild(writer, value)
         // Content that reads to the end would take the filling for its own, unless that is less than one of its units.
         mustFill ||= writer.restLimit > 0 && end >= writer.restLimit
+        // A reader sees the filling too.
+        if (writer.doubts && !mustFill) putZeros(writer, Math.max(end - writer.position, 0))
       }
       const size = writeBlock(writer, value, writeContent, 8) / 8
       if (size > byteLength || (mustFill && size < byteLength)) {
@@ -173,6 +175,7 @@ export function writeBlock(
   writeChild(writer, value)
   putZeros(writer, writer.gapTo(unitBits))
   checkRest(writer, writer.position)
+  writer.doubts?.settle(position, writer.position)
   writer.restLimit = restLimit
   writer.origin = origin
   return writer.position - position

@@ -2,7 +2,7 @@ import { tagOf, wrongType } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
 import type { LengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
-import type { AnyCodec, Codec } from '../runtime/codec.js'
+import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
@@ -30,7 +30,14 @@ interface Entry {
  *
  * @example const scores = mapOf(u16, varuint)
  */
-export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options: LengthOptions = {}): Codec<Map<K, V>> {
+export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options?: LengthOptions): Codec<Map<K, V>>
+/** The same for codecs whose types are unions or unknown. */
+export function mapOf<K extends AnyCodec, V extends AnyCodec>(
+  key: K,
+  value: V,
+  options?: LengthOptions,
+): Codec<Map<Infer<K>, Infer<V>>>
+export function mapOf(key: AnyCodec, value: AnyCodec, options: LengthOptions = {}): AnyCodec {
   return makeCodec(
     entryCollection(entryList(key, value, options, 'mapOf'), {
       conversion: 'map',
@@ -46,7 +53,10 @@ export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options: LengthOptio
  *
  * @example const settings = recordOf(string())
  */
-export function recordOf<V>(value: Codec<V>, options: RecordOptions = {}): Codec<Record<string, V>> {
+export function recordOf<V = never, C extends AnyCodec = never>(
+  value: Codec<V> | C,
+  options: RecordOptions = {},
+): Codec<Record<string, V | Infer<C>>> {
   const { key = string(), ...lengths } = knownOptions(options, 'recordOf', ['key', 'length', 'maxLength'])
   return makeCodec(
     entryCollection(entryList(key, value, lengths, 'recordOf'), {
@@ -62,7 +72,10 @@ export function recordOf<V>(value: Codec<V>, options: RecordOptions = {}): Codec
  *
  * @example const visited = setOf(u16)
  */
-export function setOf<T>(item: Codec<T>, options: LengthOptions = {}): Codec<Set<T>> {
+export function setOf<T = never, C extends AnyCodec = never>(
+  item: Codec<T> | C,
+  options: LengthOptions = {},
+): Codec<Set<T | Infer<C>>> {
   const node = withOneZero(nodeOf(item, 'setOf', 'the item'))
   const list: ListNode = { ...listNode(node, options, 'setOf'), key: { node, of: (value) => value } }
   return makeCodec(
@@ -76,7 +89,7 @@ function withOneZero(key: Node): Node {
   const roundsToZero = key.bits === 16 ? 2 ** -25 : 2 ** -150
   const encode = (value: unknown): unknown =>
     typeof value === 'number' && Math.abs(value) <= roundsToZero ? 0 : value
-  return mapNode('general', key, { encode, decode: unchanged })
+  return mapNode('normalized', key, { encode, decode: unchanged })
 }
 
 function entryList(key: AnyCodec, value: AnyCodec, options: LengthOptions, caller: string): ListNode {

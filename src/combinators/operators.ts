@@ -1,5 +1,6 @@
 import type { BitCursor } from '../bits/cursor.js'
 import { demand, fail } from '../bits/fault.js'
+import { CodecError, type IssueCode } from '../bits/issue.js'
 import { received } from '../runtime/aside.js'
 import type { AnyCodec, Codec, Infer, Wrapped } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
@@ -37,6 +38,16 @@ export function imap<A, B>(
         encode: (outer) => encode(outer as B),
       }),
     )
+}
+
+/**
+ * Fails with a code of your choice, from a function of `imap`, `bind` or any other that a codec runs. The issue gets
+ * that codec's path and offset.
+ *
+ * @example const item = u16.pipe(imap((id) => items[id] ?? failWith('unknown_tag', `no item ${id}`), ({ id }) => id))
+ */
+export function failWith(code: IssueCode, reason: string): never {
+  throw new CodecError({ code, path: [], bitOffset: 0, message: reason })
 }
 
 type Message<A> = string | ((value: A) => string)

@@ -1,6 +1,6 @@
 import { demand, fail, show } from '../bits/fault.js'
 import { literalNode } from '../codecs/tables.js'
-import type { Codec, OptionalCodec } from '../runtime/codec.js'
+import type { AnyCodec, Codec, Infer, OptionalCodec } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { nodeOf, optionalCodec } from '../runtime/make.js'
 import { noOptions } from '../runtime/options.js'
@@ -17,7 +17,7 @@ const absent = /* @__PURE__ */ optionalCodec(
 )
 
 // `bind` asks again for every message.
-const present = /* @__PURE__ */ new WeakMap<object, unknown>()
+const present = /* @__PURE__ */ new WeakMap<object, AnyCodec>()
 
 /**
  * For `bind`: a field that is there only if earlier fields say so, with no presence bit of its own. A value
@@ -25,11 +25,14 @@ const present = /* @__PURE__ */ new WeakMap<object, unknown>()
  *
  * @example const Move = struct({ flying: bool }).pipe(bind('height', ({ flying }) => presentIf(flying, u16)))
  */
-export function presentIf<T>(condition: boolean, codec: Codec<T>): OptionalCodec<T> {
+export function presentIf<T>(condition: boolean, codec: Codec<T>): OptionalCodec<T>
+/** The same for a codec whose type is a union or unknown. */
+export function presentIf<C extends AnyCodec>(condition: boolean, codec: C): OptionalCodec<Infer<C>>
+export function presentIf(condition: boolean, codec: AnyCodec): AnyCodec {
   noOptions('presentIf', arguments[2])
   if (typeof condition !== 'boolean') demand(false, 'presentIf', `expected a boolean, got ${show(condition)}`)
   const node = nodeOf(codec, 'presentIf')
-  if (!condition) return absent as unknown as OptionalCodec<T>
+  if (!condition) return absent
   if (!present.has(codec)) present.set(codec, optionalCodec(node))
-  return present.get(codec) as OptionalCodec<T>
+  return present.get(codec)!
 }

@@ -4,12 +4,14 @@ import { demand, fail, Fault, isFault } from '../bits/fault.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { putBits } from '../bits/writer.js'
 import type { LengthOptions } from '../codecs/sizing.js'
+import { bool } from '../codecs/tables.js'
 import { bitsOf, type BitString } from '../runtime/aside.js'
 import { ITEM } from '../runtime/backend.js'
-import type { AnyCodec, Codec, FillerCodec } from '../runtime/codec.js'
-import { checkFits } from '../runtime/definition.js'
+import type { AnyCodec, Codec, FillerCodec, Infer } from '../runtime/codec.js'
+import { checkCodes, checkFits } from '../runtime/definition.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { openListEngine, type Ending } from '../runtime/interpreter/list.js'
+import { UNION } from '../runtime/kinds.js'
 import { lookBack } from '../runtime/look-back.js'
 import { makeCodec, nodeOf, presenceOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
@@ -36,8 +38,15 @@ export type SentinelOptions = Pick<LengthOptions, 'maxLength'>
 export function arrayUntil<T>(
   item: Codec<T>,
   terminator: FillerCodec | NoInfer<T>,
-  options: SentinelOptions = {},
-): Codec<T[]> {
+  options?: SentinelOptions,
+): Codec<T[]>
+/** The same for a codec whose type is a union or unknown. */
+export function arrayUntil<C extends AnyCodec>(
+  item: C,
+  terminator: FillerCodec | NoInfer<Infer<C>>,
+  options?: SentinelOptions,
+): Codec<Infer<C>[]>
+export function arrayUntil(item: AnyCodec, terminator: unknown, options: SentinelOptions = {}): AnyCodec {
   const node = nodeOf(item, 'arrayUntil', 'the item')
   const isFiller = terminator != null && presenceOf(terminator as AnyCodec) === 'filler'
   const marker = isFiller ? nodeOf(terminator as AnyCodec, 'arrayUntil') : node
@@ -60,12 +69,53 @@ export function arrayUntil<T>(
 export function arrayThrough<T>(
   item: Codec<T>,
   isLast: (item: NoInfer<T>) => boolean,
+  options?: SentinelOptions,
+): Codec<T[]>
+/** The same for a codec whose type is a union or unknown. */
+export function arrayThrough<C extends AnyCodec>(
+  item: C,
+  isLast: (item: NoInfer<Infer<C>>) => boolean,
+  options?: SentinelOptions,
+): Codec<Infer<C>[]>
+export function arrayThrough(
+  item: AnyCodec,
+  isLast: (item: never) => boolean,
   options: SentinelOptions = {},
-): Codec<T[]> {
+): AnyCodec {
   const node = nodeOf(item, 'arrayThrough', 'the item')
   demand(typeof isLast === 'function', 'arrayThrough', 'give a function that knows the last item')
   const length: OpenLength = { rule: 'lastItem', isLast: isLast as (item: unknown) => boolean }
   return openList(LAST_ITEM_LIST, node, length, options, 'arrayThrough')
+}
+
+/** Settings for {@link arrayWhile}. */
+export interface ArrayWhileOptions extends SentinelOptions {
+  /** The codec of the flag, which is 1 or `true` before an item. Default: `bool`, one bit. */
+  readonly flag?: Codec<boolean> | Codec<number> | undefined
+}
+
+/**
+ * A list with no count: a "more" flag of 1 before each item, and one of 0 at the end. Any other is `unknown_tag`.
+ *
+ * @example const updates = arrayWhile(EntityUpdate, { flag: u8 })
+ */
+export function arrayWhile<C extends AnyCodec>(item: C, options: ArrayWhileOptions = {}): Codec<Infer<C>[]> {
+  const { flag = bool, maxLength } = knownOptions(options, 'arrayWhile', ['flag', 'maxLength'])
+  const given = nodeOf(flag, 'arrayWhile', 'flag')
+  const isBoolean = given.kind === 'table' && typeof given.values[0] === 'boolean'
+  const [end, more] = isBoolean
+    ? [false, true].map((each) => given.codes[given.values.indexOf(each)])
+    : [0, 1]
+  const tag = isBoolean ? given.tag : given
+  checkCodes(tag, [end, more], 'arrayWhile')
+  const flagged = runBy(UNION, {
+    kind: 'union',
+    tag,
+    cases: [{ name: 'more', code: more, node: nodeOf(item, 'arrayWhile', 'the item') }],
+    by: { rule: 'function', pick: () => 0 },
+  })
+  const length: OpenLength = { rule: 'terminator', node: tag, value: end }
+  return openList(TERMINATED_LIST, flagged, length, { maxLength }, 'arrayWhile')
 }
 
 function openList<T>(

@@ -7,7 +7,7 @@ import { makeCodec, nodeOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import { checkObject } from '../schema/codes.js'
 import { traitsOf, unchanged } from '../schema/conversions.js'
-import type { Node, UnionCase } from '../schema/node.js'
+import type { Node, UnionCase, UnionNode } from '../schema/node.js'
 import { checkName, entriesOf, structNode, type Flatten, type Shape } from './shape.js'
 
 /** Settings for {@link tagged}. */
@@ -49,42 +49,50 @@ export function tagged<
   cases: Cases,
   options: TaggedOptions<keyof Cases & string, Fallback, Code> = {},
 ): Codec<TaggedValue<Key, Cases, Fallback, Code>> {
+  return makeCodec(taggedNode(key, cases, options as TaggedOptions<string, string, Code>, 'tagged'))
+}
+
+/** @internal */
+export function taggedNode<Code extends number | string>(
+  key: string,
+  cases: Shape,
+  options: TaggedOptions<string, string, Code>,
+  caller: string,
+): UnionNode {
   demand(
     typeof key === 'string',
-    'tagged',
+    caller,
     "the name of the discriminating property comes first, such as 'type'",
   )
-  checkName(key, 'tagged')
-  const { fallback } = knownOptions(options, 'tagged', ['tag', 'codes', 'fallback'])
-  const bodies = entriesOf(cases, 'tagged').map(([name, codec]) => ({
+  checkName(key, caller)
+  const { fallback } = knownOptions(options, caller, ['tag', 'codes', 'fallback'])
+  const bodies = entriesOf(cases, caller).map(([name, codec]) => ({
     name,
-    node: nodeOf(codec, 'tagged', name),
+    node: nodeOf(codec, caller, name),
   }))
   const known = bodies.filter(({ name }) => name !== fallback)
-  demand(known.length > 0, 'tagged', 'give at least one case')
+  demand(known.length > 0, caller, 'give at least one case')
   const names = known.map(({ name }) => name)
-  const codes = !options.codes && isText(options.tag) ? names : codesOf<Code>(names, options.codes, 'tagged')
-  const tag = tagFor(codes, options.tag as Codec<number> | undefined, 'tagged')
+  const codes = !options.codes && isText(options.tag) ? names : codesOf<Code>(names, options.codes, caller)
+  const tag = tagFor(codes, options.tag as Codec<number> | undefined, caller)
   const all = known.map(({ name, node }, index): UnionCase => ({
     name,
     code: codes[index]!,
-    node: withField(node, key, literalNode(name)),
+    node: withField(node, key, literalNode(name), caller),
   }))
   const union = runBy(UNION, { kind: 'union', tag, cases: all, by: { rule: 'key', key } })
-  if (fallback === undefined) return makeCodec(union)
+  if (fallback === undefined) return union
 
   const body = bodies.find(({ name }) => name === fallback)
-  demand(body, 'tagged', `the fallback ${show(fallback)} is not a case`)
-  demand(options.tag, 'tagged', 'a fallback needs a tag, whose width stays the same as cases are added')
-  demand(key !== 'code', 'tagged', 'a fallback keeps its tag as code, so the key needs another name')
-  const node = keepingTag(withField(body.node, key, literalNode(fallback)), tag, codes)
-  return makeCodec(
-    runBy(UNION, {
-      ...union,
-      cases: [...all, { name: fallback, code: undefined, node }],
-      fallback: known.length,
-    }),
-  )
+  demand(body, caller, `the fallback ${show(fallback)} is not a case`)
+  demand(options.tag, caller, 'a fallback needs a tag, whose width stays the same as cases are added')
+  demand(key !== 'code', caller, 'a fallback keeps its tag as code, so the key needs another name')
+  const node = keepingTag(withField(body.node, key, literalNode(fallback), caller), tag, codes)
+  return runBy(UNION, {
+    ...union,
+    cases: [...all, { name: fallback, code: undefined, node }],
+    fallback: known.length,
+  })
 }
 
 function isText(tag: AnyCodec | undefined): boolean {
@@ -92,18 +100,18 @@ function isText(tag: AnyCodec | undefined): boolean {
 }
 
 /** The same bits, with one more property in the value. `field` takes no bits. */
-function withField(node: Node, key: string, field: ReturnType<typeof literalNode>): Node {
-  if (node.kind === 'frame')
+function withField(node: Node, key: string, field: ReturnType<typeof literalNode>, caller: string): Node {
+  if (node.kind === 'frame' && node.frame !== 'firstOf')
     return runBy(engineOf(node), {
       ...node,
-      child: withField(node.child, key, field),
+      child: withField(node.child, key, field, caller),
       original: node.original ?? node,
       blendsAs: undefined,
     })
   if (node.kind === 'struct' && !node.tuple) {
-    return structNode([{ key, node: field, presence: 'required' }, ...node.fields], 'tagged', node)
+    return structNode([{ key, node: field, presence: 'required' }, ...node.fields], caller, node)
   }
-  demand(mayBePlainObject(node), 'tagged', `the case ${show(field.values[0])} must be a struct`)
+  demand(mayBePlainObject(node), caller, `the case ${show(field.values[0])} must be a struct`)
   return mapNode('case', node, {
     encode: unchanged,
     decode: (value) => ({ [key]: field.values[0], ...checkObject(value) }),
@@ -112,6 +120,7 @@ function withField(node: Node, key: string, field: ReturnType<typeof literalNode
 
 function mayBePlainObject(node: Node): boolean {
   if (node.kind === 'map') return !traitsOf(node).isSealed
+  if (node.kind === 'frame') return mayBePlainObject(node.child)
   if (node.kind === 'union') return node.by.rule === 'key'
   return node.kind === 'custom' || node.kind === 'select' || node.kind === 'lazy' || node.kind === 'packed'
 }

@@ -1,4 +1,4 @@
-import type { Codec } from '../runtime/codec.js'
+import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
 import { noOptions } from '../runtime/options.js'
@@ -7,7 +7,9 @@ import type { PlainField } from '../schema/node.js'
 import { structNode } from './shape.js'
 
 /** `x` and `y`, each with the given codec. */
-export function vec2<T>(component: Codec<T>): Codec<{ x: T; y: T }> {
+export function vec2<T = never, C extends AnyCodec = never>(
+  component: Codec<T> | C,
+): Codec<{ x: T | Infer<C>; y: T | Infer<C> }> {
   noOptions('vec2', arguments[1])
   return vector(component, 'xy', 'vec2')
 }
@@ -17,13 +19,17 @@ export function vec2<T>(component: Codec<T>): Codec<{ x: T; y: T }> {
  *
  * @example const velocity = vec3(half) // 48 bits
  */
-export function vec3<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T }> {
+export function vec3<T = never, C extends AnyCodec = never>(
+  component: Codec<T> | C,
+): Codec<{ x: T | Infer<C>; y: T | Infer<C>; z: T | Infer<C> }> {
   noOptions('vec3', arguments[1])
   return vector(component, 'xyz', 'vec3')
 }
 
 /** `x`, `y`, `z` and `w`, each with the given codec. */
-export function vec4<T>(component: Codec<T>): Codec<{ x: T; y: T; z: T; w: T }> {
+export function vec4<T = never, C extends AnyCodec = never>(
+  component: Codec<T> | C,
+): Codec<{ x: T | Infer<C>; y: T | Infer<C>; z: T | Infer<C>; w: T | Infer<C> }> {
   noOptions('vec4', arguments[1])
   return vector(component, 'xyzw', 'vec4')
 }
@@ -42,7 +48,7 @@ export function quat(component: Codec<number>): Codec<{ x: number; y: number; z:
 
 // Built from a list of keys. An object literal `{ x, y, z }` that held codecs would share its hidden class with
 // the game's own vectors, and make the engine box their floats.
-function vector<T, V>(component: Codec<T>, axes: string, caller: string): Codec<V> {
+function vector<V>(component: AnyCodec, axes: string, caller: string): Codec<V> {
   const node = nodeOf(component, caller)
   const fields = Array.from(axes, (key): PlainField => ({ key, node, presence: 'required' }))
   return makeCodec(structNode(fields, caller))

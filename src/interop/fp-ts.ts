@@ -11,7 +11,7 @@ import { imap } from '../combinators/operators.js'
 import { structNode } from '../combinators/shape.js'
 import { struct } from '../combinators/struct.js'
 import { tagged } from '../combinators/tagged.js'
-import type { AnyCodec, Codec } from '../runtime/codec.js'
+import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
 import { noOptions } from '../runtime/options.js'
@@ -45,7 +45,9 @@ export function getEq<T>(codec: Codec<T>, options?: CodecOptions): Eq<T> {
  *
  * @example const target = option(u16) // Codec<Option<number>>
  */
-export function option<T>(codec: Codec<T>): Codec<Option<T>> {
+export function option<T = never, C extends AnyCodec = never>(
+  codec: Codec<T> | C,
+): Codec<Option<T | Infer<C>>> {
   noOptions('option', arguments[1])
   return tagged('_tag', { None: struct({}), Some: holding('value', codec, 'option') }) as never
 }
@@ -55,10 +57,16 @@ export function option<T>(codec: Codec<T>): Codec<Option<T>> {
  *
  * @example const reply = either(string(), u32) // Codec<Either<string, number>>
  */
-export function either<E, A>(left: Codec<E>, right: Codec<A>): Codec<Either<E, A>> {
+export function either<E, A>(left: Codec<E>, right: Codec<A>): Codec<Either<E, A>>
+/** The same for codecs whose types are unions or unknown. */
+export function either<L extends AnyCodec, R extends AnyCodec>(
+  left: L,
+  right: R,
+): Codec<Either<Infer<L>, Infer<R>>>
+export function either(left: AnyCodec, right: AnyCodec): AnyCodec {
   noOptions('either', arguments[2])
   const sides = { Left: holding('left', left, 'either'), Right: holding('right', right, 'either') }
-  return tagged('_tag', sides) as never
+  return tagged('_tag', sides)
 }
 
 /**
@@ -66,7 +74,10 @@ export function either<E, A>(left: Codec<E>, right: Codec<A>): Codec<Either<E, A
  *
  * @example const party = nonEmptyArray(u16, { maxLength: 4 })
  */
-export function nonEmptyArray<T>(item: Codec<T>, options: LengthOptions = {}): Codec<NonEmptyArray<T>> {
+export function nonEmptyArray<T = never, C extends AnyCodec = never>(
+  item: Codec<T> | C,
+  options: LengthOptions = {},
+): Codec<NonEmptyArray<T | Infer<C>>> {
   const { length, maxLength } = demandOptions(options, 'nonEmptyArray')
   demand(length !== 0 && maxLength !== 0, 'nonEmptyArray', 'the length must allow an item')
   const child = listNode(nodeOf(item, 'nonEmptyArray', 'the item'), options, 'nonEmptyArray')

@@ -60,7 +60,9 @@ export function encodeMessageInto<A>(
 
 /** A reader sees the padding of the last byte too. */
 export function checkMessageEnd(writer: WriteCursor): void {
-  checkRest(writer, Math.ceil(writer.position / 8) * 8)
+  const end = Math.ceil(writer.position / 8) * 8
+  checkRest(writer, end)
+  writer.doubts?.settle(0, end)
 }
 
 /** Throws a `Fault`. `finish` sees the reader at the end of the value, and gives the result. */

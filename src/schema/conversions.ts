@@ -4,6 +4,8 @@ import type { MapNode } from './node.js'
 export type Conversion =
   /** Any two functions, of which nothing is known: `imap`. */
   | 'general'
+  /** A value as the one of its equivalent forms that the wire holds. */
+  | 'normalized'
   /** A test that leaves the value as it is. */
   | 'refinement'
   /** Fields as an instance of a class. */
@@ -31,6 +33,8 @@ export type Conversion =
 export interface ConversionTraits {
   /** The functions are the user's, and may lose or change anything. */
   readonly isOpaque?: true
+  /** An equivalent value may arrive in place of the one that was sent. */
+  readonly isLoose?: true
   /** The value is the child's own, and only tested. */
   readonly isTest?: true
   /**
@@ -52,6 +56,7 @@ export interface ConversionTraits {
 
 const TRAITS: Readonly<Record<Conversion, ConversionTraits>> = {
   general: { isOpaque: true, needsCurrentValue: true },
+  normalized: { isOpaque: true, isLoose: true, needsCurrentValue: true },
   refinement: { isTest: true, isFaithful: true, keepsFields: true, needsCurrentValue: true },
   instance: { keepsFields: true, isSealed: true },
   map: { isFaithful: true, isSealed: true, label: 'mapOf' },

@@ -18,6 +18,8 @@ export type FrameNode =
   | PointerNode
   | AddressSpaceNode
   | TransformedNode
+  | OnDemandNode
+  | FirstOfNode
   | ScopeNode
 
 /** A frame that takes no bits, and only changes the ambient state. */
@@ -136,6 +138,18 @@ export interface TransformedNode extends Frame {
   readonly encode: (bytes: Uint8Array) => unknown
 }
 
+/** The child is a struct whose one field is the content. */
+export interface OnDemandNode extends Frame {
+  readonly frame: 'onDemand'
+  /** The block's bytes, with their length. */
+  readonly stored: BytesNode
+}
+
+/** The child is a union whose tag is left out. A reader tries its cases in turn. */
+export interface FirstOfNode extends Frame {
+  readonly frame: 'firstOf'
+}
+
 /**
  * How a frame's content depends on it, which decides what a delta does. Stored deltas rely on these.
  *
@@ -161,6 +175,8 @@ const FRAMINGS: Readonly<Record<FrameNode['frame'], Framing>> = {
   pointer: 'entangled',
   addressSpace: 'entangled',
   transformed: 'entangled',
+  onDemand: 'entangled',
+  firstOf: 'entangled',
 }
 
 export function framingOf({ frame }: FrameNode): Framing {
@@ -184,6 +200,7 @@ export function isPassable(node: FrameNode): boolean {
     case 'withLengths':
     case 'snapshotField':
     case 'pointer':
+    case 'firstOf':
       return true
     case 'atVersion':
     case 'versioned':
@@ -192,6 +209,7 @@ export function isPassable(node: FrameNode): boolean {
     case 'stateful':
     case 'addressSpace':
     case 'transformed':
+    case 'onDemand':
       return false
   }
 }

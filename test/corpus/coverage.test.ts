@@ -23,6 +23,7 @@ const modules = {
       'blendAs',
       'decodeStream',
       'equals',
+      'failWith',
       'setBackend',
       'sizeBounds',
     ],

@@ -2,6 +2,7 @@ import {
   align,
   arrayThrough,
   arrayUntil,
+  arrayWhile,
   bigEndian,
   bits,
   bool,
@@ -9,6 +10,7 @@ import {
   half,
   i16,
   magic,
+  optional,
   padding,
   sizeBounds,
   string,
@@ -113,3 +115,25 @@ test.each([
   ['a filler', arrayUntil(string(), magic([1, 0x61]))],
   ['a last item', arrayThrough(struct({ size: half, last: bool }), ({ last }) => last, { maxLength: 5 })],
 ])('a list that ends at %s is lawful', (_, codec) => checkLaws(codec as never))
+
+describe('arrayWhile', () => {
+  test('a flag stands before each item, and one at the end', () => {
+    expectBytes(arrayWhile(bits(3)), [7, 0], '1f 00')
+    expectBytes(arrayWhile(u16, { flag: u8 }), [0, 258], '01 00 00 01 02 01 00')
+    expectBytes(bigEndian(arrayWhile(u8, { flag: u16 })), [9], '00 01 09 00 00')
+    expectBytes(arrayWhile(optional(bits(6))), [undefined], '01')
+    expect(sizeBounds(arrayWhile(bits(3), { maxLength: 2 }))).toMatchObject({ minBits: 1, maxBits: 9 })
+  })
+
+  test('issues name the item', () => {
+    const List = arrayWhile(struct({ hp: u8 }), { flag: u8, maxLength: 2 })
+    expect(issueOf(List.decode(fromHex('01 05 02')))).toMatchObject({ code: 'unknown_tag', path: [1] })
+    expect(issueOf(List.decode(fromHex('01 05 01 05 01 05 00'))).code).toBe('limit_exceeded')
+    expect(issueOf(List.tryEncode([{ hp: -1 }])).path).toEqual([0, 'hp'])
+  })
+
+  test('the laws hold, and the flag is part of the fingerprint', () => {
+    checkLaws(arrayWhile(vec2(half)))
+    expect(fingerprint(arrayWhile(u8))).not.toBe(fingerprint(arrayWhile(u8, { flag: u8 })))
+  })
+})

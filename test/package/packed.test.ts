@@ -10,7 +10,8 @@ import { entryPoints } from './entry-points.js'
 import { installPacked, run } from './install.js'
 import { obviousMembers } from './obvious-members.js'
 import { surfacesOf, type Surface } from './surface.js'
-import { errorsOf, programOf } from './type-checker.js'
+import { errorsOf, programOf, projectOptions } from './type-checker.js'
+import { widenedProgram, withReleasedSignatures } from './widened.js'
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'bitloom-package-')))
 const app = join(scratch, 'app')
@@ -70,7 +71,15 @@ describe('the public API', () => {
 
   // Before updating a pin, read docs/compatibility.md: released lines may not go.
   test.each(names)('of %s is as pinned', async (name) => {
-    await expect(surfaces[name]!.text).toMatchFileSnapshot(`api/${name.replaceAll('/', '-')}.txt`)
+    await expect(withReleasedSignatures(surfaces[name]!.text)).toMatchFileSnapshot(
+      `api/${name.replaceAll('/', '-')}.txt`,
+    )
+  })
+
+  test('takes every call that a widened function took, and gives the same type', () => {
+    const path = join(app, 'widened.ts')
+    const options = { ...projectOptions(), paths: {}, types: [], noUnusedLocals: false }
+    expect(errorsOf(programOf({ [path]: widenedProgram() }, options), path)).toEqual([])
   })
 
   test('declares exactly the values that exist at run time', async () => {

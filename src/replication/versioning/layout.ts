@@ -332,6 +332,13 @@ function describeFrame(node: FrameNode, context: Context): Layout {
         stored: part(node.stored),
         layout: describe(node.keeps ? keptValueOf(node) : node.child, context),
       }
+    case 'onDemand':
+      return { type: 'onDemand', stored: part(node.stored), layout: inside() }
+    case 'firstOf':
+      return {
+        type: 'firstOf',
+        cases: (node.child as UnionNode).cases.map((each) => ({ case: each.name, layout: part(each.node) })),
+      }
     case 'stateful':
     case 'withLengths':
     case 'snapshotField':

@@ -3,7 +3,7 @@ import { runUnder } from '../../bits/cursor.js'
 import { demand } from '../../bits/fault.js'
 import type { ReadCursor } from '../../bits/reader.js'
 import { TAG } from '../../runtime/backend.js'
-import type { AnyCodec, Codec, Wrapped } from '../../runtime/codec.js'
+import type { AnyCodec, Codec, Infer, Wrapped } from '../../runtime/codec.js'
 import { checkFits } from '../../runtime/definition.js'
 import { runBy } from '../../runtime/engines.js'
 import { frameEngine } from '../../runtime/frames.js'
@@ -57,6 +57,17 @@ export interface VersionedCodec<T> extends Codec<T> {
 export function versioned<T>(
   versions: number | readonly number[],
   codec: Codec<T>,
+  options?: VersionedOptions,
+): VersionedCodec<T>
+/** The same for a codec whose type is a union or unknown. */
+export function versioned<C extends AnyCodec>(
+  versions: number | readonly number[],
+  codec: C,
+  options?: VersionedOptions,
+): VersionedCodec<Infer<C>>
+export function versioned<T>(
+  versions: number | readonly number[],
+  codec: AnyCodec,
   options: VersionedOptions = {},
 ): VersionedCodec<T> {
   demand(!isCodec(versions), 'versioned', 'the versions come first, and then the codec')

@@ -1,3 +1,5 @@
+import { isCodecError } from '../../bits/fault.js'
+
 /**
  * Deep equality that tells −0 from 0 and minds classes and order. Numbers that differ pass if
  * `isNear` says so. A missing key counts as `undefined`.
@@ -20,7 +22,17 @@ export function alike(
     return first.length === second.length && first.every((item, at) => alike(item, second[at], isNear, open))
   }
   const keys = new Set([...Object.keys(a), ...Object.keys(b)])
-  return [...keys].every((key) => alike(Reflect.get(a, key), Reflect.get(b, key), isNear, open))
+  return [...keys].every((key) => alike(partOf(a, key), partOf(b, key), isNear, open))
+}
+
+/** A damaged block of `onDemand` fails only now, and is then known by its message. */
+function partOf(value: object, key: string): unknown {
+  try {
+    return Reflect.get(value, key)
+  } catch (thrown) {
+    if (isCodecError(thrown)) return thrown.message
+    throw thrown
+  }
 }
 
 function classOf(value: object): unknown {

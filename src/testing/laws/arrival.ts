@@ -129,7 +129,8 @@ function checkStateful(
 }
 
 function checkConverted(node: MapNode, sent: unknown, got: unknown, trip: Trip): void {
-  const isUsers = traitsOf(node).isOpaque
+  const { isOpaque: isUsers, isLoose } = traitsOf(node)
+  if (isLoose) return
   if (isUsers && (trip.drifts || alike(sent, got, near(0)))) return
   const [before, after] = [sent, got].map((value) =>
     trip.probe.writing((writer) => node.encode(value, writer)),

@@ -6,8 +6,10 @@ import { deltaConversions } from './delta-conversions.js'
 import { deltaFrames } from './delta-frames.js'
 import { deltas } from './deltas.js'
 import { engines } from './engines.js'
+import { fileStructures } from './file-structures.js'
 import { layoutSettings } from './layout-settings.js'
 import { layouts } from './layouts.js'
+import { referenceGaps } from './reference-gaps.js'
 import { versions } from './versions.js'
 
 const groups = {
@@ -21,6 +23,8 @@ const groups = {
   'delta conversions': deltaConversions,
   'delta frames': deltaFrames,
   'layout settings': layoutSettings,
+  'reference gaps': referenceGaps,
+  'file structures': fileStructures,
 }
 
 export const definitions: Definitions = Object.fromEntries(

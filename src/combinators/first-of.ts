@@ -1,0 +1,176 @@
+import { demand, fail, show, toFault, type Fault } from '../bits/fault.js'
+import type { ReadCursor } from '../bits/reader.js'
+import type { Doubts, WriteCursor } from '../bits/writer.js'
+import { attempt } from '../runtime/attempt.js'
+import type { Backend } from '../runtime/backend.js'
+import { interpreting } from '../runtime/choice.js'
+import type { Codec } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { fallBack } from '../runtime/fallback.js'
+import { frameEngine } from '../runtime/frames.js'
+import { interpreter } from '../runtime/interpreter/index.js'
+import { lookBack } from '../runtime/look-back.js'
+import { makeCodec } from '../runtime/make.js'
+import { noOptions } from '../runtime/options.js'
+import { backendOf } from '../runtime/warming.js'
+import { hasFreePointer } from '../schema/children.js'
+import { casePicker } from '../schema/codes.js'
+import { choice } from '../schema/extent.js'
+import type { FirstOfNode } from '../schema/frames.js'
+import type { Node, UnionCase, UnionNode } from '../schema/node.js'
+import type { Shape } from './shape.js'
+import { taggedNode, type TaggedValue } from './tagged.js'
+
+/**
+ * The first of several structs that can be read, for layouts that have no tag. The value is that of `tagged`.
+ * A value whose bits would be read as an earlier case is `invalid_value`.
+ *
+ * @example
+ * const Image = firstOf('format', {
+ *   bmp: struct({ magic: magic('BM'), size: u32 }),
+ *   raw: struct({ data: bytes({ length: 'rest' }) }),
+ * })
+ */
+export function firstOf<Key extends string, Cases extends Shape>(
+  key: Key,
+  cases: Cases,
+): Codec<TaggedValue<Key, Cases, never, never>> {
+  noOptions('firstOf', arguments[2])
+  const child = taggedNode(key, cases, {}, 'firstOf')
+  demand(
+    !hasFreePointer(child),
+    'firstOf',
+    'a case cannot be told by where a pointer leads: wrap it in addressSpace, or use switchOn',
+  )
+  return makeCodec(runBy(FIRST_OF, { kind: 'frame', frame: 'firstOf', child }))
+}
+
+const FIRST_OF = /* @__PURE__ */ frameEngine<FirstOfNode>(
+  (node) => ({
+    ...casesOf(node)
+      .map((each) => each.node.extent)
+      .reduce(choice),
+    exact: node.child.extent.exact,
+  }),
+  (node) => {
+    const cases = casesOf(node)
+    const pick = casePicker(node.child as UnionNode)
+    return {
+      write(writer, value) {
+        const index = pick(value)
+        const { name, node: chosen } = cases[index]!
+        const start = writer.position
+        backendOf(writer).writerOf(chosen, name)(writer, value)
+        for (const earlier of cases.slice(0, index)) ruleOut(writer, start, earlier, name)
+      },
+      read: (reader) => readFirst(reader, cases),
+    }
+  },
+)
+
+function casesOf({ child }: FirstOfNode): readonly UnionCase[] {
+  return (child as UnionNode).cases
+}
+
+/** Cases that were given up may have read this many bytes, and the input once for each case and 16 times more. */
+const SPARE_BYTES = 2 ** 16
+
+function readFirst(reader: ReadCursor, cases: readonly UnionCase[]): unknown {
+  const start = reader.position
+  let furthest: { fault: Fault; name: string } | undefined
+  for (const each of cases) {
+    try {
+      return tryCase(reader, each)
+    } catch (thrown) {
+      const fault = toFault(thrown, start)
+      // A limit says nothing about which case this is.
+      if (fault.code === 'limit_exceeded') throw fault
+      // Tells a stream that more input might have given another case.
+      if ('hasRecovered' in reader) reader.hasRecovered = true
+      if (!furthest || fault.bitOffset! > furthest.fault.bitOffset!) furthest = { fault, name: each.name }
+      reader.backtracked += Math.max(fault.bitOffset! - start, 0) / 8
+      if (reader.backtracked > SPARE_BYTES + (cases.length + 16) * reader.bytes.length)
+        fail('limit_exceeded', 'too much was read in cases that did not fit', start)
+    }
+  }
+  const { fault, name } = furthest!
+  // Once is enough where such unions nest.
+  if (fault.reason.endsWith(NO_CASE)) throw fault
+  throw Object.assign(fault, { reason: `${fault.reason} (as ${show(name)}${NO_CASE}` })
+}
+
+const NO_CASE = ', the case that read furthest)'
+
+/** Throws the exact fault, and then leaves the reader as it was. */
+function tryCase(reader: ReadCursor, { name, node }: UnionCase): unknown {
+  const backend = reader.backend as Backend
+  const read = backendOf(reader).readerOf(node, name)
+  const { position } = reader
+  try {
+    // A back end that resumes undoes a failed step by itself, and must not undo one that only waits for input.
+    return backend.once ? read(reader) : attempt(read, reader, undefined, backend)
+  } catch (thrown) {
+    reader.position = position
+    if (!('emittersOf' in backend)) throw thrown
+    return fallBack(thrown, () => readExactly(reader, node))
+  }
+}
+
+function readExactly(reader: ReadCursor, node: Node): unknown {
+  return attempt(interpreter.readerOf(node), reader, undefined, interpreter)
+}
+
+/** Fails if the bits from `start` on can be read as `earlier`. If that depends on what follows, asks again later. */
+function ruleOut(writer: WriteCursor, start: number, earlier: UnionCase, name: string): void {
+  const { ambient, origin, depth } = writer
+  const isCutShort = (end: number): boolean => {
+    const fault = lookBack(
+      writer,
+      start,
+      (reader) => {
+        Object.assign(reader, { ambient, origin, depth })
+        return failureOf(reader, earlier)
+      },
+      end,
+    )
+    if (fault?.code === 'limit_exceeded') throw fault
+    if (fault) return fault.code === 'truncated'
+    return fail('invalid_value', `the case ${show(name)} would be read as ${show(earlier.name)}`, start)
+  }
+  if (isCutShort(writer.position)) doubtsOf(writer).add(start, isCutShort)
+}
+
+function failureOf(reader: ReadCursor, { node }: UnionCase): Fault | undefined {
+  try {
+    interpreting(() => readExactly(reader, node))
+    return undefined
+  } catch (thrown) {
+    return thrown as Fault
+  }
+}
+
+class Checks implements Doubts {
+  private readonly pending: { readonly start: number; readonly check: (end: number) => void }[] = []
+
+  add(start: number, check: (end: number) => void): void {
+    this.pending.push({ start, check })
+  }
+
+  forget(position: number): void {
+    this.take(position)
+  }
+
+  settle(position: number, end: number): void {
+    for (const { check } of this.take(position)) check(end)
+  }
+
+  private take(position: number): Checks['pending'] {
+    let first = this.pending.length
+    while (first > 0 && this.pending[first - 1]!.start >= position) first--
+    return this.pending.splice(first)
+  }
+}
+
+function doubtsOf(writer: WriteCursor): Checks {
+  return (writer.doubts ??= new Checks()) as Checks
+}

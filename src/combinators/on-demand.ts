@@ -1,0 +1,183 @@
+import { Ambient, withBinding } from '../bits/ambient.js'
+import { demand, toError, toFault } from '../bits/fault.js'
+import { lengthOf, type Length } from '../codecs/sizing.js'
+import { withReader, withWriter } from '../runtime/aside.js'
+import type { ReadStep } from '../runtime/backend.js'
+import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
+import { runBy } from '../runtime/engines.js'
+import { frameEngine } from '../runtime/frames.js'
+import { Job } from '../runtime/job.js'
+import { BYTES } from '../runtime/kinds.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
+import { checkMessageEnd, decodeMessage, expectEnd, type ReadJob } from '../runtime/message.js'
+import { knownOptions } from '../runtime/options.js'
+import { SPACE } from '../runtime/space.js'
+import { backendOf } from '../runtime/warming.js'
+import { hasFreePointer } from '../schema/children.js'
+import { isPrimitive, type Provided } from '../schema/contexts.js'
+import type { OnDemandNode } from '../schema/frames.js'
+import type { NamedLength } from '../schema/node.js'
+import { structNode } from './shape.js'
+
+/** The value of {@link onDemand}. To make a new one, write `{ value }`. */
+export interface OnDemand<T> {
+  /** Decoded when it is first asked for, which throws `CodecError` if the block is damaged. */
+  value: T
+}
+
+/** Settings for {@link onDemand}. */
+export interface OnDemandOptions {
+  /** How the block's size in bytes is known, as for `bytes`. Default: a `varuint` in front. */
+  readonly length?: Length | undefined
+}
+
+/**
+ * A block that is decoded only when its `value` is first asked for. Until then it is written back as it was read.
+ *
+ * @example const World = struct({ name: string(), regions: array(onDemand(Region, { length: u32 })) })
+ */
+export function onDemand<C extends AnyCodec>(
+  codec: C,
+  options: OnDemandOptions = {},
+): Codec<OnDemand<Infer<C>>> {
+  const { length } = knownOptions(options, 'onDemand', ['length'])
+  const content = nodeOf(codec, 'onDemand')
+  demand(
+    !hasFreePointer(content),
+    'onDemand',
+    'a pointer cannot point out of it: wrap the content in addressSpace',
+  )
+  return makeCodec(
+    runBy(ON_DEMAND, {
+      kind: 'frame',
+      frame: 'onDemand',
+      child: structNode([{ key: 'value', node: content, presence: 'required' }], 'onDemand'),
+      stored: runBy(BYTES, {
+        kind: 'bytes',
+        length: lengthOf(length, Infinity, 'onDemand'),
+        maxLength: Infinity,
+      }),
+    }),
+  )
+}
+
+/** A block's bytes, and all that gives them their meaning. */
+interface Unopened {
+  readonly node: OnDemandNode
+  readonly bytes: Uint8Array
+  readonly ambient: Ambient
+}
+
+const unopened = /* @__PURE__ */ new WeakMap<object, Unopened>()
+const jobs = /* @__PURE__ */ new WeakMap<OnDemandNode, ReadJob<undefined, unknown>>()
+
+const ON_DEMAND = /* @__PURE__ */ frameEngine<OnDemandNode>(
+  ({ stored, child }) => ({ ...stored.extent, exact: child.extent.exact }),
+  (node) => ({
+    write(writer, value, writeChild) {
+      const ambient = selfContained(writer.ambient)
+      const block = unopened.get(value as object)
+      const bytes =
+        block?.node === node && meanTheSame(block.ambient, ambient)
+          ? block.bytes
+          : withWriter(writer, (inner) => {
+              inner.ambient = ambient
+              try {
+                writeChild(inner, value)
+                checkMessageEnd(inner)
+              } catch (thrown) {
+                throw Object.assign(toFault(thrown), { bitOffset: writer.position })
+              }
+              return inner.toBytes()
+            })
+      backendOf(writer).writerOf(node.stored)(writer, bytes)
+    },
+    read(reader, readChild) {
+      const bytes = backendOf(reader).readerOf(node.stored)(reader) as Uint8Array
+      const ambient = selfContained(reader.ambient)
+      const position = reader.position - bytes.length * 8
+      if (canWait(node, ambient)) return deferred({ node, bytes, ambient }, position - reader.start)
+      try {
+        return withReader(bytes, reader, (inner) => {
+          inner.ambient = ambient
+          return expectEnd(readChild(inner), inner)
+        })
+      } catch (thrown) {
+        reader.wanted = -Infinity
+        throw movedBy(thrown, position)
+      }
+    },
+  }),
+)
+
+/** A case of `tagged` has a key besides the value. And an object may have changed by the time of asking. */
+function canWait({ original }: OnDemandNode, ambient: Ambient): boolean {
+  return !original && !ambient.references && contextsOf(ambient).every(([, value]) => isPrimitive(value))
+}
+
+function deferred(block: Unopened, bitOffset: number): OnDemand<unknown> {
+  let content: unknown
+  const result = {
+    get value(): unknown {
+      const waiting = unopened.get(result)
+      if (waiting) content = open(waiting, bitOffset)
+      unopened.delete(result)
+      return content
+    },
+    set value(given: unknown) {
+      unopened.delete(result)
+      content = given
+    },
+  }
+  unopened.set(result, block)
+  return result
+}
+
+function open({ node, bytes, ambient }: Unopened, bitOffset: number): unknown {
+  if (!jobs.has(node)) jobs.set(node, new Job((backend): ReadStep => backend.readerOf(node.child)))
+  try {
+    return (decodeMessage(jobs.get(node)!, undefined, bytes, ambient, expectEnd) as OnDemand<unknown>).value
+  } catch (thrown) {
+    throw toError(movedBy(thrown, bitOffset))
+  }
+}
+
+function movedBy(thrown: unknown, bits: number): unknown {
+  const fault = toFault(thrown, 0)
+  fault.bitOffset! += bits
+  return fault
+}
+
+/** Without the lengths and pointers of a call that may be over by the time the block is opened. */
+function selfContained(outer: Ambient): Ambient {
+  const kept = bindingsOf(outer).filter(([key]) => key !== SPACE && !isLength(key))
+  const bare = Object.assign(new Ambient(outer), { bindings: undefined, journal: undefined })
+  return kept.reduceRight<Ambient>((inner, [key, value]) => withBinding(inner, key, value), bare)
+}
+
+/** Innermost first. */
+function bindingsOf({ bindings }: Ambient): [key: unknown, value: unknown][] {
+  const found: [unknown, unknown][] = []
+  for (let each = bindings; each; each = each.outer) found.push([each.key, each.value])
+  return found
+}
+
+function contextsOf(ambient: Ambient): [key: unknown, value: unknown][] {
+  return bindingsOf(ambient)
+    .filter(([key]) => 'fallback' in Object(key))
+    .map(([key, provided]) => [key, (provided as Provided).value])
+}
+
+function isLength(key: unknown): key is NamedLength {
+  return 'stored' in Object(key)
+}
+
+function meanTheSame(read: Ambient, written: Ambient): boolean {
+  const [before, after] = [contextsOf(read).flat(), contextsOf(written).flat()]
+  return (
+    read.bigEndian === written.bigEndian &&
+    (read.version ?? Infinity) === written.version &&
+    before.length === after.length &&
+    before.every((each, index) => Object.is(each, after[index]))
+  )
+}

@@ -1,0 +1,54 @@
+// A function that can be handed to `pipe` must have a single signature: TypeScript infers nothing through
+// overloads. So these were widened in place. Their released signatures stay pinned, and are checked against today's.
+
+const released = [
+  `export function array<T>(item: Codec<T>, options?: LengthOptions): Codec<T[]>;`,
+  `export function nullable<T>(codec: Codec<T>): Codec<T | null>;`,
+  `export function optional<T>(codec: Codec<T>): OptionalCodec<T>;`,
+  `export function recordOf<V>(value: Codec<V>, options?: RecordOptions): Codec<Record<string, V>>;`,
+  `export function setOf<T>(item: Codec<T>, options?: LengthOptions): Codec<Set<T>>;`,
+  `export function vec2<T>(component: Codec<T>): Codec<{
+    x: T;
+    y: T;
+}>;`,
+  `export function vec3<T>(component: Codec<T>): Codec<{
+    x: T;
+    y: T;
+    z: T;
+}>;`,
+  `export function vec4<T>(component: Codec<T>): Codec<{
+    x: T;
+    y: T;
+    z: T;
+    w: T;
+}>;`,
+  `export function nonEmptyArray<T>(item: Codec<T>, options?: LengthOptions): Codec<NonEmptyArray<T>>;`,
+  `export function option<T>(codec: Codec<T>): Codec<Option<T>>;`,
+]
+
+const nameOf = (signature: string) => /function (\w+)/.exec(signature)![1]!
+
+/** A surface with each released signature in front of its successor. */
+export function withReleasedSignatures(surface: string) {
+  return released.reduce(
+    (text, signature) =>
+      text.replace(`export function ${nameOf(signature)}<`, (start) => `${signature}\n${start}`),
+    surface,
+  )
+}
+
+/** Compiles only if each function can stand in for its released self. */
+export function widenedProgram() {
+  const checks = released.map((signature) => {
+    const name = nameOf(signature)
+    return `${signature.replace('export', 'declare')} export const ${name}Today: typeof ${name} = today.${name}`
+  })
+  return `
+    import type { NonEmptyArray } from 'fp-ts/lib/NonEmptyArray.js'
+    import type { Option } from 'fp-ts/lib/Option.js'
+    import * as core from 'bitloom'
+    import type { Codec, LengthOptions, OptionalCodec, RecordOptions } from 'bitloom'
+    import * as fp from 'bitloom/fp-ts'
+    const today = { ...core, ...fp }
+    ${checks.join('\n')}`
+}
