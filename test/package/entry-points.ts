@@ -57,4 +57,10 @@ export const entryPoints: Record<string, EntryPoint> = {
     type: 'number',
     gives: 300,
   },
+  'bitloom/formats/gvas': {
+    loads: [],
+    use: "entry.property({ Gold: { type: 'IntProperty', value: 7 } }, 'Gold', 'IntProperty').value",
+    type: 'number',
+    gives: 7,
+  },
 }

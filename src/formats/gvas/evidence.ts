@@ -1,0 +1,63 @@
+import { bytes, type BitReader } from '../../index.js'
+import { memo } from './memo.js'
+import { readOnly } from './primitives.js'
+
+// Before engine 5.4, nothing says whether a struct is a list of properties or has a binary layout. These tests tell
+// from its bytes. They also know a list that is damaged, so that it fails instead of passing for binary data.
+
+const codesOf = (text: string): number[] => Array.from(text, (char) => char.charCodeAt(0))
+
+/** How every list ends. */
+const NONE = /* @__PURE__ */ codesOf('\x05\0\0\0None\0')
+/** How every type's name ends. */
+const PROPERTY = /* @__PURE__ */ codesOf('Property\0')
+
+const bytesOf = /* @__PURE__ */ memo((length: number) => bytes({ length }))
+
+export function peekBytes(reader: BitReader, size: number): Uint8Array {
+  return reader.peek(bytesOf(size))
+}
+
+/** Whether the next `size` bytes start with a property's name and type. It copies nothing, as it runs for every struct. */
+export function startsWithTag(reader: BitReader, size: number): boolean {
+  return size > NONE.length + PROPERTY.length && reader.peek(nameAndTypeSize) <= size
+}
+
+/** `Infinity` if they are not there. */
+const nameAndTypeSize = /* @__PURE__ */ readOnly('name and type', (reader) => {
+  const start = reader.bitOffset
+  const skipString = (bytesToLeave: number): boolean => {
+    if (reader.remainingBits < 32) return false
+    const count = reader.readBits(32) | 0
+    const size = count < 0 ? -2 * count : count
+    if (size <= bytesToLeave || size * 8 > reader.remainingBits) return false
+    reader.skipBits((size - bytesToLeave) * 8)
+    return true
+  }
+  const isThere = skipString(0) && skipString(PROPERTY.length) && PROPERTY.every((code) => reader.readBits(8) === code)
+  return isThere ? (reader.bitOffset - start) / 8 : Infinity
+})
+
+/** For bytes that do not start with a tag: whether they are `count` lists all the same, empty or damaged ones. */
+export function endsLikeLists(data: Uint8Array, count: number): boolean {
+  const isNearlyNone = (at: number): boolean => matches(data, at, NONE) >= 5
+  if (data.length < NONE.length || !isNearlyNone(data.length - NONE.length)) return false
+  const areEmpty = data.length === count * NONE.length && isNearlyNone(0)
+  return areEmpty || contains(data, PROPERTY, 5)
+}
+
+/** Whether a tag or the end of a list occurs anywhere. */
+export function hasTraceOfList(data: Uint8Array): boolean {
+  return contains(data, PROPERTY) || contains(data, NONE)
+}
+
+function contains(data: Uint8Array, pattern: readonly number[], atLeast = pattern.length): boolean {
+  for (let at = 0; at + pattern.length <= data.length; at++) if (matches(data, at, pattern) >= atLeast) return true
+  return false
+}
+
+function matches(data: Uint8Array, at: number, pattern: readonly number[]): number {
+  let count = 0
+  for (let index = 0; index < pattern.length; index++) if (data[at + index] === pattern[index]) count++
+  return count
+}

@@ -1,0 +1,14 @@
+const MAX_ENTRIES = 2048
+
+/** Remembers a function's results. The keys come from files, so it starts afresh when there are too many. */
+export function memo<K, V>(make: (key: K) => V): (key: K) => V {
+  const results = new Map<K, V>()
+  return (key) => {
+    let result = results.get(key)
+    if (result !== undefined) return result
+    result = make(key)
+    if (results.size >= MAX_ENTRIES) results.clear()
+    results.set(key, result)
+    return result
+  }
+}

@@ -1,0 +1,150 @@
+import { u32, type BitReader } from '../../index.js'
+import { isKeyed, unnamedSize, type Catalog, type TypeInfo } from './catalog.js'
+import { endsLikeLists, hasTraceOfList, peekBytes, startsWithTag } from './evidence.js'
+import { memo } from './memo.js'
+import type { Tag } from './tag.js'
+import { displayName, escapeName, lookalike, printType, quote, UNNAMED, type TypeName } from './type-name.js'
+
+// Works out how to read a value, where its tag leaves that open. A guess is tested by skimming, which never enters
+// a nested property, and the value is then read once. So nesting multiplies no work, and an error inside is final.
+
+/** What a game's maps and sets hold, by the property's name. */
+export type MapHints = Readonly<
+  Record<string, { readonly key?: string | undefined; readonly value?: string | undefined }>
+>
+
+export interface Reading {
+  readonly type: TypeInfo
+  /** Whether the structs that are known to have a binary layout have it here. */
+  readonly native: boolean
+  readonly isOpaque: boolean
+}
+
+export interface Resolver {
+  /** For the value that follows a tag. */
+  readonly value: (reader: BitReader, name: string, tag: Tag) => Reading
+  /** For the `count` structs in the next `size` bytes, whose legacy tag names their type. */
+  readonly structs: (reader: BitReader, type: TypeInfo, size: number, count: number) => Reading
+}
+
+/** The guesses for an unnamed struct, the likeliest first. A size alone does not say which native struct it is. */
+const STRUCT_GUESSES = /* @__PURE__ */ [
+  UNNAMED,
+  'Guid',
+  ...[4, 8, 12, 20, 24, 28, 32].map((size) => UNNAMED + size),
+  'SoftObjectPath',
+  'GameplayTagContainer',
+].map((name) => `StructProperty(${name})`)
+
+const BYTE_GUESSES = ['ByteProperty', `ByteProperty(${UNNAMED})`]
+
+export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
+  const { typeInfo } = catalog
+  const hasHints = Object.keys(hints).length > 0
+  const decoded = (type: TypeInfo, native = type.hasNativeStruct): Reading => ({ type, native, isOpaque: false })
+  const opaque = (type: TypeInfo, native = type.hasNativeStruct): Reading => ({ type, native, isOpaque: true })
+
+  function value(reader: BitReader, name: string, tag: Tag): Reading {
+    const type = typeInfo(tag.type, tag.of)
+    if (tag.native !== undefined) return flagged(reader, type, tag.native, tag)
+    if (tag.type === 'StructProperty') return structs(reader, type, tag.size, 1)
+    if (tag.type !== 'ArrayProperty' && !isKeyed(tag.type)) return type.opaqueBecause ? opaque(type) : decoded(type)
+    if (tag.type === 'ArrayProperty' && tag.of === 'ByteProperty')
+      return decoded(reader.peek(u32) === tag.size - 4 ? type : typeInfo(tag.type, BYTE_GUESSES[1]))
+    return unnamedItems(reader, guessesFor(hinted(type, name)), tag.size)
+  }
+
+  /** The flag says that some struct in the value has a serializer of its own, which may still write a list. */
+  function flagged(reader: BitReader, type: TypeInfo, native: boolean, { size, skipped }: Tag): Reading {
+    if (skipped || type.opaqueBecause) return opaque(type, native)
+    if (!native || type.unknownStruct === undefined) return decoded(type, native)
+    const data = peekBytes(reader, size)
+    const isFlagExplained = type.hasNativeStruct && hasTraceOfList(data)
+    if (isFlagExplained || fits(type, data)) return decoded(type, native)
+    refuseLookalike(reader, type.unknownStruct)
+    return opaque(type, native)
+  }
+
+  function structs(reader: BitReader, type: TypeInfo, size: number, count: number): Reading {
+    if (type.opaqueBecause) return opaque(type)
+    if (type.hasGameStruct) return decoded(type)
+    // A game may give a struct of its own the name of one of the engine's.
+    if (startsWithTag(reader, size)) return decoded(type, false)
+    if (type.unknownStruct === undefined || count === 0) return decoded(type)
+    if (endsLikeLists(peekBytes(reader, size), count)) return decoded(type)
+    refuseLookalike(reader, type.unknownStruct)
+    return opaque(type)
+  }
+
+  function refuseLookalike(reader: BitReader, struct: string): void {
+    const meant = lookalike(struct, catalog.nativeStructs)
+    if (meant) reader.fail('unknown_tag', `the struct ${quote(struct)} is a damaged ${meant}, or belongs in "structs"`)
+  }
+
+  function hinted(type: TypeInfo, name: string): TypeInfo {
+    const { name: container, parameters } = type.name
+    if (!hasHints || !isKeyed(container)) return type
+    const key = [name, displayName(name)].find((each) => Object.hasOwn(hints, each))
+    if (key === undefined) return type
+    const given = container === 'MapProperty' ? [hints[key]!.key, hints[key]!.value] : [hints[key]!.key]
+    const sides = given.map((hint, at) => {
+      const stored = parameters[at]?.name
+      if (hint === undefined || (stored ?? 'StructProperty') !== 'StructProperty') return stored
+      return stored || !hint.endsWith('Property') ? `StructProperty(${escapeName(hint)})` : hint
+    })
+    return sides.includes(undefined) ? type : typeInfo(container, sides.join(','))
+  }
+
+  /** The types that a legacy container may have, the likeliest first. */
+  const guessesFor = memo((type: TypeInfo): readonly TypeInfo[] => {
+    if (type.opaqueBecause) return [type]
+    const [keys, values = [undefined]] = type.name.parameters.map((side): readonly string[] => {
+      if (side.parameters.length > 0) return [printType(side)]
+      return side.name === 'StructProperty' ? STRUCT_GUESSES : side.name === 'ByteProperty' ? BYTE_GUESSES : [side.name]
+    })
+    return keys!
+      .flatMap((key, keyRank) =>
+        values.map((item, rank) => ({ of: item ? `${key},${item}` : key, rank: Math.max(keyRank, rank) })),
+      )
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ of }) => typeInfo(type.name.name, of))
+  })
+
+  function unnamedItems(reader: BitReader, guesses: readonly TypeInfo[], size: number): Reading {
+    const first = guesses[0]!
+    if (first.opaqueBecause) return opaque(first)
+    if (guesses.length === 1) return decoded(first)
+    const data = peekBytes(reader, size)
+    let best = { type: first, reached: -1 }
+    for (const type of guesses) {
+      const skimmed = type.layout(true).skim.decode(data)
+      if (skimmed._tag === 'Left') {
+        if (!type.name.parameters.some(isBinary) && skimmed.left.bitOffset > best.reached)
+          best = { type, reached: skimmed.left.bitOffset }
+      } else if (!swallowsList(skimmed.right.value as unknown[])) {
+        // Where one binary struct ends and the next begins cannot be told.
+        return type.name.parameters.filter(isBinary).length > 1 ? opaque(type) : decoded(type)
+      }
+    }
+    // Reading it as the guess that got furthest gives an error at the place of the damage.
+    if (hasTraceOfList(data)) return decoded(best.type)
+    return reader.fail('invalid_value', 'is damaged, or holds a struct that must be named in "maps"')
+  }
+
+  return { value, structs }
+}
+
+function fits(type: TypeInfo, data: Uint8Array): boolean {
+  return type.layout(true).skim.decode(data)._tag === 'Right'
+}
+
+function isBinary({ parameters }: TypeName): boolean {
+  return unnamedSize(parameters[0]?.name ?? '') > 0
+}
+
+/** With a damaged count, binary structs may add up to the size of what are really lists. */
+function swallowsList(items: readonly unknown[]): boolean {
+  return items
+    .flatMap((item) => (item instanceof Uint8Array || !item ? [item] : Object.values(item)))
+    .some((part) => part instanceof Uint8Array && hasTraceOfList(part))
+}
