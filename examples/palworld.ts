@@ -27,19 +27,19 @@ export const PalworldSave = withLengths({ plain: u32, stored: u32 }, ({ plain, s
   const save = lengthPrefixed(gvas(), { length: plain })
   // With `keep`, a save that was not edited gets its own bytes back, whichever zlib the game used.
   const once = transformed(save, { ...zlib, length: stored, keep: true })
-  const twice = transformed(transformed(save, { ...zlib, length: stored }), { ...zlib, keep: true })
+  const twice = transformed(once, { ...zlib, keep: true })
   return struct({
     plainSize: plain.slot,
     storedSize: stored.slot,
     signature: magic('PlZ'),
     compression: string({ length: 1 }),
-  }).pipe(switchOn('save', 'compression', { 1: once, 2: twice }))
+  }).pipe(switchOn('save', 'compression', { 1: struct({ value: once }), 2: twice }))
 })
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const file = readFileSync(process.argv[2]!)
   const wrapper = PalworldSave.decodeOrThrow(file)
-  const { header, body } = wrapper.save.value
+  const { header, body } = wrapper.save.value.value
   console.log(header.className, Object.keys(body.properties))
   console.log('Written back identically:', file.equals(PalworldSave.encode(wrapper)))
 }

@@ -13,12 +13,17 @@ function little(size: number, store: (view: DataView) => void): Part {
 
 export const ints = (...values: number[]) => values.map((n) => little(4, (view) => view.setInt32(0, n, true)))
 export const long = (n: bigint) => little(8, (view) => view.setBigInt64(0, n, true))
-export const floats = (...values: number[]) => values.map((n) => little(4, (view) => view.setFloat32(0, n, true)))
-export const doubles = (...values: number[]) => values.map((n) => little(8, (view) => view.setFloat64(0, n, true)))
+export const floats = (...values: number[]) =>
+  values.map((n) => little(4, (view) => view.setFloat32(0, n, true)))
+export const doubles = (...values: number[]) =>
+  values.map((n) => little(8, (view) => view.setFloat64(0, n, true)))
 export const chars = (text: string) => text.split('').map((char) => char.charCodeAt(0))
 export const str = (text: string): Part => (text ? [ints(text.length + 1), chars(text), 0] : ints(0))
 export const strs = (...texts: string[]) => texts.map(str)
-export const wide = (text: string): Part => [ints(-text.length - 1), chars(`${text}\0`).map((c) => [c & 255, c >> 8])]
+export const wide = (text: string): Part => [
+  ints(-text.length - 1),
+  chars(`${text}\0`).map((c) => [c & 255, c >> 8]),
+]
 
 export const NONE = str('None')
 export const ZERO_GUID = ints(0, 0, 0, 0)
@@ -41,7 +46,11 @@ export const oldMap = (name: string, key: string, value: string, ...entries: Par
   old(name, 'Map', strs(`${key}Property`, `${value}Property`), ints(0, entries.length), entries)
 
 /** A type and a property from engine 5.4. `flags` is the byte and all that it announces. */
-export const tree = (name: string, ...parameters: Part[]): Part => [str(name), ints(parameters.length), parameters]
+export const tree = (name: string, ...parameters: Part[]): Part => [
+  str(name),
+  ints(parameters.length),
+  parameters,
+]
 export const modern = (name: string, type: Part, flags: Part, ...value: Part[]): Part => [
   str(name),
   type,
@@ -68,7 +77,13 @@ export type Engine = keyof typeof ENGINES
 export function headerOf(engine: Engine, customVersions: Part = ints(3, 0)): Part {
   const [major, minor, ...versions] = ENGINES[engine] as [number, number, number, number, number?]
   const build = [major, 0, minor, 0, 2, 0, ints(77), str('main')]
-  return [chars('GVAS'), ints(...(versions as number[])), build, versions[0] >= 2 ? customVersions : [], str('Save')]
+  return [
+    chars('GVAS'),
+    ints(...(versions as number[])),
+    build,
+    versions[0] >= 2 ? customVersions : [],
+    str('Save'),
+  ]
 }
 
 export const saveOf = (engine: Engine, ...properties: Part[]) =>
@@ -99,7 +114,13 @@ export function walkSizes(file: Uint8Array, at: number, isModern: boolean): numb
     const types = [type, ...Array.from({ length: count }, text)]
     at += type === 'StructProperty' ? 16 : type === 'BoolProperty' ? 1 : 0
     at += buffer[at] ? 17 : 1
-    return { types, end: at + size, isNative: /^(Vector|Vector2D|Rotator|Quat|Guid|DateTime)$/.test(types[1]!) }
+    return {
+      types,
+      end: at + size,
+      isNative: /^(Vector|Vector2D|Rotator|Quat|Guid|DateTime|LinearColor|GameplayTagContainer)$/.test(
+        types[1]!,
+      ),
+    }
   }
   const list = () => {
     for (let name = text(); name !== 'None'; name = text(), seen++) {

@@ -6,7 +6,19 @@ import { PlayerSave, WorldSave } from '../../examples/abiotic-factor.js'
 import { PalworldSave } from '../../examples/palworld.js'
 import { issueOf } from '../support/bytes.js'
 import { hasFiles, realFile, realFiles } from '../support/files.js'
-import { bytesOf, chars, headerOf, ints, modern, NONE, old, saveOf, str, tree, walkSizes } from './gvas-bytes.js'
+import {
+  bytesOf,
+  chars,
+  headerOf,
+  ints,
+  modern,
+  NONE,
+  old,
+  saveOf,
+  str,
+  tree,
+  walkSizes,
+} from './gvas-bytes.js'
 
 type AnySave = SaveGame<SaveContent | { content: SaveContent }>
 
@@ -16,8 +28,8 @@ const propertiesOf = ({ body }: AnySave) => ('content' in body ? body.content : 
 /** A sample without its compression, its codec, and the size of the game's header. */
 function sample(name: string): [Uint8Array, Codec<AnySave>, number] {
   const file = realFile(name)
-  if (name.includes('WorldSave')) return [file, WorldSave as Codec<AnySave>, 33]
-  if (name.includes('player')) return [file, PlayerSave as Codec<AnySave>, 8]
+  if (name.includes('WorldSave')) return [file, WorldSave as unknown as Codec<AnySave>, 33]
+  if (name.includes('player')) return [file, PlayerSave as unknown as Codec<AnySave>, 8]
   const plain = name.includes('palworld') ? new Uint8Array(inflateSync(file.subarray(12))) : file
   return [plain, gvas() as Codec<AnySave>, 0]
 }
@@ -46,13 +58,17 @@ describe.skipIf(!hasFiles)('real saves', () => {
       const before = walkSizes(file, start + Number(isModern), isModern)
       for (const each of objectsIn(save)) {
         if (each.type === 'StrProperty') each.value += ' é'
-        if (each.type === 'ArrayProperty' && Array.isArray(each.value)) each.value.push(...each.value.slice(0, 1))
+        if (each.type === 'ArrayProperty' && Array.isArray(each.value))
+          each.value.push(...each.value.slice(0, 1))
       }
       propertiesOf(save).Added = { type: 'StrProperty', value: 'new' }
       const edited = codec.encode(save)
       expect(walkSizes(edited, start + Number(isModern), isModern)).toBeGreaterThan(before)
       if (gameHeader > 0) expect(Buffer.from(edited).readUint32LE(start - 4)).toBe(edited.length - start)
-      const plain = (value: unknown) => JSON.stringify(value, (key, part) => (key === 'quirks' ? undefined : typeof part === 'bigint' ? `${part}` : part))
+      const plain = (value: unknown) =>
+        JSON.stringify(value, (key, part) =>
+          key === 'quirks' ? undefined : typeof part === 'bigint' ? `${part}` : part,
+        )
       expect(plain(codec.decodeOrThrow(edited)) === plain(save)).toBe(true)
     })
 
@@ -65,9 +81,13 @@ describe.skipIf(!hasFiles)('real saves', () => {
         expect(codec.decode(file.subarray(0, random(file.length - 4)))._tag).toBe('Left')
         const mutated = file.slice()
         const at = random(file.length - 4)
-        mutated.set([[random(256)], [file[at]! ^ (1 << random(8))], [255, 255, 255, 127], [0, 0, 0, 0]][round % 4]!, at)
+        mutated.set(
+          [[random(256)], [file[at]! ^ (1 << random(8))], [255, 255, 255, 127], [0, 0, 0, 0]][round % 4]!,
+          at,
+        )
         const result = codec.decode(mutated)
-        if (result._tag === 'Right') expect(isSame(codec.encode(result.right), mutated), `at ${at}`).toBe(true)
+        if (result._tag === 'Right')
+          expect(isSame(codec.encode(result.right), mutated), `at ${at}`).toBe(true)
       }
     })
   })
@@ -78,7 +98,9 @@ describe.skipIf(!hasFiles)('real saves', () => {
     expect(property(body.properties, 'u8_test', 'ByteProperty').value).toBe(129)
     expect(property(body.properties, 'i8_test', 'Int8Property').value).toBe(-123)
     expect(property(body.properties, 'ulong_test', 'UInt64Property').value).toBe(18446744073709551614n)
-    expect(property(body.properties, 'array_of_ints', 'ArrayProperty', 'IntProperty').value).toEqual([12, 12, 12, 12, 12])
+    expect(property(body.properties, 'array_of_ints', 'ArrayProperty', 'IntProperty').value).toEqual([
+      12, 12, 12, 12, 12,
+    ])
     const garden = WorldSave.decodeOrThrow(realFile('gvas/WorldSave_H_Garden.sav'))
     expect(Object.keys(garden.body.content.properties)[0]).toBe('DeployedObjectMap')
   })
@@ -92,7 +114,7 @@ describe.skipIf(!hasFiles)('real saves', () => {
 describe('the examples', () => {
   const rename = (properties: Properties) => (property(properties, 'Name', 'StrProperty').value = 'Longer')
 
-  it.each([1, 2])("edit a Palworld save that is compressed %i times", (times) => {
+  it.each([1, 2])('edit a Palworld save that is compressed %i times', (times) => {
     const wrap = (name: string, level: number) => {
       const plain = saveOf('5.1', old('Name', 'Str', [], str(name)))
       const once = deflateSync(plain, { level })
@@ -102,7 +124,7 @@ describe('the examples', () => {
     const file = wrap('Ada', 0)
     const wrapper = PalworldSave.decodeOrThrow(file)
     expect(PalworldSave.encode(wrapper)).toEqual(file)
-    rename(wrapper.save.value.body.properties)
+    rename(wrapper.save.value.value.body.properties)
     expect(PalworldSave.encode(wrapper)).toEqual(wrap('Longer', -1))
     expect(PalworldSave.decode(file.with(0, file[0]! + 1))._tag).toBe('Left')
   })

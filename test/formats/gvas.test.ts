@@ -5,8 +5,29 @@ import { checkLaws } from 'bitloom/testing'
 import { describe, expect, expectTypeOf, it } from 'vitest'
 import { issueOf, toHex } from '../support/bytes.js'
 import {
-  bytesOf, chars, doubles, floats, GUID, GUID_TEXT, headerOf, ints, long, modern, NONE, old, oldMap, oldStruct,
-  oldStructs, saveOf, str, strs, tree, wide, ZERO_GUID, type Engine, type Part,
+  bytesOf,
+  chars,
+  doubles,
+  floats,
+  GUID,
+  GUID_TEXT,
+  headerOf,
+  ints,
+  long,
+  modern,
+  NONE,
+  old,
+  oldMap,
+  oldStruct,
+  oldStructs,
+  saveOf,
+  str,
+  strs,
+  tree,
+  wide,
+  ZERO_GUID,
+  type Engine,
+  type Part,
 } from './gvas-bytes.js'
 
 const Save = gvas()
@@ -51,14 +72,19 @@ describe('the header', () => {
     const { body } = open(bytesOf(headerOf('4.27', editor31), old('T', 'Text', [], ints(0), 255), NONE))
     expect(body.properties.T!.value).toStrictEqual({ flags: 0, history: { type: 'None' } })
     const largeWorlds = ints(3, 1, 0xd89b5e42, 0x24bd4d46, 0x8412aca8, 0xdf641779, 28)
-    const early = open(bytesOf(headerOf('4.27', largeWorlds), oldStruct('V', 'Vector', doubles(1, 2, 3)), NONE))
+    const early = open(
+      bytesOf(headerOf('4.27', largeWorlds), oldStruct('V', 'Vector', doubles(1, 2, 3)), NONE),
+    )
     expect(early.body.properties.V!.value).toEqual(xyz)
   })
 
   it('keeps the override operation and what a game appends, and refuses a cut trailer', () => {
     const { body } = open(bytesOf(headerOf('5.4'), 2, 3, NONE, ints(0), 9))
     expect(body).toStrictEqual({ overrideOperation: 3, properties: {}, trailer: bytesOf(ints(0), 9) })
-    expect(issueOf(Save.decode(saveOf('4.27').slice(0, -1)))).toMatchObject({ code: 'truncated', path: ['body', 'trailer'] })
+    expect(issueOf(Save.decode(saveOf('4.27').slice(0, -1)))).toMatchObject({
+      code: 'truncated',
+      path: ['body', 'trailer'],
+    })
   })
 })
 
@@ -79,7 +105,11 @@ describe.each<[string, Part, unknown]>([
   ['Str', wide('Zoë 😀'), 'Zoë 😀'],
   ['Utf8Str', [ints(2), 0xc3, 0xab], 'ë'],
   ['AnsiStr', [ints(2), chars('ab')], 'ab'],
-  ...['Name', 'Object', 'Class', 'Interface', 'WeakObject'].map((type): [string, Part, unknown] => [type, str('A'), 'A']),
+  ...['Name', 'Object', 'Class', 'Interface', 'WeakObject'].map((type): [string, Part, unknown] => [
+    type,
+    str('A'),
+    'A',
+  ]),
   ['LazyObject', GUID, GUID_TEXT],
   ['SoftObject', strs('/Game/A', 'A', 'B'), { path: '/Game/A', asset: 'A', subPath: 'B' }],
   ['FieldPath', [ints(1), strs('Hp', '/Game/A')], { path: ['Hp'], owner: '/Game/A' }],
@@ -98,14 +128,20 @@ describe.each<[string, Part, unknown]>([
   it('is read inside containers', () => {
     expect(read('5.1', old('P', 'Array', str(type), ints(2), data, data)).P!.value).toEqual([value, value])
     expect(read('5.1', oldMap('P', name, name, [data, data])).P!.value).toEqual([{ key: value, value }])
-    expect(read('5.4', modern('P', tree('SetProperty', tree(type)), 0, ints(0, 1), data)).P!.value).toEqual([value])
-    expect(read('5.4', modern('P', tree('OptionalProperty', tree(type)), 0, ints(1), data)).P!.value).toEqual(value)
+    expect(read('5.4', modern('P', tree('SetProperty', tree(type)), 0, ints(0, 1), data)).P!.value).toEqual([
+      value,
+    ])
+    expect(read('5.4', modern('P', tree('OptionalProperty', tree(type)), 0, ints(1), data)).P!.value).toEqual(
+      value,
+    )
   })
 })
 
 describe('tags', () => {
   it('hold a boolean, which in a container is a byte', () => {
-    expect(read('4.27', old('A', 'Bool', 1), old('B', 'Array', str('BoolProperty'), ints(2), 0, 1))).toMatchObject({
+    expect(
+      read('4.27', old('A', 'Bool', 1), old('B', 'Array', str('BoolProperty'), ints(2), 0, 1)),
+    ).toMatchObject({
       A: { value: true },
       B: { value: [false, true] },
     })
@@ -115,7 +151,12 @@ describe('tags', () => {
 
   it('tell a byte from an enumerator', () => {
     expect(
-      read('4.27', old('A', 'Byte', NONE, 9), old('B', 'Byte', str('E'), str('E::X')), old('C', 'Enum', str('E'), str('E::Y'))),
+      read(
+        '4.27',
+        old('A', 'Byte', NONE, 9),
+        old('B', 'Byte', str('E'), str('E::X')),
+        old('C', 'Enum', str('E'), str('E::Y')),
+      ),
     ).toStrictEqual({
       A: { type: 'ByteProperty', value: 9 },
       B: { type: 'ByteProperty', of: 'E', value: 'E::X' },
@@ -130,9 +171,16 @@ describe('tags', () => {
   })
 
   it('keep an index, GUIDs and extensions', () => {
-    const details = { name: 'A', index: 2, guid: GUID_TEXT, overridable: { operation: 3, experimental: true } }
+    const details = {
+      name: 'A',
+      index: 2,
+      guid: GUID_TEXT,
+      overridable: { operation: 3, experimental: true },
+    }
     const extension = [2, 3, ints(1)]
-    expect(read('5.4', modern('A', tree('IntProperty'), [7, ints(2), GUID, extension], ints(7)))).toStrictEqual({
+    expect(
+      read('5.4', modern('A', tree('IntProperty'), [7, ints(2), GUID, extension], ints(7))),
+    ).toStrictEqual({
       'A[2]': { ...HP.Hp, ...details },
     })
     const tag = [strs('A', 'StructProperty'), ints(9, 2), str('Pet'), GUID, 1, GUID, extension]
@@ -142,7 +190,10 @@ describe('tags', () => {
   })
 
   it('keep a value that the engine skipped', () => {
-    expect(read('5.6', modern('A', tree('IntProperty'), 32)).A).toMatchObject({ skipped: true, opaque: bytesOf() })
+    expect(read('5.6', modern('A', tree('IntProperty'), 32)).A).toMatchObject({
+      skipped: true,
+      opaque: bytesOf(),
+    })
   })
 
   it('have fewer parts in early package versions', () => {
@@ -155,7 +206,10 @@ describe('tags', () => {
 
   it('keep repeated and awkward names, in order', () => {
     const names = ['b', '7', 'b', '__proto__', 'b#2', 'toString']
-    const properties = read('4.27', names.map((name) => old(name, 'Int', [], ints(1))))
+    const properties = read(
+      '4.27',
+      names.map((name) => old(name, 'Int', [], ints(1))),
+    )
     expect(Object.keys(properties)).toEqual(['b', '7#1', 'b#2', '__proto__#3', 'b#2#4', 'toString'])
     expect(Object.entries(properties).map(([key, { name }]) => name ?? key)).toEqual(names)
   })
@@ -187,11 +241,18 @@ describe('structs', () => {
     ['UniqueNetIdRepl', '4.17', [ints(8), str('76')], { size: 8, id: '76' }],
     ['UniqueNetIdRepl', '4.27', [ints(8), strs('STEAM', '76')], { size: 8, type: 'STEAM', id: '76' }],
     ['UniqueNetIdRepl', '4.27', ints(0), { size: 0 }],
-    ['InstancedStruct', '5.1', [0, str('/Script/A.Pet'), ints(46), hp, NONE], { struct: '/Script/A.Pet', value: HP }],
+    [
+      'InstancedStruct',
+      '5.1',
+      [0, str('/Script/A.Pet'), ints(45), hp, NONE],
+      { struct: '/Script/A.Pet', value: HP },
+    ],
     ['Pet', '4.12', [hp, NONE], HP],
     ['Pet', '4.12', NONE, {}],
   ])('%s in engine %s', (name, engine, data, value) => {
-    expect(read(engine, oldStruct('S', name, data), oldStructs('A', name, data, data), oldStructs('E', name))).toStrictEqual({
+    expect(
+      read(engine, oldStruct('S', name, data), oldStructs('A', name, data, data), oldStructs('E', name)),
+    ).toStrictEqual({
       S: { type: 'StructProperty', of: name, value },
       A: { type: 'ArrayProperty', of: `StructProperty(${name})`, value: [value, value] },
       E: { type: 'ArrayProperty', of: `StructProperty(${name})`, value: [] },
@@ -230,7 +291,12 @@ describe('text', () => {
   const time = { ticks: 5n, timeZone: 'UTC', culture: 'en' }
   const number = { value: { type: 'Double', value: 0.5 }, options: null, culture: '' }
   const half = [3, doubles(0.5), ints(0), str('')]
-  const digits = { minIntegralDigits: 1, maxIntegralDigits: 2, minFractionalDigits: 3, maxFractionalDigits: 4 }
+  const digits = {
+    minIntegralDigits: 1,
+    maxIntegralDigits: 2,
+    minFractionalDigits: 3,
+    maxFractionalDigits: 4,
+  }
   const options = { useGrouping: true, roundingMode: 2, ...digits }
   const formatted = (...list: unknown[]) => ({ format: BASE, arguments: list })
   const named = (type: string, value: unknown) => ({ name: 'n', value: { type, value } })
@@ -242,32 +308,89 @@ describe('text', () => {
     ['NamedFormat', '4.27', [1, base, ints(1), str('n'), 4, base], formatted(named('Text', BASE))],
     ['OrderedFormat', '4.27', [2, base, ints(1), 1, long(9n)], formatted({ type: 'UInt', value: 9n })],
     ['ArgumentFormat', '4.12', [3, base, ints(1), str('n'), base], formatted(named('Text', BASE))],
-    ['ArgumentFormat', '4.27', [3, base, ints(2), str('n'), 0, ints(-9), str('n'), 5, 1], formatted(named('Int', -9n), named('Gender', 1n))],
+    [
+      'ArgumentFormat',
+      '4.27',
+      [3, base, ints(2), str('n'), 0, ints(-9), str('n'), 5, 1],
+      formatted(named('Int', -9n), named('Gender', 1n)),
+    ],
     ['ArgumentFormat', '5.1', [3, base, ints(1), str('n'), 0, long(-9n)], formatted(named('Int', -9n))],
-    ['AsNumber', '4.17', [4, 3, doubles(0.5), ints(1, 1), 2, ints(1, 2, 3, 4), str('')], { ...number, options }],
-    ['AsNumber', '4.27', [4, 3, doubles(0.5), ints(1, 0, 1), 2, ints(1, 2, 3, 4), str('')], { ...number, options: { alwaysSign: false, ...options } }],
+    [
+      'AsNumber',
+      '4.17',
+      [4, 3, doubles(0.5), ints(1, 1), 2, ints(1, 2, 3, 4), str('')],
+      { ...number, options },
+    ],
+    [
+      'AsNumber',
+      '4.27',
+      [4, 3, doubles(0.5), ints(1, 0, 1), 2, ints(1, 2, 3, 4), str('')],
+      { ...number, options: { alwaysSign: false, ...options } },
+    ],
     ['AsPercent', '4.27', [5, half], number],
     ['AsCurrency', '4.27', [6, str('EUR'), half], { currency: 'EUR', ...number }],
     ['AsDate', '4.27', [7, long(5n), 1, strs('UTC', 'en')], { dateStyle: 1, ...time }],
     ['AsTime', '4.27', [8, long(5n), 2, strs('UTC', 'en')], { timeStyle: 2, ...time }],
     ['AsDateTime', '4.27', [9, long(5n), 1, 2, strs('UTC', 'en')], { dateStyle: 1, timeStyle: 2, ...time }],
-    ['AsDateTime', '5.1', [9, long(5n), 5, 5, strs('%Y', 'UTC', 'en')], { dateStyle: 5, timeStyle: 5, pattern: '%Y', ...time }],
+    [
+      'AsDateTime',
+      '5.1',
+      [9, long(5n), 5, 5, strs('%Y', 'UTC', 'en')],
+      { dateStyle: 5, timeStyle: 5, pattern: '%Y', ...time },
+    ],
     ['Transform', '4.27', [10, base, 1], { source: BASE, transform: 1 }],
     ['StringTableEntry', '4.27', [11, strs('T', 'K')], { table: 'T', key: 'K' }],
     ['TextGenerator', '4.27', [12, str('G'), ints(1), 7], { generator: 'G', data: bytesOf(7) }],
   ])('%s in engine %s', (type, engine, data, history) => {
-    expect(read(engine, old('T', 'Text', [], ints(2), data)).T!.value).toStrictEqual({ flags: 2, history: { type, ...history } })
+    expect(read(engine, old('T', 'Text', [], ints(2), data)).T!.value).toStrictEqual({
+      flags: 2,
+      history: { type, ...history },
+    })
   })
 })
 
 describe('quirks', () => {
-  const names = old('A', 'Array', str('StrProperty'), ints(6), str(''), ints(1), 0, wide(''), wide('a'), str('é'), wide('\ud800'))
+  const names = old(
+    'A',
+    'Array',
+    str('StrProperty'),
+    ints(6),
+    str(''),
+    ints(1),
+    0,
+    wide(''),
+    wide('a'),
+    str('é'),
+    wide('\ud800'),
+  )
 
   it('give plain strings, and write each back as it was stored', () => {
     expect(read('4.27', names).A).toMatchObject({ value: ['', '', '', 'a', 'é', '\ud800'] })
     expect(read('4.27', old('A', 'Str', [], str('x'.repeat(200_000)))).A!.value).toHaveLength(200_000)
-    const header = [chars('GVAS'), ints(2, 522), 4, 0, 27, 0, 0, 0, ints(0), ints(1), 0, ints(3, 0), wide('Save')]
+    const header = [
+      chars('GVAS'),
+      ints(2, 522),
+      4,
+      0,
+      27,
+      0,
+      0,
+      0,
+      ints(0),
+      ints(1),
+      0,
+      ints(3, 0),
+      wide('Save'),
+    ]
     expect(open(bytesOf(header, NONE)).header).toMatchObject({ engine: { branch: '' }, className: 'Save' })
+  })
+
+  it('do not confuse names that are alike', () => {
+    const alike = Array.from({ length: 3000 }, (_, at) => `Name${at >> 1}${at & 1 ? '\0' : ''}`)
+    expect(read('4.27', old('A', 'Array', str('NameProperty'), ints(3000), alike.map(str))).A!.value).toEqual(
+      alike,
+    )
+    expect(read('4.27', wide('Hp'), [...bytesOf(hp).slice(7)]).Hp).toMatchObject(HP.Hp)
   })
 
   it('give way to an edit that they cannot hold', () => {
@@ -292,47 +415,86 @@ describe('containers before engine 5.4', () => {
     ['Struct', 'Struct', [GUID, list], 'StructProperty(Guid),StructProperty(?)', GUID_TEXT, HP],
     ['Struct', 'Struct', [list, GUID], 'StructProperty(?),StructProperty(Guid)', HP, GUID_TEXT],
     ['Struct', 'Struct', [NONE, list], 'StructProperty(?),StructProperty(?)', {}, HP],
-    ['Struct', 'Int', [ZERO_GUID, ints(1)], 'StructProperty(Guid),IntProperty', '00000000-0000-0000-0000-000000000000', 1],
-    ['Name', 'Struct', [str('A'), ints(0, 0, 0)], 'NameProperty,StructProperty(?12)', 'A', new Uint8Array(12)],
-    ['Int', 'Struct', [ints(1), strs('/Game/A.A', '')], 'IntProperty,StructProperty(SoftObjectPath)', 1, { path: '/Game/A.A', subPath: '' }],
+    [
+      'Struct',
+      'Int',
+      [ZERO_GUID, ints(1)],
+      'StructProperty(Guid),IntProperty',
+      '00000000-0000-0000-0000-000000000000',
+      1,
+    ],
+    [
+      'Name',
+      'Struct',
+      [str('A'), ints(0, 0, 0)],
+      'NameProperty,StructProperty(?12)',
+      'A',
+      new Uint8Array(12),
+    ],
+    [
+      'Int',
+      'Struct',
+      [ints(1), strs('/Game/A.A', '')],
+      'IntProperty,StructProperty(SoftObjectPath)',
+      1,
+      { path: '/Game/A.A', subPath: '' },
+    ],
     ['Byte', 'Byte', [str('E::X'), 3], 'ByteProperty(?),ByteProperty', 'E::X', 3],
     ['Byte', 'Byte', [3, str('E::X')], 'ByteProperty,ByteProperty(?)', 3, 'E::X'],
   ])('works out a map of %s to %s', (keyType, valueType, entry, of, key, value) => {
     expect(read('4.27', oldMap('M', keyType, valueType, entry, entry)).M).toStrictEqual({
       type: 'MapProperty',
       of,
-      value: [{ key, value }, { key, value }],
+      value: [
+        { key, value },
+        { key, value },
+      ],
     })
   })
 
   it('tells bytes from enumerators in an array', () => {
-    const array = (...items: Part[]) => read('4.27', old('A', 'Array', str('ByteProperty'), ints(items.length), items)).A!.value
+    const array = (...items: Part[]) =>
+      read('4.27', old('A', 'Array', str('ByteProperty'), ints(items.length), items)).A!.value
     expect([array(), array(1, 2), array(str('E::X'))]).toEqual([bytesOf(), bytesOf(1, 2), ['E::X']])
   })
 
   it('keeps removed keys', () => {
     const set = old('S', 'Set', str('StructProperty'), ints(1), GUID, ints(0))
     const map = old('M', 'Map', strs('IntProperty', 'IntProperty'), ints(-1, 0))
-    expect(read('4.27', set, map)).toMatchObject({ S: { removed: [GUID_TEXT], value: [] }, M: { removed: 'all' } })
+    expect(read('4.27', set, map)).toMatchObject({
+      S: { removed: [GUID_TEXT], value: [] },
+      M: { removed: 'all' },
+    })
   })
 
   it('takes the names of structs from the option maps', () => {
-    const Hinted = gvas({ maps: { Spots: { key: 'IntPoint', value: 'Vector' }, Old: { key: 'IntProperty', value: 'Pet' } } })
+    const Hinted = gvas({
+      maps: { Spots: { key: 'IntPoint', value: 'Vector' }, Old: { key: 'IntProperty', value: 'Pet' } },
+    })
     const name = `Spots_2_${'A'.repeat(32)}`
     const spots = saveOf('4.27', oldMap(name, 'Struct', 'Struct', [ints(1, 2), floats(1, 2, 3)]))
     expect(open(spots, Hinted).body.properties[name]!.value).toEqual([{ key: { x: 1, y: 2 }, value: xyz }])
     const untyped = saveOf('4.12', old('Old', 'Map', [], ints(0, 1, 5), list))
     expect(open(untyped, Hinted).body.properties.Old!.value).toEqual([{ key: 5, value: HP }])
-    expect(open(untyped).body.properties.Old).toStrictEqual({ type: 'MapProperty', opaque: bytesOf(ints(0, 1, 5), list) })
+    expect(open(untyped).body.properties.Old).toStrictEqual({
+      type: 'MapProperty',
+      opaque: bytesOf(ints(0, 1, 5), list),
+    })
   })
 
   it('reads each level of nested maps once, whole or damaged', () => {
     let reads = 0
     const Counted = gvas({ structs: { Probe: u8.pipe(refine(() => ++reads > 0, 'never')) } })
-    const nest = (inner: Part) => Array.from({ length: 30 }).reduce<Part>((part) => oldMap('M', 'Struct', 'Struct', [GUID, part, NONE]), inner)
+    const nest = (inner: Part) =>
+      Array.from({ length: 30 }).reduce<Part>(
+        (part) => oldMap('M', 'Struct', 'Struct', [GUID, part, NONE]),
+        inner,
+      )
     Counted.decodeOrThrow(saveOf('4.27', nest(oldStruct('P', 'Probe', 1))))
     expect(reads).toBe(1)
-    const { path } = issueOf(Counted.decode(saveOf('4.27', nest([oldStruct('P', 'Probe', 1), old('B', 'Bool', 1, 0)]))))
+    const { path } = issueOf(
+      Counted.decode(saveOf('4.27', nest([oldStruct('P', 'Probe', 1), old('B', 'Bool', 1, 0)]))),
+    )
     expect([path.length, path.at(-1)]).toEqual([2 + 30 * 4 + 1, 'B'])
     // A failure is explained by a second run.
     expect(reads).toBeLessThanOrEqual(3)
@@ -343,18 +505,36 @@ describe("a game's own data", () => {
   const blob = [1, 2, 3, 4, 5, 6]
 
   it('stays as bytes, visibly', () => {
-    expect(read('4.27', oldStruct('S', 'Chunk', blob), oldStructs('A', 'Chunk', blob, blob), old('P', 'Fancy', [], blob))).toStrictEqual({
+    expect(
+      read(
+        '4.27',
+        oldStruct('S', 'Chunk', blob),
+        oldStructs('A', 'Chunk', blob, blob),
+        old('P', 'Fancy', [], blob),
+      ),
+    ).toStrictEqual({
       S: { type: 'StructProperty', of: 'Chunk', opaque: bytesOf(blob) },
       A: { type: 'ArrayProperty', of: 'StructProperty(Chunk)', opaque: bytesOf(blob, blob), count: 2 },
       P: { type: 'FancyProperty', opaque: bytesOf(blob) },
     })
-    expect(read('5.4', modern('S', core('Chunk'), 8, blob)).S).toMatchObject({ native: true, opaque: bytesOf(blob) })
+    expect(read('5.4', modern('S', core('Chunk'), 8, blob)).S).toMatchObject({
+      native: true,
+      opaque: bytesOf(blob),
+    })
     expect(read('4.27', oldStruct('S', 'Chunk', ints(1), NONE)).S!.opaque).toHaveLength(13)
   })
 
   it('is decoded by the option structs', () => {
-    const Game = gvas({ structs: { Chunk: struct({ id: u16, data: bytes({ length: 'rest' }) }), Pair: u16, Mixed: 'opaque' } })
-    const file = saveOf('4.27', oldStruct('S', 'Chunk', blob), oldStructs('A', 'Pair', [1, 0]), oldStruct('M', 'Mixed', hp, NONE, 9), hp)
+    const Game = gvas({
+      structs: { Chunk: struct({ id: u16, data: bytes({ length: 'rest' }) }), Pair: u16, Mixed: 'opaque' },
+    })
+    const file = saveOf(
+      '4.27',
+      oldStruct('S', 'Chunk', blob),
+      oldStructs('A', 'Pair', [1, 0]),
+      oldStruct('M', 'Mixed', hp, NONE, 9),
+      hp,
+    )
     expect(open(file, Game).body.properties).toMatchObject({
       S: { value: { id: 0x201, data: bytesOf(3, 4, 5, 6) } },
       A: { value: [1] },
@@ -384,7 +564,11 @@ describe('damage', () => {
     ['a map of numbers', '4.27', oldMap('M', 'Name', 'Int', [str('A'), ints(1)])],
     ['a new struct', '5.4', modern('S', core('Pet'), 0, newHp, NONE)],
     ['a new native struct', '5.4', modern('S', core('Vector'), 8, doubles(1, 2, 3))],
-    ['a new map', '5.4', modern('M', tree('MapProperty', core('Guid'), core('Pet')), 8, ints(0, 1), GUID, newHp, NONE)],
+    [
+      'a new map',
+      '5.4',
+      modern('M', tree('MapProperty', core('Guid'), core('Pet')), 8, ints(0, 1), GUID, newHp, NONE),
+    ],
   ])('to any byte of %s never passes for binary data', (_, engine, part) => {
     const file = saveOf(engine, part)
     for (let at = saveOf(engine).length - 13; at < file.length - 4; at++) {
@@ -401,17 +585,38 @@ describe('damage', () => {
   it.each<[string, Part, string, unknown[]]>([
     ['a size too large', old('A', 'Int', [], ints(1), 0), 'wrong_length', ['A']],
     ['a damaged type', old('A', 'Imt', [], ints(1)), 'unknown_tag', ['A']],
-    ['a string with no NUL', oldStruct('S', 'Pet', old('A', 'Str', [], ints(1), 65), NONE), 'invalid_text', ['S', 'value', 'A', 'value']],
-    ['a boolean of 2', oldStructs('A', 'Pet', NONE, [old('B', 'Bool', 2), NONE]), 'out_of_range', ['A', 'value', 1, 'B']],
-    ['a tag in a map', oldMap('M', 'Struct', 'Struct', [GUID, old('B', 'Bool', 2), NONE]), 'out_of_range', ['M', 'value', 0, 'value', 'B']],
+    [
+      'a string with no NUL',
+      oldStruct('S', 'Pet', old('A', 'Str', [], ints(1), 65), NONE),
+      'invalid_text',
+      ['S', 'value', 'A', 'value'],
+    ],
+    [
+      'a boolean of 2',
+      oldStructs('A', 'Pet', NONE, [old('B', 'Bool', 2), NONE]),
+      'out_of_range',
+      ['A', 'value', 1, 'B'],
+    ],
+    [
+      'a tag in a map',
+      oldMap('M', 'Struct', 'Struct', [GUID, old('B', 'Bool', 2), NONE]),
+      'out_of_range',
+      ['M', 'value', 0, 'value', 'B'],
+    ],
     ['a map that nothing fits', oldMap('M', 'Int', 'Struct', [ints(1), 1, 2, 3]), 'invalid_value', ['M']],
-    ['an item of a static array', [strs('A', 'StrProperty'), ints(5, 2), 0, ints(1), 65], 'invalid_text', ['A[2]', 'value']],
+    [
+      'an item of a static array',
+      [strs('A', 'StrProperty'), ints(5, 2), 0, ints(1), 65],
+      'invalid_text',
+      ['A[2]', 'value'],
+    ],
   ])('%s is an error with a path', (_, part, code, path) => {
     expect(refusal('4.27', part)).toMatchObject({ code, path: ['body', 'properties', ...path] })
   })
 
   it('cannot nest without limit', () => {
-    const nest = (depth: number, wrap: (part: Part) => Part, inner: Part) => Array.from({ length: depth }).reduce<Part>(wrap, inner)
+    const nest = (depth: number, wrap: (part: Part) => Part, inner: Part) =>
+      Array.from({ length: depth }).reduce<Part>(wrap, inner)
     const struct = (part: Part) => [...bytesOf(oldStruct('S', 'Pet', part, NONE))]
     expect(Object.keys(read('4.27', nest(100, struct, hp)))).toEqual(['S'])
     expect(refusal('4.27', nest(101, struct, hp)).code).toBe('limit_exceeded')
@@ -420,7 +625,9 @@ describe('damage', () => {
   })
 
   it('obeys maxItems in an old array of structs', () => {
-    expect(issueOf(Save.decode(saveOf('4.27', oldStructs('A', 'Pet', NONE, NONE)), { maxItems: 1 })).code).toBe('limit_exceeded')
+    expect(
+      issueOf(Save.decode(saveOf('4.27', oldStructs('A', 'Pet', NONE, NONE)), { maxItems: 1 })).code,
+    ).toBe('limit_exceeded')
   })
 })
 
@@ -444,8 +651,16 @@ describe.each<Engine>(['4.27', '5.4'])('a wrong edit in engine %s', (engine) => 
     [{ type: 'StructProperty', of: 'Pet', value: new Map() }, 'wrong_type', ['value']],
     [{ type: 'StructProperty', of: 'Vectr', value: xyz }, 'wrong_type', ['value', 'x']],
     [{ type: 'ArrayProperty', of: 'StructProperty(Vector', value: [] }, 'invalid_value', []],
-    [{ type: 'ArrayProperty', of: 'StructProperty(Vector)', value: [{ x: 1 }] }, 'wrong_type', ['value', 0, 'y']],
-    [{ type: 'MapProperty', of: 'IntProperty,IntProperty', value: [{ key: 'a', value: 1 }] }, 'wrong_type', ['value', 0, 'key']],
+    [
+      { type: 'ArrayProperty', of: 'StructProperty(Vector)', value: [{ x: 1 }] },
+      'wrong_type',
+      ['value', 0, 'y'],
+    ],
+    [
+      { type: 'MapProperty', of: 'IntProperty,IntProperty', value: [{ key: 'a', value: 1 }] },
+      'wrong_type',
+      ['value', 0, 'key'],
+    ],
     [null, 'wrong_type', []],
   ])('%o is refused', (edit, code, path) => {
     const save = open(saveOf(engine))
@@ -457,7 +672,14 @@ describe.each<Engine>(['4.27', '5.4'])('a wrong edit in engine %s', (engine) => 
 describe('property', () => {
   const field = `Home_4_${'0'.repeat(32)}`
   const make = (): Properties =>
-    read('4.27', hp, oldStruct('Pet', 'Pet', oldStruct(field, 'Vector', floats(1, 2, 3)), NONE), oldMap('M', 'Struct', 'Struct', [GUID, hp, NONE]), oldStruct('Raw', 'Chunk', 1), old('E', 'Byte', str('E'), str('E::X')))
+    read(
+      '4.27',
+      hp,
+      oldStruct('Pet', 'Pet', oldStruct(field, 'Vector', floats(1, 2, 3)), NONE),
+      oldMap('M', 'Struct', 'Struct', [GUID, hp, NONE]),
+      oldStruct('Raw', 'Chunk', 1),
+      old('E', 'Byte', str('E'), str('E::X')),
+    )
 
   it('reads and changes a value in one typed line', () => {
     const properties = make()
@@ -471,9 +693,19 @@ describe('property', () => {
     expect(property(properties, 'Raw').opaque).toEqual(bytesOf(1))
   })
 
+  it('takes an empty old map for what it is asked to be', () => {
+    const properties = read('4.27', oldMap('M', 'Struct', 'Struct'))
+    expect(property(properties, 'M', 'MapProperty', 'Guid', 'Vector').value).toEqual([])
+    expect(() => property(properties, 'M', 'SetProperty', 'Guid')).toThrow('is MapProperty')
+  })
+
   it('says what is there instead', () => {
-    expect(() => property(make(), 'Hp', 'StrProperty')).toThrow('property: "Hp" is IntProperty, not StrProperty')
-    expect(() => property(make(), ['Pet', 'Home'], 'StructProperty')).toThrow('"Pet.Home" is Vector, not StructProperty')
+    expect(() => property(make(), 'Hp', 'StrProperty')).toThrow(
+      'property: "Hp" is IntProperty, not StrProperty',
+    )
+    expect(() => property(make(), ['Pet', 'Home'], 'StructProperty')).toThrow(
+      '"Pet.Home" is Vector, not StructProperty',
+    )
     expect(() => property(make(), 'toString')).toThrow('there is no property "toString"')
     expect(() => property(make(), 'Raw', 'StructProperty')).toThrow('"Raw" is opaque')
   })
@@ -483,11 +715,18 @@ describe('gvas', () => {
   it('builds its codecs once for each version of the format', () => {
     let calls = 0
     const Wrapped = gvas({ body: (content) => (calls++, content) })
-    for (let round = 0; round < 3; round++) for (const engine of ['4.27', '5.4'] as const) open(saveOf(engine), Wrapped)
+    for (let round = 0; round < 3; round++)
+      for (const engine of ['4.27', '5.4'] as const) open(saveOf(engine), Wrapped)
     expect([calls, gvas()]).toEqual([2, Save])
   })
 
-  it.each([{ bodie: 1 }, { body: u8 }, { body: () => 1 }, { structs: { A: 1 } }, { maps: { A: { kye: 'Guid' } } }])('refuses the options %o', (options) => {
+  it.each([
+    { bodie: 1 },
+    { body: u8 },
+    { body: () => 1 },
+    { structs: { A: 1 } },
+    { maps: { A: { kye: 'Guid' } } },
+  ])('refuses the options %o', (options) => {
     expect(() => gvas(options as never)).toThrow(/^gvas: /)
   })
 

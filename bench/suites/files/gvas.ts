@@ -8,7 +8,8 @@ import { nanosecondsPerCall } from '../../harness/timing.js'
 
 const folder = process.env.BITLOOM_FILES && join(process.env.BITLOOM_FILES, 'gvas')
 // Palworld's save is left out, since its time is that of zlib.
-const files = folder && existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('palworld')) : []
+const files =
+  folder && existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('palworld')) : []
 const saves = ['generated-4.27', 'generated-5.4', ...files]
 const directions = ['read', 'write'] as const
 
@@ -46,8 +47,12 @@ async function timeSave(name: string, direction: 'read' | 'write', effort: Effor
   const { PlayerSave, WorldSave } = await import('../../../examples/abiotic-factor.js')
   const { warmBitloom } = await import('../../harness/warm-bitloom.js')
   warmBitloom()
-  const codec = (name.startsWith('WorldSave') ? WorldSave : name.includes('player') ? PlayerSave : gvas()) as Codec<unknown>
-  const file = files.includes(name) ? readFileSync(join(folder!, name)) : codec.encode(generated(name.endsWith('5.4')))
+  const codec = (
+    name.startsWith('WorldSave') ? WorldSave : name.includes('player') ? PlayerSave : gvas()
+  ) as Codec<unknown>
+  const file = files.includes(name)
+    ? readFileSync(join(folder!, name))
+    : codec.encode(generated(name.endsWith('5.4')))
   const save = codec.decodeOrThrow(file)
   assert.equal(Buffer.compare(codec.encode(save), file), 0)
   const ns =
@@ -84,7 +89,9 @@ function generated(isUE5: boolean): SaveGame {
       className: '/Script/Game.WorldSave',
     },
     body: {
-      properties: { Actors: { type: 'MapProperty', of: 'StructProperty(Guid),StructProperty(Actor)', value } },
+      properties: {
+        Actors: { type: 'MapProperty', of: 'StructProperty(Guid),StructProperty(Actor)', value },
+      },
       trailer: new Uint8Array(4),
     },
   }

@@ -58,7 +58,10 @@ export function simpleCodecs(dialect: Dialect): Codecs<SimpleValues> {
     ...each(['StrProperty', 'NameProperty', 'EnumProperty'], fString),
     ...each(['ObjectProperty', 'ClassProperty', 'InterfaceProperty', 'WeakObjectProperty'], fString),
     LazyObjectProperty: guid,
-    ...each(['SoftObjectProperty', 'SoftClassProperty', 'AssetObjectProperty', 'AssetClassProperty'], softPath),
+    ...each(
+      ['SoftObjectProperty', 'SoftClassProperty', 'AssetObjectProperty', 'AssetClassProperty'],
+      softPath,
+    ),
     FieldPathProperty: struct({ path: counted(fString), owner: fString }),
     DelegateProperty: delegate,
     ...each(
@@ -69,7 +72,10 @@ export function simpleCodecs(dialect: Dialect): Codecs<SimpleValues> {
 }
 
 /** The structs that have a binary layout. `structNamed` gives the codec of any struct. */
-export function nativeCodecs(dialect: Dialect, structNamed: (name: string) => AnyCodec): Codecs<NativeValues> {
+export function nativeCodecs(
+  dialect: Dialect,
+  structNamed: (name: string) => AnyCodec,
+): Codecs<NativeValues> {
   const real = dialect.doubleVectors ? double : float
   const rotator = (angle: Codec<number>) => struct({ pitch: angle, yaw: angle, roll: angle })
   const box = <T>(corner: Codec<T>) => struct({ min: corner, max: corner, isValid: u8 })

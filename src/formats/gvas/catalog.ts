@@ -72,7 +72,12 @@ const PARAMETER_COUNTS = /* @__PURE__ */ new Map([
 ])
 
 /** `list` reads a list of properties, and `skimList` passes over one. */
-export function catalogOf(dialect: Dialect, gameStructs: GameStructs, list: AnyCodec, skimList: AnyCodec): Catalog {
+export function catalogOf(
+  dialect: Dialect,
+  gameStructs: GameStructs,
+  list: AnyCodec,
+  skimList: AnyCodec,
+): Catalog {
   const simple = new Map<string, AnyCodec>(Object.entries(simpleCodecs(dialect)))
   const structs: Map<string, AnyCodec | 'opaque'> = new Map(
     Object.entries({ ...nativeCodecs(dialect, instanced), ...gameStructs }),
@@ -120,7 +125,9 @@ export function catalogOf(dialect: Dialect, gameStructs: GameStructs, list: AnyC
     const { name, parameters } = leaf
     if (simple.has(name) || name === 'ByteProperty') return undefined
     if (isStruct(leaf))
-      return structs.get(parameters[0]?.name ?? UNNAMED) === 'opaque' ? 'its struct is set to be opaque' : undefined
+      return structs.get(parameters[0]?.name ?? UNNAMED) === 'opaque'
+        ? 'its struct is set to be opaque'
+        : undefined
     if (PARAMETER_COUNTS.has(name)) return `this version's ${name} is not decoded`
     const meant = lookalike(name, [...simple.keys(), ...PARAMETER_COUNTS.keys()])
     const problem = `${quote(name)} is not a known type`
@@ -145,7 +152,7 @@ export function catalogOf(dialect: Dialect, gameStructs: GameStructs, list: AnyC
     const { minBits, maxBits } = sizeBounds(fields)
     return {
       fields,
-      size: minBits === maxBits ? minBits / 8 : undefined,
+      size: minBits === maxBits && minBits % 8 === 0 ? minBits / 8 : undefined,
       item: shape.name === 'ArrayProperty' ? valueCodec(shape.parameters[0]!, false) : undefined,
       skim: fieldsCodec(shape, true),
     }

@@ -11,7 +11,8 @@ const FORTNITE_MAIN = '601d1886-ac64-4f84-aa16-d3de0deac7d6'
 // eslint-disable-next-line @typescript-eslint/explicit-module-boundary-types -- The type is derived from this list.
 export function dialectOf({ packageVersion, packageVersionUE5, engine, customVersions }: SaveHeader) {
   const ue5 = packageVersionUE5 ?? 0
-  const isEngine = (major: number, minor: number): boolean => (engine.major - major || engine.minor - minor) >= 0
+  const isEngine = (major: number, minor: number): boolean =>
+    (engine.major - major || engine.minor - minor) >= 0
   /** Whether the file has reached a custom version, or `undefined` if it does not list that one. */
   const reaches = (key: string, version: number): boolean | undefined => {
     const listed = customVersions?.find((entry) => String(entry.key).toLowerCase() === key)

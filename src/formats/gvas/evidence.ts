@@ -34,7 +34,8 @@ const nameAndTypeSize = /* @__PURE__ */ readOnly('name and type', (reader) => {
     reader.skipBits((size - bytesToLeave) * 8)
     return true
   }
-  const isThere = skipString(0) && skipString(PROPERTY.length) && PROPERTY.every((code) => reader.readBits(8) === code)
+  const isThere =
+    skipString(0) && skipString(PROPERTY.length) && PROPERTY.every((code) => reader.readBits(8) === code)
   return isThere ? (reader.bitOffset - start) / 8 : Infinity
 })
 
@@ -52,7 +53,8 @@ export function hasTraceOfList(data: Uint8Array): boolean {
 }
 
 function contains(data: Uint8Array, pattern: readonly number[], atLeast = pattern.length): boolean {
-  for (let at = 0; at + pattern.length <= data.length; at++) if (matches(data, at, pattern) >= atLeast) return true
+  for (let at = 0; at + pattern.length <= data.length; at++)
+    if (matches(data, at, pattern) >= atLeast) return true
   return false
 }
 

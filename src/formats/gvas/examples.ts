@@ -24,7 +24,13 @@ function example(
 ): SaveGame {
   const engine = { major, minor, patch: 0, build: 0, branch: '' }
   return {
-    header: { ...versions, engine, customVersionFormat: 3, customVersions: [], className: '/Script/Game.Save' },
+    header: {
+      ...versions,
+      engine,
+      customVersionFormat: 3,
+      customVersions: [],
+      className: '/Script/Game.Save',
+    },
     body: { properties, trailer: new Uint8Array(4) },
   }
 }

@@ -4,7 +4,7 @@ import { nativeCodecs } from './builtins.js'
 import { isKeyed, unnamedSize } from './catalog.js'
 import { dialectOf } from './dialect.js'
 import { EXAMPLES } from './examples.js'
-import { displayName, parseParameters, quote, withParameters, type TypeName } from './type-name.js'
+import { displayName, parseParameters, quote, UNNAMED, withParameters, type TypeName } from './type-name.js'
 import type { MapProperty, Properties, Property, SetProperty, Tagged, Values } from './values.js'
 
 type Kind = keyof Values
@@ -60,7 +60,14 @@ export function property(from: Properties, names: Names, ...types: string[]): un
   if (types.length === 0) return found
   demand(found.opaque === undefined, 'property', `${label} is opaque`)
   const actual = kindsOf(found)
-  demand(`${actual}` === `${types}`, 'property', `${label} is ${printKinds(actual)}, not ${printKinds(types)}`)
+  // Nothing in an empty container of an old save tells what it would hold.
+  const isOpen = (found.value as unknown[] | null)?.length === 0 && found.of?.includes(UNNAMED)
+  if (isOpen && types[0] === found.type) return found
+  demand(
+    `${actual}` === `${types}`,
+    'property',
+    `${label} is ${printKinds(actual)}, not ${printKinds(types)}`,
+  )
   return found
 }
 

@@ -34,7 +34,12 @@ export function orNull<T>(codec: Codec<T>): Codec<T | null> {
 
 /** A part that is written by other means, or only looked at. */
 export function readOnly<T>(name: string, read: (reader: BitReader) => T, minBits = 0): Codec<T> {
-  return custom({ name, minBits, read, write: (writer) => writer.fail('invalid_value', `${name} is only read`) })
+  return custom({
+    name,
+    minBits,
+    read,
+    write: (writer) => writer.fail('invalid_value', `${name} is only read`),
+  })
 }
 
 const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8))

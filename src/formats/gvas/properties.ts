@@ -15,7 +15,7 @@ import type { Dialect } from './dialect.js'
 import { bool8, readOnly } from './primitives.js'
 import { readWithQuirks, writeWithQuirks } from './quirks.js'
 import { resolverOf, type MapHints, type Reading } from './resolve.js'
-import { fString, readString, writeString } from './strings.js'
+import { fString, readString, writeName } from './strings.js'
 import { readTag, refuseDetail, writeTag, type Tag } from './tag.js'
 import { quote } from './type-name.js'
 import type { Properties, TagDetails } from './values.js'
@@ -100,7 +100,8 @@ export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: Ma
     const count = reader.read(u32)
     const itemName = reader.read(fString)
     const tag = reader.read(tagCodec)
-    if (tag.type !== 'StructProperty') reader.fail('invalid_value', `its structs are tagged ${quote(tag.type)}`)
+    if (tag.type !== 'StructProperty')
+      reader.fail('invalid_value', `its structs are tagged ${quote(tag.type)}`)
     if (reader.bitOffset + tag.size * 8 !== end || count > tag.size)
       reader.fail('wrong_length', `${count} structs in ${tag.size} bytes do not fit the array's size`)
     const type = catalog.typeInfo('ArrayProperty', `StructProperty(${tag.of})`)
@@ -108,7 +109,9 @@ export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: Ma
     const readItems = (): unknown => reader.read(array(type.layout(reading.native).item!, { length: count }))
     const property = draftOf(
       reading,
-      reading.isOpaque ? { opaque: reader.readBytes(tag.size), count } : { value: reader.within('value', readItems) },
+      reading.isOpaque
+        ? { opaque: reader.readBytes(tag.size), count }
+        : { value: reader.within('value', readItems) },
     )
     const itemTag = addDetails(itemName === name ? {} : { name: itemName }, tag)
     if (Object.keys(itemTag).length > 0) property.itemTag = itemTag
@@ -124,7 +127,7 @@ export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: Ma
         writeWithQuirks(writer, property, () => writeProperty(writer, property.name ?? key, property))
       })
     }
-    writeWithQuirks(writer, {}, () => writeString(writer, END))
+    writeWithQuirks(writer, {}, () => writeName(writer, END))
   }
 
   function writeProperty(writer: BitWriter, name: string, property: Draft): void {
@@ -133,14 +136,22 @@ export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: Ma
     const isBool = property.type === 'BoolProperty' && !opaque
     const layout = opaque || isBool ? undefined : type.layout(native)
     const isStructArray = hasItemTag(property.type, type.name.parameters[0]?.name === 'StructProperty')
-    if (name === END || name === '') writer.fail('invalid_value', `a property cannot have the name ${quote(name)}`)
-    if (isBool && typeof value !== 'boolean') writer.within('value', () => writer.write(bool8, value as boolean))
+    if (name === END || name === '')
+      writer.fail('invalid_value', `a property cannot have the name ${quote(name)}`)
+    if (isBool && typeof value !== 'boolean')
+      writer.within('value', () => writer.write(bool8, value as boolean))
     if (!isStructArray && property.itemTag !== undefined) refuseDetail(writer, 'itemTag')
     if (!(isStructArray && opaque) && property.count !== undefined) refuseDetail(writer, 'count')
 
-    writeString(writer, name)
+    writeName(writer, name)
     const size = isBool ? 0 : layout?.size
-    const marker = writeTag(writer, dialect, { type: type.name, details: property, size, isTrue: isBool && value === true, native })
+    const marker = writeTag(writer, dialect, {
+      type: type.name,
+      details: property,
+      size,
+      isTrue: isBool && value === true,
+      native,
+    })
     const start = writer.bitOffset
     if (isStructArray) writeStructArray(writer, name, property, type, layout?.item)
     else if (opaque) writer.within('opaque', () => writer.writeBytes(opaque))
@@ -149,15 +160,19 @@ export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: Ma
   }
 
   function checkedType(writer: BitWriter, property: Draft): TypeInfo {
-    for (const key in property) if (!KEYS.has(key)) writer.within(key, () => writer.fail('invalid_value', 'is not a key of a property'))
+    for (const key in property)
+      if (!KEYS.has(key)) writer.within(key, () => writer.fail('invalid_value', 'is not a key of a property'))
     const { type: name, of, opaque, native } = property
     if (typeof name !== 'string') writer.within('type', () => wrongType('a string', name))
     if (of !== undefined && typeof of !== 'string') writer.within('of', () => wrongType('a string', of))
-    if (native !== undefined && typeof native !== 'boolean') writer.within('native', () => wrongType('a boolean', native))
+    if (native !== undefined && typeof native !== 'boolean')
+      writer.within('native', () => wrongType('a boolean', native))
     const type = catalog.typeInfo(name, of)
-    if (opaque === undefined && type.opaqueBecause) writer.fail('unknown_tag', `${type.opaqueBecause}, so it needs "opaque" bytes`)
+    if (opaque === undefined && type.opaqueBecause)
+      writer.fail('unknown_tag', `${type.opaqueBecause}, so it needs "opaque" bytes`)
     if (opaque !== undefined && property.value !== undefined) refuseDetail(writer, 'value')
-    if (opaque !== undefined && !(type.opaqueBecause || type.hasStruct || property.skipped)) refuseDetail(writer, 'opaque')
+    if (opaque !== undefined && !(type.opaqueBecause || type.hasStruct || property.skipped))
+      refuseDetail(writer, 'opaque')
     if (property.skipped && opaque?.length !== 0) refuseDetail(writer, 'skipped')
     if (property.removed !== undefined && (opaque || !isKeyed(name))) refuseDetail(writer, 'removed')
     return type
@@ -174,8 +189,14 @@ export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: Ma
     const items = value as unknown[]
     writer.within(item ? 'value' : 'count', () => writer.write(u32, item ? items.length : count!))
     const marker = writer.within('itemTag', () => {
-      writeString(writer, checkObject(itemTag).name ?? name)
-      const source = { type: type.name.parameters[0]!, details: itemTag, size: undefined, isTrue: false, native: false }
+      writeName(writer, checkObject(itemTag).name ?? name)
+      const source = {
+        type: type.name.parameters[0]!,
+        details: itemTag,
+        size: undefined,
+        isTrue: false,
+        native: false,
+      }
       return writeTag(writer, dialect, source)!
     })
     const start = writer.bitOffset

@@ -27,7 +27,10 @@ function inScope<R>(scope: Scope, run: () => R): R {
 }
 
 /** Reads an object, and adds the quirks of its strings and NaNs to it. `read` gives `undefined` for no object. */
-export function readWithQuirks<T extends { quirks?: Quirks } | undefined>(reader: BitReader, read: () => T): T {
+export function readWithQuirks<T extends { quirks?: Quirks } | undefined>(
+  reader: BitReader,
+  read: () => T,
+): T {
   const scope: Scope = { cursor: reader, quirks: undefined, string: 0, NaN: 0 }
   const value = inScope(scope, read)
   if (!scope.quirks) return value
@@ -50,5 +53,12 @@ export function noteQuirk(reader: BitReader, kind: Kind, quirk: string | undefin
 
 /** The quirk of the next string or NaN to be written. */
 export function nextQuirk(writer: BitWriter, kind: Kind): string | undefined {
-  return current?.quirks && current.cursor === writer ? current.quirks[`${kind} ${current[kind]++}`] : undefined
+  return current?.quirks && current.cursor === writer
+    ? current.quirks[`${kind} ${current[kind]++}`]
+    : undefined
+}
+
+/** Without any, a string that is written need not be counted. */
+export function hasQuirks(): boolean {
+  return current?.quirks !== undefined
 }

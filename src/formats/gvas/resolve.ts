@@ -3,7 +3,16 @@ import { isKeyed, unnamedSize, type Catalog, type TypeInfo } from './catalog.js'
 import { endsLikeLists, hasTraceOfList, peekBytes, startsWithTag } from './evidence.js'
 import { memo } from './memo.js'
 import type { Tag } from './tag.js'
-import { displayName, escapeName, lookalike, printType, quote, UNNAMED, type TypeName } from './type-name.js'
+import {
+  displayName,
+  escapeName,
+  lookalike,
+  printParameters,
+  printType,
+  quote,
+  UNNAMED,
+  type TypeName,
+} from './type-name.js'
 
 // Works out how to read a value, where its tag leaves that open. A guess is tested by skimming, which never enters
 // a nested property, and the value is then read once. So nesting multiplies no work, and an error inside is final.
@@ -41,14 +50,23 @@ const BYTE_GUESSES = ['ByteProperty', `ByteProperty(${UNNAMED})`]
 export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
   const { typeInfo } = catalog
   const hasHints = Object.keys(hints).length > 0
-  const decoded = (type: TypeInfo, native = type.hasNativeStruct): Reading => ({ type, native, isOpaque: false })
-  const opaque = (type: TypeInfo, native = type.hasNativeStruct): Reading => ({ type, native, isOpaque: true })
+  const decoded = (type: TypeInfo, native = type.hasNativeStruct): Reading => ({
+    type,
+    native,
+    isOpaque: false,
+  })
+  const opaque = (type: TypeInfo, native = type.hasNativeStruct): Reading => ({
+    type,
+    native,
+    isOpaque: true,
+  })
 
   function value(reader: BitReader, name: string, tag: Tag): Reading {
     const type = typeInfo(tag.type, tag.of)
     if (tag.native !== undefined) return flagged(reader, type, tag.native, tag)
     if (tag.type === 'StructProperty') return structs(reader, type, tag.size, 1)
-    if (tag.type !== 'ArrayProperty' && !isKeyed(tag.type)) return type.opaqueBecause ? opaque(type) : decoded(type)
+    if (tag.type !== 'ArrayProperty' && !isKeyed(tag.type))
+      return type.opaqueBecause ? opaque(type) : decoded(type)
     if (tag.type === 'ArrayProperty' && tag.of === 'ByteProperty')
       return decoded(reader.peek(u32) === tag.size - 4 ? type : typeInfo(tag.type, BYTE_GUESSES[1]))
     return unnamedItems(reader, guessesFor(hinted(type, name)), tag.size)
@@ -78,7 +96,8 @@ export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
 
   function refuseLookalike(reader: BitReader, struct: string): void {
     const meant = lookalike(struct, catalog.nativeStructs)
-    if (meant) reader.fail('unknown_tag', `the struct ${quote(struct)} is a damaged ${meant}, or belongs in "structs"`)
+    if (meant)
+      reader.fail('unknown_tag', `the struct ${quote(struct)} is a damaged ${meant}, or belongs in "structs"`)
   }
 
   function hinted(type: TypeInfo, name: string): TypeInfo {
@@ -100,7 +119,11 @@ export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
     if (type.opaqueBecause) return [type]
     const [keys, values = [undefined]] = type.name.parameters.map((side): readonly string[] => {
       if (side.parameters.length > 0) return [printType(side)]
-      return side.name === 'StructProperty' ? STRUCT_GUESSES : side.name === 'ByteProperty' ? BYTE_GUESSES : [side.name]
+      return side.name === 'StructProperty'
+        ? STRUCT_GUESSES
+        : side.name === 'ByteProperty'
+          ? BYTE_GUESSES
+          : [side.name]
     })
     return keys!
       .flatMap((key, keyRank) =>
@@ -121,7 +144,7 @@ export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
       if (skimmed._tag === 'Left') {
         if (!type.name.parameters.some(isBinary) && skimmed.left.bitOffset > best.reached)
           best = { type, reached: skimmed.left.bitOffset }
-      } else if (!swallowsList(skimmed.right.value as unknown[])) {
+      } else if (!swallowsList(type, skimmed.right.value as unknown[], data)) {
         // Where one binary struct ends and the next begins cannot be told.
         return type.name.parameters.filter(isBinary).length > 1 ? opaque(type) : decoded(type)
       }
@@ -129,6 +152,17 @@ export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
     // Reading it as the guess that got furthest gives an error at the place of the damage.
     if (hasTraceOfList(data)) return decoded(best.type)
     return reader.fail('invalid_value', 'is damaged, or holds a struct that must be named in "maps"')
+  }
+
+  /** With a damaged count, binary structs may add up to the size of what are really lists. */
+  function swallowsList({ name }: TypeInfo, items: readonly unknown[], data: Uint8Array): boolean {
+    const isFixed = (side: TypeName): boolean =>
+      typeInfo(side.name, printParameters(side.parameters)).layout(true).size !== undefined
+    if (name.parameters.every(isFixed)) return hasTraceOfList(data)
+    const isList = (part: unknown): boolean => part instanceof Uint8Array && hasTraceOfList(part)
+    return (
+      name.parameters.some(isBinary) && items.some((entry) => Object.values(entry as object).some(isList))
+    )
   }
 
   return { value, structs }
@@ -140,11 +174,4 @@ function fits(type: TypeInfo, data: Uint8Array): boolean {
 
 function isBinary({ parameters }: TypeName): boolean {
   return unnamedSize(parameters[0]?.name ?? '') > 0
-}
-
-/** With a damaged count, binary structs may add up to the size of what are really lists. */
-function swallowsList(items: readonly unknown[]): boolean {
-  return items
-    .flatMap((item) => (item instanceof Uint8Array || !item ? [item] : Object.values(item)))
-    .some((part) => part instanceof Uint8Array && hasTraceOfList(part))
 }

@@ -1,4 +1,4 @@
-import { custom, littleEndian, u8, type Codec } from '../../index.js'
+import { custom, littleEndian, u8, type AnyCodec, type Codec } from '../../index.js'
 import { checkObject, demand, refuse } from '../checks.js'
 import type { GameStructs } from './catalog.js'
 import { dialectOf, type Dialect } from './dialect.js'
@@ -44,9 +44,9 @@ const MAX_DEPTH = 100
 export function gvas<Body = SaveContent>(options: GvasOptions<Body> = {}): Codec<SaveGame<Body>> {
   checkOptions(options)
   const { body, structs, maps } = options
-  if (!body && !structs && !maps) return (plainSave ??= saveCodec(plainContent, EXAMPLES)) as Codec<SaveGame<Body>>
+  if (!body && !structs && !maps) return (plainSave ??= saveCodec(plainContent)) as Codec<SaveGame<Body>>
   const content = structs || maps ? contentCodecs({ ...structs }, structuredClone({ ...maps })) : plainContent
-  if (!body) return saveCodec(content, EXAMPLES) as Codec<SaveGame<Body>>
+  if (!body) return saveCodec(content) as Codec<SaveGame<Body>>
   const bodies = memo((dialect: string) => {
     const codec = body(content(dialect))
     demand(isCodec(codec), 'gvas', 'body must give a codec')
@@ -54,11 +54,10 @@ export function gvas<Body = SaveContent>(options: GvasOptions<Body> = {}): Codec
   })
   // A mistake in `body` shows now, not when a file is read.
   bodies(keyOf(EXAMPLES[0]!.header))
-  // They suit a body that keeps the content's value. Property tests leave out those that do not encode.
-  return saveCodec(bodies, EXAMPLES as SaveGame<Body>[])
+  return saveCodec(bodies) as Codec<SaveGame<Body>>
 }
 
-let plainSave: Codec<SaveGame> | undefined
+let plainSave: AnyCodec | undefined
 const plainContent = /* @__PURE__ */ contentCodecs({}, {})
 
 /** A header's dialect as text, by which its codecs are remembered. */
@@ -66,13 +65,11 @@ function keyOf(header: SaveHeader): string {
   return JSON.stringify(dialectOf(header))
 }
 
-function saveCodec<Body>(
-  bodyFor: (dialect: string) => Codec<Body>,
-  examples: readonly SaveGame<Body>[],
-): Codec<SaveGame<Body>> {
+function saveCodec<Body>(bodyFor: (dialect: string) => Codec<Body>): AnyCodec {
   const codec = custom<SaveGame<Body>>({
     name: 'unreal.gvas',
-    examples,
+    // They suit a body that has the content's value. Property tests leave out those that do not encode.
+    examples: EXAMPLES as SaveGame<Body>[],
     read(reader) {
       const header = reader.within('header', () => reader.read(headerCodec))
       return { header, body: reader.within('body', () => reader.read(bodyFor(keyOf(header)))) }
@@ -95,7 +92,8 @@ function contentCodec(dialect: Dialect, structs: GameStructs, maps: MapHints): C
   return custom<SaveContent>({
     name: 'unreal.gvas.content',
     read(reader) {
-      const overrides = dialect.tagExtensions && readExtensionFlags(reader) && { overrideOperation: reader.read(u8) }
+      const overrides = dialect.tagExtensions &&
+        readExtensionFlags(reader) && { overrideOperation: reader.read(u8) }
       const properties = reader.within('properties', () => reader.read(list))
       return { ...overrides, properties, trailer: reader.within('trailer', () => reader.read(trailerCodec)) }
     },
@@ -138,7 +136,11 @@ function checkOptions<Body>(options: GvasOptions<Body>): void {
   const isSide = ([side, name]: [string, unknown]): boolean =>
     (side === 'key' || side === 'value') && (name === undefined || typeof name === 'string')
   for (const [name, hint] of Object.entries(maps))
-    demand(isRecord(hint) && Object.entries(hint).every(isSide), 'gvas', `maps.${name} must be { key, value } of names`)
+    demand(
+      isRecord(hint) && Object.entries(hint).every(isSide),
+      'gvas',
+      `maps.${name} must be { key, value } of names`,
+    )
 }
 
 function isCodec(value: unknown): boolean {

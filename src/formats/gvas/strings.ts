@@ -1,6 +1,8 @@
 import { custom, type BitReader, type BitWriter, type Codec } from '../../index.js'
 import { wrongType } from '../checks.js'
-import { nextQuirk, noteQuirk } from './quirks.js'
+import { memo } from './memo.js'
+import { hasQuirks, nextQuirk, noteQuirk } from './quirks.js'
+import { MAX_NAME_BYTES, readRecent, type StoredText } from './recent-names.js'
 
 /**
  * `FString`: a count that is negative for UTF-16, the text and a NUL. Unlike the network format's, this one
@@ -20,14 +22,20 @@ export function readString(reader: BitReader): string {
     return ''
   }
   const isWide = count < 0
-  const length = Math.abs(count) - 1
+  const { text, isAscii, isTerminated } =
+    isWide || count > MAX_NAME_BYTES
+      ? readUnits(reader, Math.abs(count) - 1, isWide)
+      : readRecent(reader, count)
+  if (!isTerminated) reader.fail('invalid_text', 'the text lacks its final NUL')
+  if (isWide) noteQuirk(reader, 'string', isAscii ? 'utf16' : undefined)
+  else noteQuirk(reader, 'string', !isAscii ? 'latin1' : count === 1 ? 'terminated' : undefined)
+  return text
+}
+
+function readUnits(reader: BitReader, length: number, isWide: boolean): StoredText {
   const units = isWide ? readWideUnits(reader, length) : reader.readBytes(length)
-  if (reader.readBits(isWide ? 16 : 8) !== 0) reader.fail('invalid_text', 'the text lacks its final NUL')
-  let allBits = 0
-  for (let index = 0; index < length; index++) allBits |= units[index]!
-  if (isWide) noteQuirk(reader, 'string', allBits < 0x80 ? 'utf16' : undefined)
-  else noteQuirk(reader, 'string', allBits >= 0x80 ? 'latin1' : length === 0 ? 'terminated' : undefined)
-  return textOf(units)
+  const isTerminated = reader.readBits(isWide ? 16 : 8) === 0
+  return { text: textOf(units), isAscii: units.every((unit) => unit < 0x80), isTerminated }
 }
 
 function readWideUnits(reader: BitReader, length: number): Uint16Array {
@@ -43,7 +51,8 @@ const UNITS_PER_CALL = 4096
 function textOf(units: Uint8Array | Uint16Array): string {
   if (units.length <= UNITS_PER_CALL) return String.fromCharCode.apply(null, units as unknown as number[])
   let text = ''
-  for (let at = 0; at < units.length; at += UNITS_PER_CALL) text += textOf(units.subarray(at, at + UNITS_PER_CALL))
+  for (let at = 0; at < units.length; at += UNITS_PER_CALL)
+    text += textOf(units.subarray(at, at + UNITS_PER_CALL))
   return text
 }
 
@@ -59,8 +68,19 @@ export function writeString(writer: BitWriter, text: string): void {
   let at = 0
   // Three bytes a call, since that many are always a small integer, which needs no allocation.
   for (; !isWide && at + 3 <= length; at += 3)
-    writer.writeBits(text.charCodeAt(at) | (text.charCodeAt(at + 1) << 8) | (text.charCodeAt(at + 2) << 16), 24)
+    writer.writeBits(
+      text.charCodeAt(at) | (text.charCodeAt(at + 1) << 8) | (text.charCodeAt(at + 2) << 16),
+      24,
+    )
   const unitBits = isWide ? 16 : 8
   for (; at < length; at++) writer.writeBits(text.charCodeAt(at), unitBits)
   writer.writeBits(0, unitBits)
+}
+
+const encodedName = /* @__PURE__ */ memo((name: string) => fString.encode(name))
+
+/** Like `writeString`, and quicker for a string that is written often. */
+export function writeName(writer: BitWriter, name: string): void {
+  if (hasQuirks() || typeof name !== 'string' || name.length > MAX_NAME_BYTES) writeString(writer, name)
+  else writer.writeBytes(encodedName(name))
 }

@@ -1,7 +1,7 @@
 import { struct, u32, u8, type BitReader, type BitWriter, type Marker } from '../../index.js'
 import type { Dialect } from './dialect.js'
 import { bool32, bool8, NO_GUID, readGuid, writeGuid } from './primitives.js'
-import { readString, writeString } from './strings.js'
+import { readString, writeName } from './strings.js'
 import { escapeName, MAX_TYPE_DEPTH, withParameters, type TypeName } from './type-name.js'
 import type { TagDetails } from './values.js'
 
@@ -51,12 +51,17 @@ export function readTag(reader: BitReader, dialect: Dialect): Tag {
   const of = readParameters(reader, 1)
   const size = reader.readBits(32)
   const flags = reader.readBits(8)
-  if (flags >= 2 * SKIPPED || (flags & TRUE && type !== 'BoolProperty') || (flags & SKIPPED && (size > 0 || flags & TRUE)))
+  if (
+    flags >= 2 * SKIPPED ||
+    (flags & TRUE && type !== 'BoolProperty') ||
+    (flags & SKIPPED && (size > 0 || flags & TRUE))
+  )
     reader.fail('invalid_value', `the flags ${flags} do not fit this property`)
   const index = flags & HAS_INDEX ? reader.readBits(32) : undefined
   const guid = flags & HAS_GUID ? readGuid(reader) : undefined
   const overridable = flags & HAS_EXTENSIONS ? readExtensions(reader) : undefined
-  if (flags & HAS_EXTENSIONS && !overridable) reader.fail('invalid_value', 'the promised extension is missing')
+  if (flags & HAS_EXTENSIONS && !overridable)
+    reader.fail('invalid_value', 'the promised extension is missing')
   const [isTrue, native, skipped] = [(flags & TRUE) > 0, (flags & NATIVE) > 0, (flags & SKIPPED) > 0]
   return { type, of, size, index, guid, overridable, isTrue, native, skipped }
 }
@@ -81,7 +86,8 @@ export function writeTag(writer: BitWriter, dialect: Dialect, tag: TagSource): M
 function readParameters(reader: BitReader, depth: number): string | undefined {
   let text: string | undefined
   for (let left = reader.readBits(32); left > 0; left--) {
-    if (depth > MAX_TYPE_DEPTH) reader.fail('limit_exceeded', `the type nests more than ${MAX_TYPE_DEPTH} deep`)
+    if (depth > MAX_TYPE_DEPTH)
+      reader.fail('limit_exceeded', `the type nests more than ${MAX_TYPE_DEPTH} deep`)
     const parameter = withParameters(readName(reader), readParameters(reader, depth + 1))
     text = text === undefined ? parameter : `${text},${parameter}`
   }
@@ -89,7 +95,7 @@ function readParameters(reader: BitReader, depth: number): string | undefined {
 }
 
 function writeType(writer: BitWriter, { name, parameters }: TypeName): void {
-  writeString(writer, name)
+  writeName(writer, name)
   writer.writeBits(parameters.length, 32)
   for (const parameter of parameters) writeType(writer, parameter)
 }
@@ -114,12 +120,13 @@ function writeLegacyTag(writer: BitWriter, dialect: Dialect, tag: TagSource): Ma
   const { name: type, parameters } = tag.type
   const { index, guid, overridable, skipped } = tag.details
   if (skipped) refuseDetail(writer, 'skipped')
-  writeString(writer, type)
+  writeName(writer, type)
   const marker = writeSize(writer, tag.size)
   if (index === undefined) writer.writeBits(0, 32)
   else writer.within('index', () => writer.write(u32, index))
   if (type === 'BoolProperty') writer.write(bool8, tag.isTrue)
-  for (let at = 0; at < legacyNameCount(type, dialect); at++) writeString(writer, parameters[at]?.name ?? 'None')
+  for (let at = 0; at < legacyNameCount(type, dialect); at++)
+    writeName(writer, parameters[at]?.name ?? 'None')
   if (type === 'StructProperty' && dialect.structGuids)
     writer.within('of', () => writeGuid(writer, parameters[1]?.name ?? NO_GUID))
   if (dialect.propertyGuids) writer.writeBits(guid === undefined ? 0 : 1, 8)
@@ -175,7 +182,8 @@ function readExtensions(reader: BitReader): TagDetails['overridable'] {
 
 function writeExtensions(writer: BitWriter, overridable: TagDetails['overridable']): void {
   writeExtensionFlags(writer, overridable !== undefined)
-  if (overridable !== undefined) writer.within('overridable', () => writer.write(overridableInfo, overridable))
+  if (overridable !== undefined)
+    writer.within('overridable', () => writer.write(overridableInfo, overridable))
 }
 
 export function refuseDetail(writer: BitWriter, key: string): never {

@@ -95,6 +95,7 @@ function argumentCodec(
 
 /** An argument of Blueprint's Format Text node, which could only be text at first. */
 function blueprintArgument(dialect: Dialect, text: Codec<Text>): Codec<TextArgument> {
-  if (!dialect.typedTextArguments) return struct({ type: literal('Text'), value: text }) as Codec<TextArgument>
+  if (!dialect.typedTextArguments)
+    return struct({ type: literal('Text'), value: text }) as Codec<TextArgument>
   return argumentCodec(text, dialect.longTextArguments ? i64 : bigInt(32), presentIf(true, bigUint(8)))
 }

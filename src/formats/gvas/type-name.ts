@@ -39,7 +39,8 @@ export function escapeName(name: string): string {
 export function parseParameters(text: string | undefined): TypeName[] {
   if (text === undefined) return []
   let at = 0
-  const malformed = (): never => refuse('invalid_value', `the parameters ${quote(text)} are malformed at index ${at}`)
+  const malformed = (): never =>
+    refuse('invalid_value', `the parameters ${quote(text)} are malformed at index ${at}`)
   const parseList = (depth: number): TypeName[] => {
     if (depth > MAX_TYPE_DEPTH) malformed()
     const types: TypeName[] = []
@@ -66,7 +67,8 @@ export function quote(name: string): string {
 /** The known name that differs from this one in a single character, as damage would leave it. */
 export function lookalike(name: string, known: Iterable<string>): string | undefined {
   for (const other of known)
-    if (other.length === name.length && [...other].filter((char, at) => char !== name[at]).length === 1) return other
+    if (other.length === name.length && [...other].filter((char, at) => char !== name[at]).length === 1)
+      return other
   return undefined
 }
 

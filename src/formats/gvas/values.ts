@@ -172,7 +172,11 @@ export interface Text {
 export type TextHistory =
   | { type: 'None'; text?: string | null }
   | { type: 'Base'; namespace: string; key: string; text: string }
-  | { type: 'NamedFormat' | 'ArgumentFormat'; format: Text; arguments: { name: string; value: TextArgument }[] }
+  | {
+      type: 'NamedFormat' | 'ArgumentFormat'
+      format: Text
+      arguments: { name: string; value: TextArgument }[]
+    }
   | { type: 'OrderedFormat'; format: Text; arguments: TextArgument[] }
   | ({ type: 'AsNumber' | 'AsPercent' } & FormattedNumber)
   | ({ type: 'AsCurrency'; currency: string } & FormattedNumber)
