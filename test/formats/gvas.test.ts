@@ -458,6 +458,11 @@ describe('containers before engine 5.4', () => {
     expect([array(), array(1, 2), array(str('E::X'))]).toEqual([bytesOf(), bytesOf(1, 2), ['E::X']])
   })
 
+  it('keeps a map between two binary structs whole', () => {
+    const entry = ints(1, 2, 3)
+    expect(read('4.27', oldMap('M', 'Struct', 'Struct', entry)).M!.opaque).toEqual(bytesOf(ints(0, 1), entry))
+  })
+
   it('keeps removed keys', () => {
     const set = old('S', 'Set', str('StructProperty'), ints(1), GUID, ints(0))
     const map = old('M', 'Map', strs('IntProperty', 'IntProperty'), ints(-1, 0))
@@ -622,6 +627,21 @@ describe('damage', () => {
     expect(refusal('4.27', nest(101, struct, hp)).code).toBe('limit_exceeded')
     const type = nest(50, (part) => tree('ArrayProperty', part), tree('IntProperty'))
     expect(refusal('5.4', modern('A', type, 0, ints(0))).code).toBe('limit_exceeded')
+  })
+
+  it('to a count does not turn lists into binary structs', () => {
+    // What follows the first key has the size of a binary struct.
+    const map = old(
+      'M',
+      'Map',
+      strs('NameProperty', 'StructProperty'),
+      ints(0, 1),
+      str('A'),
+      NONE,
+      str('B'),
+      NONE,
+    )
+    expect(refusal('4.27', map).path).toEqual(['body', 'properties', 'M'])
   })
 
   it('obeys maxItems in an old array of structs', () => {

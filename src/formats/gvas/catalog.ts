@@ -165,7 +165,8 @@ export function catalogOf(
 
   function valueCodec(shape: TypeName, skims: boolean): Codec<unknown> {
     const { name, parameters } = shape
-    const inner = (at: number): Codec<unknown> => valueCodec(parameters[at]!, skims)
+    // Each part is built once, or a nested set would double the work at every level.
+    const inner = memo((at: number) => valueCodec(parameters[at]!, skims))
     const choose = (): AnyCodec => {
       switch (name) {
         case 'list':

@@ -133,36 +133,40 @@ export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
       .map(({ of }) => typeInfo(type.name.name, of))
   })
 
+  /** The size of each entry of a container, or NaN if that varies. */
+  const entrySize = memo(({ name }: TypeInfo): number =>
+    name.parameters.reduce(
+      (sum, side) => sum + (typeInfo(side.name, printParameters(side.parameters)).layout(true).size ?? NaN),
+      0,
+    ),
+  )
+
   function unnamedItems(reader: BitReader, guesses: readonly TypeInfo[], size: number): Reading {
     const first = guesses[0]!
     if (first.opaqueBecause) return opaque(first)
     if (guesses.length === 1) return decoded(first)
     const data = peekBytes(reader, size)
+    const meanSize = isKeyed(first.name.name) ? meanEntrySize(data) : NaN
     let best = { type: first, reached: -1 }
     for (const type of guesses) {
+      // Most guesses have a fixed size, and are ruled out without a look. A NaN rules out nothing.
+      if (Math.abs(entrySize(type) - meanSize) > 0) continue
+      const binarySides = type.name.parameters.filter(isBinary).length
       const skimmed = type.layout(true).skim.decode(data)
       if (skimmed._tag === 'Left') {
-        if (!type.name.parameters.some(isBinary) && skimmed.left.bitOffset > best.reached)
-          best = { type, reached: skimmed.left.bitOffset }
-      } else if (!swallowsList(type, skimmed.right.value as unknown[], data)) {
-        // Where one binary struct ends and the next begins cannot be told.
-        return type.name.parameters.filter(isBinary).length > 1 ? opaque(type) : decoded(type)
+        const reached = skimmed.left.bitOffset
+        if (binarySides === 0 && reached > best.reached) best = { type, reached }
+        continue
       }
+      // With a damaged count, binary structs may add up to the size of what are really lists.
+      const entries = skimmed.right.value as object[]
+      if (entrySize(type) > 0 ? hasTraceOfList(data) : binarySides > 0 && entries.some(holdsList)) continue
+      // Where one binary struct ends and the next begins cannot be told.
+      return binarySides > 1 ? opaque(type) : decoded(type)
     }
     // Reading it as the guess that got furthest gives an error at the place of the damage.
     if (hasTraceOfList(data)) return decoded(best.type)
     return reader.fail('invalid_value', 'is damaged, or holds a struct that must be named in "maps"')
-  }
-
-  /** With a damaged count, binary structs may add up to the size of what are really lists. */
-  function swallowsList({ name }: TypeInfo, items: readonly unknown[], data: Uint8Array): boolean {
-    const isFixed = (side: TypeName): boolean =>
-      typeInfo(side.name, printParameters(side.parameters)).layout(true).size !== undefined
-    if (name.parameters.every(isFixed)) return hasTraceOfList(data)
-    const isList = (part: unknown): boolean => part instanceof Uint8Array && hasTraceOfList(part)
-    return (
-      name.parameters.some(isBinary) && items.some((entry) => Object.values(entry as object).some(isList))
-    )
   }
 
   return { value, structs }
@@ -174,4 +178,14 @@ function fits(type: TypeInfo, data: Uint8Array): boolean {
 
 function isBinary({ parameters }: TypeName): boolean {
   return unnamedSize(parameters[0]?.name ?? '') > 0
+}
+
+/** Of a set or map, from its size and count. NaN if it is empty or has removed keys. */
+function meanEntrySize(data: Uint8Array): number {
+  const view = new DataView(data.buffer, data.byteOffset, data.length)
+  return data.length >= 8 && view.getUint32(0) === 0 ? (data.length - 8) / view.getUint32(4, true) : NaN
+}
+
+function holdsList(entry: object): boolean {
+  return Object.values(entry).some((part) => part instanceof Uint8Array && hasTraceOfList(part))
 }

@@ -2,7 +2,7 @@ import { struct, u32, u8, type BitReader, type BitWriter, type Marker } from '..
 import type { Dialect } from './dialect.js'
 import { bool32, bool8, NO_GUID, readGuid, writeGuid } from './primitives.js'
 import { readString, writeName } from './strings.js'
-import { escapeName, MAX_TYPE_DEPTH, withParameters, type TypeName } from './type-name.js'
+import { escapeName, MAX_TYPE_DEPTH, refuseDepth, withParameters, type TypeName } from './type-name.js'
 import type { TagDetails } from './values.js'
 
 // `FPropertyTag`, which is all that lies between a property's name and its value. It has one layout up to
@@ -86,8 +86,7 @@ export function writeTag(writer: BitWriter, dialect: Dialect, tag: TagSource): M
 function readParameters(reader: BitReader, depth: number): string | undefined {
   let text: string | undefined
   for (let left = reader.readBits(32); left > 0; left--) {
-    if (depth > MAX_TYPE_DEPTH)
-      reader.fail('limit_exceeded', `the type nests more than ${MAX_TYPE_DEPTH} deep`)
+    if (depth > MAX_TYPE_DEPTH) refuseDepth()
     const parameter = withParameters(readName(reader), readParameters(reader, depth + 1))
     text = text === undefined ? parameter : `${text},${parameter}`
   }

@@ -12,8 +12,8 @@ export const UNNAMED = '?'
 /** The engine's own types nest about five deep. */
 export const MAX_TYPE_DEPTH = 16
 
-export function typeName(name: string, ...parameters: TypeName[]): TypeName {
-  return { name, parameters }
+export function refuseDepth(): never {
+  return refuse('limit_exceeded', `the type nests more than ${MAX_TYPE_DEPTH} deep`)
 }
 
 export function printType({ name, parameters }: TypeName): string {
@@ -42,7 +42,7 @@ export function parseParameters(text: string | undefined): TypeName[] {
   const malformed = (): never =>
     refuse('invalid_value', `the parameters ${quote(text)} are malformed at index ${at}`)
   const parseList = (depth: number): TypeName[] => {
-    if (depth > MAX_TYPE_DEPTH) malformed()
+    if (depth > MAX_TYPE_DEPTH) refuseDepth()
     const types: TypeName[] = []
     do {
       let name = ''
