@@ -1,7 +1,7 @@
 import {
+  array,
   bytes,
   custom,
-  i32,
   sizeBounds,
   struct,
   u32,
@@ -212,17 +212,18 @@ export function unnamedSize(name: string): number {
 }
 
 /** In place of the count of removed keys: the default is replaced, not changed. */
-const REMOVE_ALL = -1
+const REMOVE_ALL = 0xffffffff
 
 /** A set or a map, which is stored as changes to the class's default: the keys to remove, then the items to add. */
 function keyed(key: Codec<unknown>, item: Codec<unknown>): Codec<Fields> {
   const keys = counted(key)
   const items = counted(item)
   const readRemoved = (reader: BitReader): Fields['removed'] => {
-    const count = reader.peek(i32)
-    if (count !== 0 && count !== REMOVE_ALL) return reader.within('removed', () => reader.read(keys))
-    reader.skipBits(32)
-    return count === REMOVE_ALL ? 'all' : undefined
+    const count = reader.read(u32)
+    if (count === 0) return undefined
+    return count === REMOVE_ALL
+      ? 'all'
+      : reader.within('removed', () => reader.read(array(key, { length: count })))
   }
   return custom<Fields>({
     name: 'changes',
@@ -233,7 +234,7 @@ function keyed(key: Codec<unknown>, item: Codec<unknown>): Codec<Fields> {
       return removed ? { value, removed } : { value }
     },
     write(writer, { value, removed = [] }) {
-      if (removed === 'all') writer.write(i32, REMOVE_ALL)
+      if (removed === 'all') writer.write(u32, REMOVE_ALL)
       else writer.within('removed', () => writer.write(keys, removed))
       writer.within('value', () => writer.write(items, value as unknown[]))
     },
