@@ -43,6 +43,8 @@ export { quatSmallest3, type QuatSmallest3Options } from './codecs/quaternion.js
 export type { Length, LengthOptions } from './codecs/sizing.js'
 export { string, type StringOptions, type TextEncoding } from './codecs/string.js'
 export { bool, enumeration, literal, type EnumerationOptions } from './codecs/tables.js'
+export { typedArray, type TypedArrayOptions } from './codecs/typed-array.js'
+export type { TypedArrays } from './schema/elements.js'
 export { unitVec3, type UnitVec3Options } from './codecs/unit-vector.js'
 
 export { array } from './combinators/array.js'

@@ -20,6 +20,13 @@ export function returnWriter(writer: WriteCursor): void {
   if (writer.bytes.length <= MAX_KEPT_BYTES) scratchWriters.push(writer)
 }
 
+/** What a scratch writer holds, as an array of its own. A full buffer that the pool will not keep needs no copy. */
+export function takeWritten(writer: WriteCursor): Uint8Array<ArrayBuffer> {
+  const { bytes, byteLength } = writer
+  const isSpare = byteLength > MAX_KEPT_BYTES && byteLength === bytes.length
+  return isSpare ? (bytes as Uint8Array<ArrayBuffer>) : writer.toBytes()
+}
+
 export function borrowInPlaceWriter(): WriteCursor {
   return inPlaceWriters.pop() ?? new WriteCursor()
 }

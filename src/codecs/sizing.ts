@@ -50,6 +50,7 @@ const NEVER_INTEGERS: readonly Node['kind'][] = [
   'packed',
   'text',
   'bytes',
+  'typedArray',
   'struct',
   'list',
   'lengthSlot',

@@ -87,6 +87,9 @@ function widthsOf(node: Node): Widths | undefined {
       case 'half':
       case 'bigint':
         return leaf.order === 'big' ? piecesOf(bits, 8) : [bits]
+      case 'typedArray':
+        if (leaf.length.rule !== 'fixed') return undefined
+        return piecesOf(bits, leaf.item.order === 'big' ? 8 : leaf.item.bits)
       case 'grid':
       case 'padding':
       case 'align':

@@ -44,6 +44,7 @@ function preview(value: unknown, expand: boolean): string {
 
 function sizeOf(value: object): number | undefined {
   if (Array.isArray(value)) return value.length
+  if (ArrayBuffer.isView(value) && 'length' in value) return value.length as number
   return value instanceof Map || value instanceof Set ? value.size : undefined
 }
 

@@ -20,6 +20,8 @@ export function typeName(node: Node): string {
       return node.tuple ? 'tuple' : node.maskBits > 0 ? 'sparse' : 'struct'
     case 'list':
       return 'array'
+    case 'typedArray':
+      return `${node.element}[]`
     case 'union':
       return node.by.rule === 'absence' ? `${typeName(node.cases[1]!.node)}?` : 'union'
     case 'map':

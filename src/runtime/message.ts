@@ -9,6 +9,7 @@ import {
   returnInPlaceWriter,
   returnReader,
   returnWriter,
+  takeWritten,
 } from '../bits/pool.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { viewOf, type WriteCursor } from '../bits/writer.js'
@@ -28,7 +29,7 @@ export function encodeMessage<A>(job: WriteJob<A>, value: A, ambient: Ambient): 
     writer.open(0, ambient)
     job.run(writer, value)
     checkMessageEnd(writer)
-    return writer.toBytes()
+    return takeWritten(writer)
   } finally {
     returnWriter(writer)
   }

@@ -82,6 +82,7 @@ export function sameBits(node: Node, sameDependent: (node: StructNode) => SameBi
     case 'kept':
       return () => true
     case 'bytes':
+    case 'typedArray':
     case 'packed':
     case 'detachedLength':
     case 'custom':

@@ -17,6 +17,7 @@ import {
   type StructNode,
   type TableNode,
   type TextNode,
+  type TypedArrayNode,
   type UnionNode,
   type VarintNode,
 } from './node.js'
@@ -77,12 +78,10 @@ export function measureSelect({ branches }: SelectNode): Extent {
 }
 
 /** Equal units, and whatever says how many there are. */
-export function measureRun(node: TextNode | BytesNode | ListNode): Extent {
+export function measureRun(node: TextNode | BytesNode | TypedArrayNode | ListNode): Extent {
   const { length, maxLength } = node
   const unit =
-    node.kind === 'list'
-      ? node.item.extent
-      : fixedExtent(node.kind === 'text' ? node.encoding.unitBytes * 8 : 8)
+    'item' in node ? node.item.extent : fixedExtent(node.kind === 'text' ? node.encoding.unitBytes * 8 : 8)
   const any = repetition(unit, 0, maxLength)
   switch (length.rule) {
     case 'fixed':

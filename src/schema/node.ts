@@ -6,6 +6,7 @@ import type { TextConversion } from '../bits/text/encoding.js'
 import type { WriteCursor } from '../bits/writer.js'
 import type { ContextKey } from './contexts.js'
 import type { Conversion } from './conversions.js'
+import type { TypedArrays } from './elements.js'
 import type { Extent } from './extent.js'
 import type { FrameNode } from './frames.js'
 import type { Packing } from './packing.js'
@@ -29,6 +30,7 @@ export type LeafNode =
   | TableNode
   | TextNode
   | BytesNode
+  | TypedArrayNode
   | FillerNode
   | LengthSlotNode
   | DetachedLengthNode
@@ -150,6 +152,16 @@ export interface TextNode extends NodeBase {
 
 export interface BytesNode extends NodeBase {
   readonly kind: 'bytes'
+  readonly length: KnownLength | RestLength
+  readonly maxLength: number
+}
+
+/** Numbers of one type, moved as a block. */
+export interface TypedArrayNode extends NodeBase {
+  readonly kind: 'typedArray'
+  readonly element: keyof TypedArrays
+  /** How one element lies on the wire. It is never run. */
+  readonly item: IntNode | BigintNode | FloatNode
   readonly length: KnownLength | RestLength
   readonly maxLength: number
 }

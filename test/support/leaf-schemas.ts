@@ -102,6 +102,11 @@ export const strings = fc.oneof(
   ),
 )
 
+const typedArrays = defined(
+  [oneOf('u8', 'i8', 'u16', 'i16', 'u32', 'i32', 'u64', 'i64', 'f32', 'f64'), lengthOptions, endian],
+  (element, options, endian) => call('typedArray', element, { ...options, endian }),
+)
+
 export const fillers = fc.oneof(
   defined([from(0, 70), fc.boolean()], (bits, strict) => call('padding', bits, { strict })),
   defined([oneOf(8, 1, 3, 16, 32), fc.boolean()], (bits, strict) => call('align', bits, { strict })),
@@ -145,5 +150,6 @@ export const leaves = fc.oneof(
   { arbitrary: scalars, weight: 8 },
   { arbitrary: strings, weight: 2 },
   defined([lengthOptions], (options) => call('bytes', options)),
+  typedArrays,
   fc.constant(handWritten),
 )

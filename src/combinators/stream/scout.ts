@@ -91,7 +91,7 @@ export class Scout implements Backend {
 function takesRest(node: Node): boolean {
   if (node.kind === 'frame')
     return (node.frame === 'checksummed' || node.frame === 'addressSpace') && extentOf(node).greedy
-  return (
-    (node.kind === 'list' || node.kind === 'text' || node.kind === 'bytes') && node.length.rule === 'rest'
-  )
+  const isRun =
+    node.kind === 'list' || node.kind === 'text' || node.kind === 'bytes' || node.kind === 'typedArray'
+  return isRun && node.length.rule === 'rest'
 }

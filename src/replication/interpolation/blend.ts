@@ -14,6 +14,7 @@ import {
   type MapNode,
   type Node,
   type StructNode,
+  type TypedArrayNode,
   type UnionNode,
 } from '../../schema/node.js'
 import { nodeAt } from '../../schema/versions.js'
@@ -85,6 +86,8 @@ export class Blends {
         return this.struct(node)
       case 'list':
         return this.list(node)
+      case 'typedArray':
+        return this.typedArray(node)
       case 'union':
         return this.union(node)
       case 'map':
@@ -148,6 +151,15 @@ export class Blends {
       })
     }
     return byKey as AnyBlend
+  }
+
+  private typedArray({ item }: TypedArrayNode): AnyBlend {
+    if (this.of(item) === step) return step
+    // Storing would cut an integer's fraction off.
+    const stored = item.kind === 'int' ? Math.round : (value: number): number => value
+    const byIndex: Blend<Float64Array> = (from, to, share) =>
+      from.length === to.length ? from.map((early, index) => stored(linear(early, to[index]!, share))) : from
+    return byIndex as AnyBlend
   }
 
   private union(node: UnionNode): AnyBlend {

@@ -20,6 +20,7 @@ import {
   type SelectNode,
   type StructNode,
   type TextNode,
+  type TypedArrayNode,
   type UnionNode,
 } from '../../schema/node.js'
 import { branchAt, existsAt, versionTaken } from '../../schema/versions.js'
@@ -118,6 +119,8 @@ function describeKind(node: Exclude<Node, LazyNode>, context: Context): Layout {
     }
     case 'bytes':
       return inOrder({ type: 'bytes', ...describeRun(node, context) }, context)
+    case 'typedArray':
+      return { type: 'typedArray', ...describeRun(node, context), item: describePart(node.item, context) }
     case 'magic':
       return inOrder({ type: 'magic', hex: hex(node.bytes) }, context)
     case 'padding':
@@ -163,7 +166,10 @@ function inOrder(layout: Layout, context: Context): Layout {
   return { ...layout, ...endianOf('inherit', context.endian) }
 }
 
-function describeRun({ length, maxLength }: TextNode | BytesNode, context: Context): Record<string, Json> {
+function describeRun(
+  { length, maxLength }: TextNode | BytesNode | TypedArrayNode,
+  context: Context,
+): Record<string, Json> {
   if (length.rule === 'fixed') return { length: length.count }
   const rule = length.rule === 'prefix' ? describePart(length.node, context) : length.rule
   return { length: rule, ...(maxLength !== Infinity && { maxLength }) }

@@ -2,14 +2,21 @@ import { Fault, toFault } from '../../bits/fault.js'
 import type { ReadCursor } from '../../bits/reader.js'
 import type { WriteCursor } from '../../bits/writer.js'
 import { checkLength } from '../../schema/codes.js'
-import type { BytesNode, KnownLength, ListNode, RestLength, TextNode } from '../../schema/node.js'
+import type {
+  BytesNode,
+  KnownLength,
+  ListNode,
+  RestLength,
+  TextNode,
+  TypedArrayNode,
+} from '../../schema/node.js'
 import { LENGTH, type Backend, type ReadStep, type WriteStep } from '../backend.js'
 
 // The counts of lists, text and bytes. `unit` names what is counted, for messages.
 
 /** Checks a count against its definition, and writes it if it has a prefix. */
 export function countWriter(
-  { length, maxLength }: ListNode | TextNode | BytesNode,
+  { length, maxLength }: ListNode | TextNode | BytesNode | TypedArrayNode,
   unit: string,
   backend: Backend,
 ): (writer: WriteCursor, count: number) => void {

@@ -2,10 +2,11 @@ import fc from 'fast-check'
 import { windows1252 } from '../../bits/text/single-byte.js'
 import { utf8 } from '../../bits/text/utf8.js'
 import type { TextEncoding } from '../../codecs/string.js'
-import type { BytesNode, TextNode } from '../../schema/node.js'
+import { arrayClassOf } from '../../schema/elements.js'
+import type { BytesNode, TextNode, TypedArrayNode } from '../../schema/node.js'
 import { favouring } from './favouring.js'
 import { prefixLengths, runsOf, type Lengths } from './lengths.js'
-import type { Scope } from './scope.js'
+import type { Scope, Values } from './scope.js'
 
 const LAST_CODES: Partial<Record<TextEncoding, number>> = { ascii: 0x7f, latin1: 0xff, windows1252: 0xff }
 const EDGE_CODES = [0, 0x7f, 0x80, 0xff, 0x100, 0x7ff, 0x800, 0xd7ff, 0xe000, 0xfeff, 0xfffd, 0xffff, 0x10000]
@@ -16,6 +17,11 @@ export function byteValues(): fc.Arbitrary<number> {
 
 export function byteArrays(node: BytesNode, scope: Scope): fc.Arbitrary<Uint8Array> {
   return runsOf(byteValues(), lengthsOf(node, scope), scope).map((bytes) => Uint8Array.from(bytes))
+}
+
+export function typedArrays(node: TypedArrayNode, scope: Scope): Values {
+  const Elements = arrayClassOf(node.element)
+  return runsOf(scope.valuesOf(node.item), lengthsOf(node, scope), scope).map((items) => new Elements(items))
 }
 
 export function strings(node: TextNode, scope: Scope): fc.Arbitrary<string> {
@@ -54,7 +60,7 @@ function characters(encoding: TextEncoding): fc.Arbitrary<string> {
   })
 }
 
-function lengthsOf(node: TextNode | BytesNode, scope: Scope): Lengths {
+function lengthsOf(node: TextNode | BytesNode | TypedArrayNode, scope: Scope): Lengths {
   const { length, maxLength } = node
   const isPadded = node.kind === 'text' && node.pad !== undefined
   if (length.rule === 'fixed') return { min: isPadded ? 0 : length.count, max: length.count }

@@ -12,7 +12,7 @@ import { bigints, floats, gridNumbers, integers, unitVectors } from './numbers.j
 import { customValues, readValues } from './opaque.js'
 import type { Scope, Values } from './scope.js'
 import { structValues } from './structs.js'
-import { byteArrays, strings } from './text.js'
+import { byteArrays, strings, typedArrays } from './text.js'
 
 export function valuesOf(node: Node, scope: Scope): Values {
   const given = scope.overrides.get(node)
@@ -38,6 +38,8 @@ export function valuesOf(node: Node, scope: Scope): Values {
       return strings(node, scope)
     case 'bytes':
       return byteArrays(node, scope)
+    case 'typedArray':
+      return typedArrays(node, scope)
     case 'magic':
     case 'padding':
     case 'align':

@@ -44,6 +44,7 @@ export function checkArrival(node: Node, sent: unknown, got: unknown, trip: Trip
     case 'bigint':
     case 'text':
     case 'bytes':
+    case 'typedArray':
     case 'magic':
     case 'padding':
     case 'align':
