@@ -18,6 +18,12 @@ export type {
 } from './runtime/codec.js'
 export { asReceived, equals, sizeBounds, type SizeBounds } from './runtime/queries.js'
 
+export type { CustomEncoding } from './bits/text/custom.js'
+export { asNumber } from './codecs/as-number.js'
+export { varint64, varuint64 } from './codecs/big-varints.js'
+export { charArray, type CharArrayOptions, type TextWithJunk } from './codecs/char-array.js'
+export { bytesUntil, stringUntil } from './codecs/delimited.js'
+export { withTag } from './codecs/with-tag.js'
 export { bigInt, bigRanged, bigUint, i64, u64 } from './codecs/bigints.js'
 export { bytes } from './codecs/bytes.js'
 export { custom, type CustomDefinition } from './codecs/custom.js'
@@ -40,9 +46,15 @@ export {
 } from './codecs/integers.js'
 export { angle, quantized, type AngleOptions, type QuantizedOptions } from './codecs/quantized.js'
 export { quatSmallest3, type QuatSmallest3Options } from './codecs/quaternion.js'
-export type { Length, LengthOptions } from './codecs/sizing.js'
-export { string, type StringOptions, type TextEncoding } from './codecs/string.js'
-export { bool, enumeration, literal, type EnumerationOptions } from './codecs/tables.js'
+export type { Length, LengthOptions, WideLengthOptions } from './codecs/sizing.js'
+export { string, type StringOptions, type TextEncoding, type WideStringOptions } from './codecs/string.js'
+export {
+  bool,
+  enumeration,
+  literal,
+  type EnumerationOptions,
+  type OpenEnumerationOptions,
+} from './codecs/tables.js'
 export { typedArray, type TypedArrayOptions } from './codecs/typed-array.js'
 export type { TypedArrays } from './schema/elements.js'
 export { unitVec3, type UnitVec3Options } from './codecs/unit-vector.js'

@@ -1,11 +1,20 @@
 import { demand, demandInteger } from '../bits/fault.js'
 import type { Codec } from '../runtime/codec.js'
-import { runBy } from '../runtime/engines.js'
-import { BIGINT } from '../runtime/kinds.js'
+import { runBy, type Engine } from '../runtime/engines.js'
+import { bigintReader, bigintWriter } from '../runtime/interpreter/bigint.js'
 import { makeCodec } from '../runtime/make.js'
 import { noOptions } from '../runtime/options.js'
+import { measureInteger } from '../schema/measure.js'
 import type { BigintNode } from '../schema/node.js'
+import { numberNode } from './as-number.js'
 import { byteOrderOf, type IntegerOptions } from './integers.js'
+
+const BIGINT: Engine<BigintNode> = {
+  measure: measureInteger,
+  writer: bigintWriter,
+  reader: bigintReader,
+  asCount: numberNode,
+}
 
 /**
  * An unsigned bigint of any number of bits. A value outside 0 to 2^n − 1 is `out_of_range`.

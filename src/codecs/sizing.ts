@@ -1,5 +1,6 @@
 import { demand, demandInteger } from '../bits/fault.js'
 import type { Codec } from '../runtime/codec.js'
+import { engineOf } from '../runtime/engines.js'
 import { nodeOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import type { KnownLength, Node, RestLength } from '../schema/node.js'
@@ -16,15 +17,21 @@ export interface LengthOptions {
   readonly maxLength?: number | undefined
 }
 
+/** {@link LengthOptions} whose count may also be stored as a bigint, as by `u64`. */
+export interface WideLengthOptions extends Omit<LengthOptions, 'length'> {
+  /** Default: a `varuint` in front. A count beyond the safe integers is `out_of_range`. */
+  readonly length?: Length | Codec<bigint> | undefined
+}
+
 /** @internal */
-export function maxLengthOf(options: LengthOptions, caller: string): number {
+export function maxLengthOf(options: WideLengthOptions, caller: string): number {
   const { maxLength = Infinity } = knownOptions(options, caller, ['length', 'maxLength'])
   if (maxLength !== Infinity) demandInteger(caller, 'maxLength', maxLength, 0)
   return maxLength
 }
 
 /** @internal The node of a length in front of its content. */
-export function prefixOf(length: Codec<number>, caller: string, name = 'length'): Node {
+export function prefixOf(length: Codec<number> | Codec<bigint>, caller: string, name = 'length'): Node {
   const node = countOf(length, caller, name)
   const isReal = node.kind === 'float' || node.kind === 'half' || node.kind === 'grid'
   demand(!isReal, caller, `${name} must be a codec of integers`)
@@ -32,24 +39,23 @@ export function prefixOf(length: Codec<number>, caller: string, name = 'length')
 }
 
 /** @internal The node of a codec that is to hold counts or ids. */
-export function countOf(codec: Codec<number>, caller: string, name: string): Node {
+export function countOf(codec: Codec<number> | Codec<bigint>, caller: string, name: string): Node {
   const node = nodeOf(codec, caller, name)
-  demand(mayBeInteger(node), caller, `${name} must be a codec of integers, as numbers`)
-  return node
-}
-
-/** Says no only where the kind of node rules it out. */
-function mayBeInteger(node: Node): boolean {
-  if (node.kind === 'frame') return mayBeInteger(node.child)
-  if (node.kind === 'table') return node.values.some(Number.isInteger)
-  return !NEVER_INTEGERS.includes(node.kind)
+  let core = node
+  while (core.kind === 'frame' || (core.kind === 'map' && core.conversion === 'refinement')) core = core.child
+  // Says no only where the kind of node rules it out.
+  const mayBeInteger =
+    core.kind === 'table' ? core.values.some(Number.isInteger) : !NEVER_INTEGERS.includes(core.kind)
+  demand(mayBeInteger, caller, `${name} must be a codec of integers, as numbers`)
+  return engineOf(core).asCount?.(node) ?? node
 }
 
 const NEVER_INTEGERS: readonly Node['kind'][] = [
-  'bigint',
   'packed',
   'text',
   'bytes',
+  'delimited',
+  'charArray',
   'typedArray',
   'struct',
   'list',
@@ -58,7 +64,7 @@ const NEVER_INTEGERS: readonly Node['kind'][] = [
 
 /** @internal */
 export function lengthOf(
-  length: Length = varuint,
+  length: Length | Codec<bigint> = varuint,
   maxLength: number,
   caller: string,
 ): KnownLength | RestLength {

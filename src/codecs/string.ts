@@ -1,4 +1,5 @@
 import { demand, demandOneOf, show } from '../bits/fault.js'
+import { customConversion, type CustomEncoding } from '../bits/text/custom.js'
 import type { TextConversion } from '../bits/text/encoding.js'
 import { ascii, latin1, windows1252 } from '../bits/text/single-byte.js'
 import { utf16be, utf16le } from '../bits/text/utf16.js'
@@ -25,6 +26,14 @@ export interface StringOptions {
   readonly pad?: string | undefined
 }
 
+/** {@link StringOptions} that also take an encoding of your own, and a count that is stored as a bigint. */
+export interface WideStringOptions extends Omit<StringOptions, 'encoding' | 'length'> {
+  /** Default: `'utf8'`. With your own, `pad` and the terminating NUL are single bytes that it never sees. */
+  readonly encoding?: TextEncoding | CustomEncoding | undefined
+  /** Default: a `varuint` in front. */
+  readonly length?: StringOptions['length'] | Codec<bigint>
+}
+
 const conversions: Readonly<Record<TextEncoding, TextConversion>> = {
   utf8,
   ascii,
@@ -34,6 +43,8 @@ const conversions: Readonly<Record<TextEncoding, TextConversion>> = {
   utf16be,
 }
 
+/** Text in an encoding of your own, or behind a count that is stored as a bigint. */
+export function string(options: WideStringOptions): Codec<string>
 /**
  * Text: its length, then its bytes, at any bit offset. Whatever would not come back unchanged is
  * `invalid_text`: a lone surrogate, a character that the encoding lacks, malformed bytes, a NUL in terminated
@@ -43,21 +54,30 @@ const conversions: Readonly<Record<TextEncoding, TextConversion>> = {
  * const chat = string({ maxLength: 200 })
  * const tag = string({ encoding: 'ascii', length: 8, pad: '\0' })
  */
-export function string(options: StringOptions = {}): Codec<string> {
+export function string(options?: StringOptions): Codec<string>
+export function string(options: WideStringOptions = {}): Codec<string> {
   const {
-    encoding = 'utf8',
+    encoding: given,
     length,
     maxLength,
     pad,
   } = knownOptions(options, 'string', ['encoding', 'length', 'maxLength', 'pad'])
-  demandOneOf('string', 'encoding', encoding, Object.keys(conversions))
+  const encoding = conversionOf(given, 'string')
   const most = maxLengthOf({ maxLength }, 'string')
   const rule = length === 'terminated' ? ({ rule: length } as const) : lengthOf(length, most, 'string')
   if (pad !== undefined) {
     demand(typeof length === 'number', 'string', 'pad needs a fixed length')
     demand(pad.length === 1 && pad < '\x80', 'string', `pad must be one ASCII character, got ${show(pad)}`)
   }
-  return makeCodec(
-    runBy(TEXT, { kind: 'text', encoding: conversions[encoding], length: rule, maxLength: most, pad }),
-  )
+  return makeCodec(runBy(TEXT, { kind: 'text', encoding, length: rule, maxLength: most, pad }))
+}
+
+/** @internal */
+export function conversionOf(
+  encoding: TextEncoding | CustomEncoding = 'utf8',
+  caller: string,
+): TextConversion {
+  if (encoding && typeof encoding === 'object') return customConversion(encoding, caller)
+  demandOneOf(caller, 'encoding', encoding, Object.keys(conversions))
+  return conversions[encoding]
 }

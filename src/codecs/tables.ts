@@ -1,12 +1,13 @@
 import { demand, show } from '../bits/fault.js'
-import type { Codec } from '../runtime/codec.js'
+import type { AnyCodec, Codec } from '../runtime/codec.js'
 import { checkCodes } from '../runtime/definition.js'
 import { runBy } from '../runtime/engines.js'
 import { TABLE } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
-import { knownOptions, noOptions } from '../runtime/options.js'
+import { demandType, knownOptions, noOptions } from '../runtime/options.js'
 import type { Node, TableNode } from '../schema/node.js'
 import { bitLength, unsignedNode } from './integers.js'
+import { prefixOf } from './sizing.js'
 
 /** A value that can be named in a definition. */
 export type Literal = string | number | bigint | boolean | null | undefined
@@ -19,11 +20,26 @@ export interface EnumerationOptions<T extends string | number> {
   readonly codes?: { readonly [Value in T]: number } | undefined
 }
 
+/** Settings for an open {@link enumeration}. */
+export interface OpenEnumerationOptions<T extends string | number> extends EnumerationOptions<T> {
+  /** A code that has no name is read as that number, and written back. */
+  readonly open: true
+}
+
 /** `true` or `false` in 1 bit. Anything else is `wrong_type`. */
 export const bool: Codec<boolean> = /* @__PURE__ */ makeCodec(
   /* @__PURE__ */ tableNode(/* @__PURE__ */ unsignedNode(1), [false, true], [0, 1]),
 )
 
+/**
+ * One of a list of names, or the number of a code that has none. A number that is a name's code is `invalid_value`.
+ *
+ * @example const pet = enumeration(['dog', 'cat'], { tag: u8, open: true }) // 'dog' | 'cat' | number
+ */
+export function enumeration<const T extends string | number>(
+  values: readonly T[],
+  options: OpenEnumerationOptions<NoInfer<T>>,
+): Codec<T | number>
 /**
  * One of a list of strings or numbers, in the fewest bits. Another value is `out_of_range`, and an unused code
  * is `unknown_tag`.
@@ -32,8 +48,12 @@ export const bool: Codec<boolean> = /* @__PURE__ */ makeCodec(
  */
 export function enumeration<const T extends string | number>(
   values: readonly T[],
-  options: EnumerationOptions<NoInfer<T>> = {},
-): Codec<T> {
+  options?: EnumerationOptions<NoInfer<T>>,
+): Codec<T>
+export function enumeration(
+  values: readonly (string | number)[],
+  options: EnumerationOptions<string> & { readonly open?: boolean | undefined } = {},
+): AnyCodec {
   demand(Array.isArray(values) && values.length > 0, 'enumeration', 'give an array of at least one value')
   const seen = new Set<unknown>()
   for (const value of values) {
@@ -45,8 +65,16 @@ export function enumeration<const T extends string | number>(
     demand(!seen.has(value), 'enumeration', `${show(value)} is listed twice`)
     seen.add(value)
   }
-  const codes = codesOf(values, knownOptions(options, 'enumeration', ['tag', 'codes']).codes, 'enumeration')
-  return makeCodec(tableNode(tagFor(codes, options.tag, 'enumeration'), [...values], codes))
+  const { open = false, ...given } = knownOptions(options, 'enumeration', ['tag', 'codes', 'open'])
+  demandType('enumeration', 'open', open, 'boolean')
+  const codes = codesOf(values, given.codes, 'enumeration')
+  const tag = tagFor(codes, given.tag, 'enumeration')
+  if (open) {
+    prefixOf(given.tag!, 'enumeration', 'with open, the tag')
+    const isClear = values.every((value, index) => typeof value === 'string' || value === codes[index])
+    demand(isClear, 'enumeration', 'with open, a number must be its own code')
+  }
+  return makeCodec({ ...tableNode(tag, [...values], codes), open })
 }
 
 /**

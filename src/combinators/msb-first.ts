@@ -96,7 +96,10 @@ function widthsOf(node: Node): Widths | undefined {
         return [bits]
       case 'varint':
       case 'text':
+      case 'bigVarint':
       case 'bytes':
+      case 'delimited':
+      case 'charArray':
       case 'magic':
       case 'lengthSlot':
       case 'detachedLength':

@@ -9,12 +9,15 @@ export function typeName(node: Node): string {
       return fillsWidth(node) ? `${node.signed ? 'i' : 'u'}${node.bits}` : 'ranged'
     case 'varint':
       return node.identifies ? 'entityId' : node.signed ? 'varint' : 'varuint'
+    case 'bigVarint':
+      return node.signed ? 'varint64' : 'varuint64'
     case 'float':
       return `f${node.bits}`
     case 'grid':
       return node.outside === 'wrap' ? 'angle' : 'quantized'
     case 'table':
-      if (node.values.length > 1) return typeof node.values[0] === 'boolean' ? 'bool' : 'enumeration'
+      if (node.values.length > 1 || node.open)
+        return typeof node.values[0] === 'boolean' ? 'bool' : 'enumeration'
       return node.values[0] === undefined ? 'padding' : 'literal'
     case 'struct':
       return node.tuple ? 'tuple' : node.maskBits > 0 ? 'sparse' : 'struct'
@@ -38,6 +41,10 @@ export function typeName(node: Node): string {
       return node.packing.name
     case 'text':
       return 'string'
+    case 'delimited':
+      return node.encoding ? 'string' : 'bytes'
+    case 'charArray':
+      return `char[${node.byteLength / node.encoding.unitBytes}]`
     case 'lengthSlot':
     case 'detachedLength':
       return node.length.name

@@ -16,6 +16,8 @@ export interface Engine<N> {
   readonly reader: (node: N, backend: Backend) => ReadStep
   /** Without these, compiled code calls the steps. */
   readonly emitters?: Emitters<N> | undefined
+  /** For bigints: such a node, or a wrapper of one, with numbers as its values. Only their users bundle that. */
+  readonly asCount?: (node: Node) => Node
 }
 
 export type Engines = {

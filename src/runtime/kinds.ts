@@ -21,7 +21,6 @@ import {
   measureVarint,
 } from '../schema/measure.js'
 import type {
-  BigintNode,
   BytesNode,
   FloatNode,
   GridNode,
@@ -40,7 +39,6 @@ import type {
   VarintNode,
 } from '../schema/node.js'
 import { runBy, type Engine } from './engines.js'
-import { bigintReader, bigintWriter } from './interpreter/bigint.js'
 import { conditionalReader, conditionalWriter } from './interpreter/conditional.js'
 import { listReader, listWriter } from './interpreter/list.js'
 import {
@@ -79,11 +77,6 @@ export const VARINT: Engine<VarintNode> = {
   writer: varintWriter,
   reader: varintReader,
   emitters: varintEmitters,
-}
-export const BIGINT: Engine<BigintNode> = {
-  measure: measureInteger,
-  writer: bigintWriter,
-  reader: bigintReader,
 }
 export const FLOAT: Engine<FloatNode> = {
   measure: measureReal,

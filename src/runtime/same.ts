@@ -82,6 +82,9 @@ export function sameBits(node: Node, sameDependent: (node: StructNode) => SameBi
     case 'kept':
       return () => true
     case 'bytes':
+    case 'bigVarint':
+    case 'delimited':
+    case 'charArray':
     case 'typedArray':
     case 'packed':
     case 'detachedLength':

@@ -53,6 +53,8 @@ function smallerSettings(data: Data): Data {
       return node.pad && node.length.rule === 'fixed' && node.length.count > SMALL_BYTES
         ? { length: { rule: 'fixed', count: SMALL_BYTES } }
         : {}
+    case 'charArray':
+      return node.junk === 'keep' ? {} : { byteLength: Math.min(node.byteLength, SMALL_BYTES) }
     case 'frame':
       return node.frame === 'fixedSize' ? { byteLength: Math.min(node.byteLength, SMALL_BYTES) } : {}
     case 'lazy':

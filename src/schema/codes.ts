@@ -22,7 +22,11 @@ export function fillsWidth({ min, max, bits, signed }: IntNode): boolean {
 }
 
 /** The least and the greatest value. They are as long as the codes, so ask only with a value in hand. */
-export function bigintRange({ bits, signed, range }: BigintNode): NonNullable<BigintNode['range']> {
+export function bigintRange({
+  bits,
+  signed,
+  range,
+}: Pick<BigintNode, 'bits' | 'signed' | 'range'>): NonNullable<BigintNode['range']> {
   if (range) return range
   const limit = 1n << BigInt(signed ? bits - 1 : bits)
   return { min: signed ? -limit : 0n, max: limit - 1n }
@@ -59,21 +63,28 @@ export function gridValue({ min, max, steps, multiples }: GridNode, code: number
   return min * (1 - share) + max * share
 }
 
-export function tableEncoder({ values, codes }: TableNode): (value: unknown) => number {
+export function tableEncoder({ values, codes, open }: TableNode): (value: unknown) => number {
   const codeOf = new Map(values.map((value, index) => [value, codes[index]!]))
   return (value) => {
     const code = codeOf.get(value)
     if (code !== undefined) return code
+    if (open && Number.isInteger(value)) {
+      const name = values[codes.indexOf(value as number)]
+      return name === undefined
+        ? (value as number)
+        : fail('invalid_value', `${value} would be read as ${show(name)}`)
+    }
     const sameType = values.some((known) => typeof known === typeof value)
     return fail(sameType ? 'out_of_range' : 'wrong_type', `expected ${listed(values)}, got ${show(value)}`)
   }
 }
 
-export function tableDecoder({ values, codes }: TableNode): (code: number) => unknown {
+export function tableDecoder({ values, codes, open }: TableNode): (code: number) => unknown {
   const indexOf = new Map(codes.map((code, index) => [code, index]))
   return (code) => {
     const index = indexOf.get(code)
     if (index !== undefined) return values[index]
+    if (open) return code
     if (values[0] === undefined) fail('invalid_value', 'the padding is not all zeros')
     return fail('unknown_tag', `expected ${listed(codes)}, read ${code}`)
   }

@@ -19,6 +19,8 @@ export type Conversion =
   | 'case'
   /** A union's unknown tag and the body after it, as one object. */
   | 'fallback'
+  /** A bigint as a number. */
+  | 'number'
   /** An id as the object that it stands for. */
   | 'reference'
   /** An old layout's value as today's. */
@@ -61,6 +63,7 @@ const TRAITS: Readonly<Record<Conversion, ConversionTraits>> = {
   quaternion: { isFaithful: true },
   case: { isFaithful: true, keepsFields: true },
   fallback: { isFaithful: true },
+  number: { isFaithful: true },
   reference: { isAtomic: true },
   migration: { needsCurrentValue: true },
   absent: { label: 'default' },

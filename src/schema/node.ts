@@ -23,6 +23,7 @@ export type LeafNode =
   | IntNode
   | VarintNode
   | BigintNode
+  | BigVarintNode
   | FloatNode
   | HalfNode
   | GridNode
@@ -30,6 +31,8 @@ export type LeafNode =
   | TableNode
   | TextNode
   | BytesNode
+  | DelimitedNode
+  | CharArrayNode
   | TypedArrayNode
   | FillerNode
   | LengthSlotNode
@@ -83,6 +86,14 @@ export interface BigintNode extends NodeBase {
   readonly range?: { readonly min: bigint; readonly max: bigint }
 }
 
+/** A bigint as LEB128, after zigzag if it is signed. */
+export interface BigVarintNode extends NodeBase {
+  readonly kind: 'bigVarint'
+  /** The width of the values, and not of their codes. */
+  readonly bits: 64
+  readonly signed: boolean
+}
+
 /** An IEEE 754 binary32 or binary64. */
 export interface FloatNode extends NodeBase {
   readonly kind: 'float'
@@ -129,6 +140,8 @@ export interface TableNode extends NodeBase {
   readonly tag: Node
   readonly values: readonly unknown[]
   readonly codes: readonly number[]
+  /** Any other code stands for itself. */
+  readonly open?: boolean
 }
 
 /** A count that is known before the content is read. */
@@ -154,6 +167,25 @@ export interface BytesNode extends NodeBase {
   readonly kind: 'bytes'
   readonly length: KnownLength | RestLength
   readonly maxLength: number
+}
+
+/** Text, or bytes if there is no encoding, up to a terminator. */
+export interface DelimitedNode extends NodeBase {
+  readonly kind: 'delimited'
+  readonly encoding: TextConversion | undefined
+  /** It counts only at the start of a unit. */
+  readonly terminator: Uint8Array
+  readonly unitBits: number
+  readonly maxLength: number
+}
+
+/** Text that ends at the first NUL, or fills its field. */
+export interface CharArrayNode extends NodeBase {
+  readonly kind: 'charArray'
+  readonly encoding: TextConversion
+  readonly byteLength: number
+  /** What becomes of the bytes after the NUL. With `'keep'`, the value is an object that holds them too. */
+  readonly junk: 'skip' | 'fail' | 'keep'
 }
 
 /** Numbers of one type, moved as a block. */

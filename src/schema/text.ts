@@ -14,8 +14,9 @@ export function shortLimitOf({ encoding, length, maxLength }: TextNode): number 
 }
 
 /** The text with its padding or its terminator. Refuses text that would not come back unchanged. */
-export function storedText({ encoding, length, maxLength, pad }: TextNode, text: unknown): string {
-  if (typeof text !== 'string') return wrongType('a string', text)
+export function storedText({ encoding, length, maxLength, pad }: TextNode, value: unknown): string {
+  if (typeof value !== 'string') return wrongType('a string', value)
+  const text = encoding.pack ? encoding.pack(value) : value
   if (length.rule === 'terminated') {
     if (text.includes('\0')) fail('invalid_text', `the NUL at index ${text.indexOf('\0')} would end the text`)
     checkLength(encoding.measure(text), unitOf(encoding), maxLength)
@@ -37,11 +38,13 @@ export function loadText(node: TextNode, bytes: Uint8Array, position: number, un
   const count = (node.length.rule === 'terminated' ? units - 1 : units) * encoding.unitBytes
   const isAligned = (position & 7) === 0
   if (!isAligned) bytes = loadBytes(bytes, position, count, count <= unshifted.length ? unshifted : undefined)
-  const text = encoding.decode(bytes, isAligned ? (position / 8) >>> 0 : 0, count)
-  if (pad === undefined) return text
-  let end = text.length
-  while (end > 0 && text[end - 1] === pad) end--
-  return text.slice(0, end)
+  let text = encoding.decode(bytes, isAligned ? (position / 8) >>> 0 : 0, count)
+  if (pad !== undefined) {
+    let end = text.length
+    while (end > 0 && text[end - 1] === pad) end--
+    text = text.slice(0, end)
+  }
+  return encoding.unpack ? encoding.unpack(text) : text
 }
 
 /** The units from the bit `position` up to and including a NUL. If none comes before `end`, the last does not fit. */

@@ -22,7 +22,7 @@ export const integers = fc.oneof(
 )
 
 const bigints = fc.oneof(
-  oneOf('u64', 'i64').map(named),
+  oneOf('u64', 'i64', 'varuint64', 'varint64').map(named),
   defined([oneOf('bigUint', 'bigInt'), from(1, 130)], call),
   defined([oneOf('bigUint', 'bigInt'), from(1, 12), endian], (name, bytes, endian) =>
     call(name, bytes * 8, { endian }),
@@ -62,12 +62,14 @@ const tables = fc.oneof(
   defined([maybe(integers)], (tag) =>
     call('enumeration', [-1, 'b', 2.5], { tag, codes: { '-1': 5, b: 0, 2.5: 2 } }),
   ),
+  defined([names, integers], (values, tag) => call('enumeration', values, { tag, open: true })),
+  defined([integers], (tag) => call('withTag', named('bool'), tag)),
   defined([names], (values) => call('flags', values)),
   defined([from(0, 70)], (length) => call('bitSet', length)),
 )
 
 export const prefixes = fc.oneof(
-  oneOf('varuint', 'u8', 'u16', 'u32', 'i16', 'varint').map(named),
+  oneOf('varuint', 'u8', 'u16', 'u32', 'i16', 'varint', 'u64', 'varint64').map(named),
   fc.constantFrom(
     call('bits', 3),
     call('bits', 13),
@@ -89,7 +91,14 @@ export const lengthOptions = fc.record({
   maxLength: maybe(oneOf(4, 7, 40)),
 })
 
-const encoding = oneOf(undefined, 'ascii', 'latin1', 'windows1252', 'utf16le', 'utf16be')
+/** UTF-8 with each byte's highest bit turned over, so that no character keeps its bytes. */
+const flipped = {
+  name: 'flipped',
+  encode: (text: string) => new TextEncoder().encode(text).map((byte) => byte ^ 0x80),
+  decode: (bytes: Uint8Array) => new TextDecoder().decode(bytes.map((byte) => byte ^ 0x80)),
+}
+
+const encoding = oneOf<unknown[]>(undefined, 'ascii', 'latin1', 'windows1252', 'utf16le', 'utf16be', flipped)
 
 export const strings = fc.oneof(
   fc.constant(call('string')),
@@ -99,6 +108,12 @@ export const strings = fc.oneof(
   ),
   defined([encoding, from(0, 40), oneOf('\0', ' ')], (encoding, length, pad) =>
     call('string', { encoding, length, pad }),
+  ),
+  defined([oneOf('\n', '\r\n', 'aba'), encoding, maybe(from(0, 9))], (terminator, encoding, maxLength) =>
+    call('stringUntil', terminator, { encoding, maxLength }),
+  ),
+  defined([from(0, 12), encoding, oneOf(undefined, 'fail')], (length, encoding, junk) =>
+    call('charArray', length, { encoding, junk }),
   ),
 )
 
@@ -151,5 +166,15 @@ export const leaves = fc.oneof(
   { arbitrary: strings, weight: 2 },
   defined([lengthOptions], (options) => call('bytes', options)),
   typedArrays,
+  fc.oneof(
+    defined([oneOf<unknown[]>([0], [0xff, 0xff], 'END'), maybe(from(0, 9))], (terminator, maxLength) =>
+      call('bytesUntil', terminator, { maxLength }),
+    ),
+    defined([from(0, 12), encoding], (length, encoding) =>
+      call('charArray', length, { encoding, junk: 'keep' }),
+    ),
+    defined([scalars, integers], (codec, tag) => call('withTag', call('nullable', codec), tag)),
+    defined([oneOf('u64', 'varint64').map(named)], (codec) => call('asNumber', codec)),
+  ),
   fc.constant(handWritten),
 )

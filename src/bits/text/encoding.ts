@@ -10,6 +10,9 @@ export interface TextConversion {
   /** Writes text that `measure` found to take `byteLength` bytes. */
   readonly encode: (text: string, bytes: Uint8Array, at: number, byteLength: number) => void
   readonly decode: (bytes: Uint8Array, at: number, byteLength: number) => string
+  /** For a user's encoding: text to the form that the functions above work on, and back. */
+  readonly pack?: (text: string) => string
+  readonly unpack?: (packed: string) => string
 }
 
 /** Builds a string in pieces, because a call takes only so many arguments. */

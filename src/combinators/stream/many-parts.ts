@@ -3,6 +3,7 @@ import { checkItems, countEmptyItem } from '../../bits/limits.js'
 import type { Backend, ReadStep } from '../../runtime/backend.js'
 import { engineOf } from '../../runtime/engines.js'
 import { readMask } from '../../runtime/interpreter/conditional.js'
+import { contentBits, seekTerminator } from '../../runtime/interpreter/delimited.js'
 import type { OpenListEngine } from '../../runtime/interpreter/list.js'
 import type { Fields } from '../../runtime/interpreter/struct.js'
 import { checkLength } from '../../schema/codes.js'
@@ -11,6 +12,7 @@ import {
   hasKey,
   isDependent,
   isOpen,
+  type DelimitedNode,
   type ListNode,
   type StructNode,
   type TextNode,
@@ -80,6 +82,16 @@ export function resumingText(node: TextNode, read: ReadStep): ResumingStep {
     while (reader.position - start < maxBits && reader.take(unitBits) !== 0)
       progress.resumeAt = reader.position
     reader.position = start
+    return read(reader)
+  }
+}
+
+/** @internal Looks for the terminator first, from where the last try stopped. */
+export function resumingDelimited(node: DelimitedNode, read: ReadStep): ResumingStep {
+  return (reader) => {
+    const progress = reader.current!
+    progress.resumeAt = seekTerminator(node, reader, progress.resumeAt ?? reader.position)
+    contentBits(node, reader, progress.resumeAt)
     return read(reader)
   }
 }

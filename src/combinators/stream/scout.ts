@@ -8,7 +8,7 @@ import { buildReader, interpreter } from '../../runtime/interpreter/index.js'
 import type { FrameNode } from '../../schema/frames.js'
 import { extentOf } from '../../schema/measure.js'
 import type { Node } from '../../schema/node.js'
-import { resumingList, resumingStruct, resumingText } from './many-parts.js'
+import { resumingDelimited, resumingList, resumingStruct, resumingText } from './many-parts.js'
 import type { ResumingReader } from './resuming-reader.js'
 
 /** @internal */
@@ -69,6 +69,7 @@ export class Scout implements Backend {
     if (node.kind === 'struct') return resumingStruct(node, this)
     if (node.kind === 'frame' && BLOCKS.includes(node.frame)) return this.blockReader(node)
     const read = buildReader(node, this)
+    if (node.kind === 'delimited') return resumingDelimited(node, read)
     return node.kind === 'text' && node.length.rule === 'terminated' ? resumingText(node, read) : read
   }
 

@@ -1,6 +1,7 @@
+import { tableDecoder, tableEncoder } from '../../schema/codes.js'
 import type { TableNode } from '../../schema/node.js'
 import type { LaneEmitters } from '../emitters.js'
-import { add, cond, constant, eq, item, method, mul, not, or, type Expression } from '../form.js'
+import { add, call, cond, constant, eq, item, method, mul, not, or, type Expression } from '../form.js'
 import { emitTag } from './integers.js'
 
 /** Up to this many comparisons beat a lookup. */
@@ -8,8 +9,10 @@ const MAX_COMPARED_VALUES = 8
 
 export const tableEmitters: LaneEmitters<TableNode> = {
   suitsLanes: true,
-  write(sink, { tag, values, codes }, value) {
+  write(sink, node, value) {
+    const { tag, values, codes } = node
     const { code } = sink
+    if (node.open) return sink.emit(tag, code.define('code', call(tableEncoder(node), value)))
     if (values.length > MAX_COMPARED_VALUES) {
       const found = code.define('code', lookUp(values, codes, value))
       code.failIf(eq(found, constant(undefined)))
@@ -20,9 +23,11 @@ export const tableEmitters: LaneEmitters<TableNode> = {
     code.failIf(eq(or(...matches), 0))
     emitTag(sink, tag, add(...matches.map((match, index) => mul(match, codes[index]!))))
   },
-  read(source, { tag, values, codes }) {
+  read(source, node) {
+    const { tag, values, codes } = node
     const { code } = source
     const found = source.emit(tag)
+    if (node.open) return code.define('entry', call(tableDecoder(node), found))
     if (values.length <= 2) {
       code.failIf(not(or(...codes.map((known) => eq(found, known)))))
       return code.define('entry', cond(eq(found, codes[0]!), constant(values[0]), constant(values.at(-1))))

@@ -103,7 +103,10 @@ export class Blends {
       case 'table':
       case 'bigint':
       case 'text':
+      case 'bigVarint':
       case 'bytes':
+      case 'delimited':
+      case 'charArray':
       case 'magic':
       case 'padding':
       case 'align':

@@ -1,6 +1,15 @@
+import { hex } from '../../bits/hex.js'
 import type { Endian } from '../../bits/options.js'
 import { bigintRange, fillsWidth } from '../../schema/codes.js'
-import type { BigintNode, ByteOrder, GridNode, IntNode, TableNode } from '../../schema/node.js'
+import type {
+  BigintNode,
+  ByteOrder,
+  CharArrayNode,
+  DelimitedNode,
+  GridNode,
+  IntNode,
+  TableNode,
+} from '../../schema/node.js'
 import type { Json } from './fingerprint.js'
 
 /** How a codec lays out its bits, as plain JSON. `type` tells which settings there are. */
@@ -36,14 +45,28 @@ export function describeGrid({ bits, steps, min, max, outside, multiples }: Grid
 }
 
 /** @internal `tag` is the description of the table's tag. */
-export function describeTable({ values, codes }: TableNode, tag: Layout): Layout {
+export function describeTable({ values, codes, open }: TableNode, tag: Layout): Layout {
   const bits = tag.type === 'uint' && tag.min === undefined ? tag.bits : undefined
   if (bits === 0) return { type: 'literal', value: toJson(values[0]) }
   if (bits === 1 && values[codes.indexOf(0)] === false && values[codes.indexOf(1)] === true)
     return { type: 'bool' }
   if (bits && values.length === 1 && values[0] === undefined) return { type: 'padding', bits, strict: true }
   const entries = values.map((value, index) => ({ code: codes[index]!, value: toJson(value) }))
-  return { type: 'enumeration', tag, values: entries.sort((a, b) => a.code - b.code) }
+  return { type: 'enumeration', tag, values: entries.sort((a, b) => a.code - b.code), ...(open && { open }) }
+}
+
+/** @internal */
+export function describeDelimited({ encoding, terminator, maxLength }: DelimitedNode): Layout {
+  return {
+    ...(encoding ? { type: 'stringUntil', encoding: encoding.name } : { type: 'bytesUntil' }),
+    terminator: hex(terminator),
+    ...(maxLength !== Infinity && { maxLength }),
+  }
+}
+
+/** @internal Keeping junk accepts the same bytes as skipping it, so it does not show. */
+export function describeCharArray({ encoding, byteLength, junk }: CharArrayNode): Layout {
+  return { type: 'charArray', encoding: encoding.name, byteLength, strict: junk === 'fail' }
 }
 
 /** @internal A value that JSON lacks becomes an object that names its type, such as `{ bigint: '1' }`. */

@@ -27,6 +27,8 @@ import { branchAt, existsAt, versionTaken } from '../../schema/versions.js'
 import type { Json } from './fingerprint.js'
 import {
   describeBigint,
+  describeCharArray,
+  describeDelimited,
   describeGrid,
   describeInt,
   describeTable,
@@ -103,6 +105,8 @@ function describeKind(node: Exclude<Node, LazyNode>, context: Context): Layout {
       return { type: node.signed ? 'varint' : 'varuint' }
     case 'bigint':
       return describeBigint(node, endian)
+    case 'bigVarint':
+      return { type: node.signed ? 'varint64' : 'varuint64' }
     case 'float':
     case 'half':
       return { type: 'float', bits: node.bits, ...endianOf(node.order, endian) }
@@ -119,6 +123,10 @@ function describeKind(node: Exclude<Node, LazyNode>, context: Context): Layout {
     }
     case 'bytes':
       return inOrder({ type: 'bytes', ...describeRun(node, context) }, context)
+    case 'delimited':
+      return describeDelimited(node)
+    case 'charArray':
+      return describeCharArray(node)
     case 'typedArray':
       return { type: 'typedArray', ...describeRun(node, context), item: describePart(node.item, context) }
     case 'magic':
@@ -268,8 +276,10 @@ function describeLength(length: ListNode['length'], context: Context): Json {
 
 function describeUnion({ tag, cases, by, fallback }: UnionNode, context: Context): Layout {
   if (by.rule === 'absence') {
+    const isOneBit = tag.kind === 'int' && tag.bits === 1 && tag.min === 0
     return {
       type: by.absent === null ? 'nullable' : 'optional',
+      ...(!isOneBit && { tag: describePart(tag, context) }),
       layout: describePart(cases[1]!.node, context),
     }
   }

@@ -64,7 +64,11 @@ function eachWord(
   }
 }
 
-function checkRange(value: bigint, { min, max }: NonNullable<BigintNode['range']>, bits: number): bigint {
+export function checkRange(
+  value: bigint,
+  { min, max }: NonNullable<BigintNode['range']>,
+  bits: number,
+): bigint {
   if (value >= min && value <= max) return value
   // Printing a very long number in decimal takes far longer than reading it.
   const problem = bits > 1024 ? 'the value is outside its range' : `${value} is outside ${min} to ${max}`

@@ -3,7 +3,8 @@ import { windows1252 } from '../../bits/text/single-byte.js'
 import { utf8 } from '../../bits/text/utf8.js'
 import type { TextEncoding } from '../../codecs/string.js'
 import { arrayClassOf } from '../../schema/elements.js'
-import type { BytesNode, TextNode, TypedArrayNode } from '../../schema/node.js'
+import type { BytesNode, CharArrayNode, DelimitedNode, TextNode, TypedArrayNode } from '../../schema/node.js'
+import { accepted, fitting, orRefusal, receivedIn } from './accepted.js'
 import { favouring } from './favouring.js'
 import { prefixLengths, runsOf, type Lengths } from './lengths.js'
 import type { Scope, Values } from './scope.js'
@@ -24,13 +25,52 @@ export function typedArrays(node: TypedArrayNode, scope: Scope): Values {
   return runsOf(scope.valuesOf(node.item), lengthsOf(node, scope), scope).map((items) => new Elements(items))
 }
 
-export function strings(node: TextNode, scope: Scope): fc.Arbitrary<string> {
-  const encoding = node.encoding.name as TextEncoding
-  const lengths = lengthsOf(node, scope)
-  const measure = encoding === 'utf8' ? utf8.measure : (text: string): number => text.length
+export function strings(node: TextNode, scope: Scope): Values {
+  const candidates = (each: Scope): Values => texts(node, lengthsOf(node, each), each)
+  return node.encoding.pack ? fitting(node, scope, candidates) : candidates(scope)
+}
+
+export function delimitedValues(node: DelimitedNode, scope: Scope): Values {
+  const { encoding, maxLength } = node
+  const lengths = { min: 0, max: maxLength }
+  return fitting(node, scope, (each) =>
+    encoding
+      ? texts({ encoding }, lengths, each)
+      : runsOf(byteValues(), lengths, each).map((bytes) => Uint8Array.from(bytes)),
+  )
+}
+
+export function charArrayValues(node: CharArrayNode, scope: Scope): Values {
+  const { encoding, byteLength } = node
+  const candidates = (each: Scope): Values =>
+    texts(
+      { encoding, length: { rule: 'terminated' } },
+      { min: 0, max: byteLength / encoding.unitBytes },
+      each,
+    )
+  if (node.junk !== 'keep') return fitting(node, scope, candidates)
+  const withJunk = (each: Scope): Values =>
+    fc
+      .tuple(candidates(each), runsOf(byteValues(), { min: 0, max: byteLength }, each))
+      .map(([text, junk]) => ({ text, junk: Uint8Array.from(junk) }))
+  // As it arrives, since the text is written over the junk.
+  return accepted(scope, withJunk, (value) => receivedIn(scope, node, value))
+}
+
+type TextRules = Pick<TextNode, 'encoding'> & Partial<Pick<TextNode, 'length' | 'pad'>>
+
+/** In a user's encoding, some of these do not fit. */
+function texts(node: TextRules, lengths: Lengths, scope: Scope): fc.Arbitrary<string> {
+  const { name, pack } = node.encoding
+  const encoding = name as TextEncoding
+  const measure = (char: string): number => {
+    if (!pack) return encoding === 'utf8' ? utf8.measure(char) : char.length
+    const packed = orRefusal(() => pack(char))
+    return typeof packed === 'string' ? packed.length : Infinity
+  }
   const printable = fc.integer({ min: 0, max: 94 }).map((at) => String.fromCharCode(32 + ((at + 65) % 95)))
   const any = characters(encoding).map((char) =>
-    char === '\0' && node.length.rule === 'terminated' ? '\x01' : char,
+    char === '\0' && node.length?.rule === 'terminated' ? '\x01' : char,
   )
   // A run of n characters stands for a text of n units, so wide ones crowd out those after them.
   const toText = (chars: string[]): string => {

@@ -3,7 +3,7 @@ import { toIssue } from '../../bits/fault.js'
 import { bigintRange, checkObject } from '../../schema/codes.js'
 import { nodeIn } from '../../schema/contexts.js'
 import type { FrameNode } from '../../schema/frames.js'
-import type { ContextualNode, MapNode, Node, UnionNode } from '../../schema/node.js'
+import type { ContextualNode, MapNode, Node, TableNode, UnionNode } from '../../schema/node.js'
 import { branchAt } from '../../schema/versions.js'
 import { accepted, checkWrites, fitting, noValues } from './accepted.js'
 import { crossingsOf } from './least.js'
@@ -12,7 +12,7 @@ import { bigints, floats, gridNumbers, integers, unitVectors } from './numbers.j
 import { customValues, readValues } from './opaque.js'
 import type { Scope, Values } from './scope.js'
 import { structValues } from './structs.js'
-import { byteArrays, strings, typedArrays } from './text.js'
+import { byteArrays, charArrayValues, delimitedValues, strings, typedArrays } from './text.js'
 
 export function valuesOf(node: Node, scope: Scope): Values {
   const given = scope.overrides.get(node)
@@ -21,7 +21,8 @@ export function valuesOf(node: Node, scope: Scope): Values {
     case 'int':
     case 'varint':
       return integers(node, scope.place.size)
-    case 'bigint': {
+    case 'bigint':
+    case 'bigVarint': {
       const { min, max } = bigintRange(node)
       return bigints(min, max, scope.place.size)
     }
@@ -31,13 +32,17 @@ export function valuesOf(node: Node, scope: Scope): Values {
     case 'grid':
       return gridNumbers(node)
     case 'table':
-      return fc.constantFrom(...node.values)
+      return tableValues(node, scope)
     case 'packed':
       return unitVectors(node.packing.shape === 'rotation' ? 'xyzw' : 'xyz')
     case 'text':
       return strings(node, scope)
     case 'bytes':
       return byteArrays(node, scope)
+    case 'delimited':
+      return delimitedValues(node, scope)
+    case 'charArray':
+      return charArrayValues(node, scope)
     case 'typedArray':
       return typedArrays(node, scope)
     case 'magic':
@@ -67,6 +72,15 @@ export function valuesOf(node: Node, scope: Scope): Values {
       if (crossingsOf(node) === Infinity) throw noValues(scope, 'its recursion never ends')
       return scope.deeper().valuesOf(node.target())
   }
+}
+
+function tableValues({ values, codes, tag, open }: TableNode, scope: Scope): Values {
+  const named = fc.constantFrom(...values)
+  if (!open) return named
+  return fc.oneof(
+    named,
+    scope.valuesOf(tag).map((code) => values[codes.indexOf(code as number)] ?? code),
+  )
 }
 
 function chosenIn(node: ContextualNode, scope: Scope): Node {

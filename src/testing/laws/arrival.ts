@@ -43,7 +43,10 @@ export function checkArrival(node: Node, sent: unknown, got: unknown, trip: Trip
       return sent === got ? undefined : differ(sent, got)
     case 'bigint':
     case 'text':
+    case 'bigVarint':
     case 'bytes':
+    case 'delimited':
+    case 'charArray':
     case 'typedArray':
     case 'magic':
     case 'padding':
