@@ -1,6 +1,6 @@
 import { demand, fail } from '../bits/fault.js'
 import { markRest } from '../bits/limits.js'
-import { lengthOf, maxLengthOf, type LengthOptions } from '../codecs/sizing.js'
+import { lengthOf, maxLengthOf, type LengthOptions, type WideLengthOptions } from '../codecs/sizing.js'
 import type { Codec } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { openListEngine } from '../runtime/interpreter/list.js'
@@ -19,7 +19,7 @@ export function array<T>(item: Codec<T>, options: LengthOptions = {}): Codec<T[]
 }
 
 /** @internal */
-export function listNode(item: Node, options: LengthOptions, caller: string): ListNode {
+export function listNode(item: Node, options: WideLengthOptions, caller: string): ListNode {
   const maxLength = maxLengthOf(options, caller)
   const { minBits, maxBits, greedy } = extentOf(item)
   demand(!greedy, caller, 'an item cannot take the rest of the input: wrap it in lengthPrefixed')

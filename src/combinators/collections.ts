@@ -1,6 +1,6 @@
 import { tagOf, wrongType } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
-import type { LengthOptions } from '../codecs/sizing.js'
+import type { LengthOptions, WideLengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
 import type { AnyCodec, Codec } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
@@ -24,13 +24,20 @@ interface Entry {
   readonly value: unknown
 }
 
+/** A `Map` whose size may be stored as a bigint. */
+export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options: WideLengthOptions): Codec<Map<K, V>>
 /**
  * A `Map`: its size, then each key and value in order. A repeated key is `duplicate_key`; to keep one from
  * a file, read `array(tuple([key, value]))`.
  *
  * @example const scores = mapOf(u16, varuint)
  */
-export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options: LengthOptions = {}): Codec<Map<K, V>> {
+export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options?: LengthOptions): Codec<Map<K, V>>
+export function mapOf<K, V>(
+  key: Codec<K>,
+  value: Codec<V>,
+  options: WideLengthOptions = {},
+): Codec<Map<K, V>> {
   return makeCodec(
     entryCollection(entryList(key, value, options, 'mapOf'), {
       conversion: 'map',
@@ -79,7 +86,7 @@ function withOneZero(key: Node): Node {
   return mapNode('general', key, { encode, decode: unchanged })
 }
 
-function entryList(key: AnyCodec, value: AnyCodec, options: LengthOptions, caller: string): ListNode {
+function entryList(key: AnyCodec, value: AnyCodec, options: WideLengthOptions, caller: string): ListNode {
   const keyNode = withOneZero(nodeOf(key, caller, 'the key'))
   const fields: PlainField[] = [
     { key: 'key', node: keyNode, presence: 'required' },

@@ -21,6 +21,11 @@ export interface DetachedLength extends Codec<number> {
   readonly slot: FillerCodec
 }
 
+/** Detached lengths, some of which are stored as bigints. */
+export function withLengths<Name extends string, C extends AnyCodec>(
+  lengths: { readonly [N in Name]: Codec<number> | Codec<bigint> },
+  build: (lengths: { readonly [N in Name]: DetachedLength }) => C,
+): Wrapped<C>
 /**
  * A layout whose lengths sit apart from their content. They are no part of the value: encoding computes them,
  * by going over the value twice. Each counts whatever its content counts: items in `array`, bytes in `bytes`,
@@ -34,13 +39,19 @@ export interface DetachedLength extends Codec<number> {
 export function withLengths<Name extends string, C extends AnyCodec>(
   lengths: { readonly [N in Name]: Codec<number> },
   build: (lengths: { readonly [N in Name]: DetachedLength }) => C,
+): Wrapped<C>
+export function withLengths<Name extends string, C extends AnyCodec>(
+  lengths: { readonly [N in Name]: Codec<number> | Codec<bigint> },
+  build: (lengths: { readonly [N in Name]: DetachedLength }) => C,
 ): Wrapped<C> {
   noOptions('withLengths', arguments[2])
   demand(typeof build === 'function', 'withLengths', 'give a function from the lengths to a codec')
-  const named = entriesOf<Codec<number>>(lengths, 'withLengths').map(([name, codec]): NamedLength => ({
-    name,
-    stored: countOf(codec, 'withLengths', name),
-  }))
+  const named = entriesOf<Codec<number> | Codec<bigint>>(lengths, 'withLengths').map(
+    ([name, codec]): NamedLength => ({
+      name,
+      stored: countOf(codec, 'withLengths', name),
+    }),
+  )
   const detached = named.map((length) => {
     const slot = fillerCodec(runBy(LENGTH_SLOT, { kind: 'lengthSlot', length }))
     return [length.name, makeCodec(runBy(DETACHED_LENGTH, { kind: 'detachedLength', length }), { slot })]
