@@ -37,6 +37,7 @@ export function withLengths<Name extends string, C extends AnyCodec>(
  * ) // { flags: number, rows: Row[] }
  */
 export function withLengths<Name extends string, C extends AnyCodec>(
+  // eslint-disable-next-line @typescript-eslint/unified-signatures -- The narrower one is the published signature.
   lengths: { readonly [N in Name]: Codec<number> },
   build: (lengths: { readonly [N in Name]: DetachedLength }) => C,
 ): Wrapped<C>

@@ -4,6 +4,7 @@ import { formatTrace, trace } from 'bitloom/inspect'
 import { delta, describeLayout, fingerprint, interpolator } from 'bitloom/replication'
 import { checkLaws } from 'bitloom/testing'
 import { expect, expectTypeOf, test } from 'vitest'
+import { valueOf } from '../support/bytes.js'
 
 const kana = {
   name: 'kana',
@@ -78,8 +79,8 @@ test('a delta carries a change of each, and nothing for a copy', () => {
     line: '',
     kept: { text: 'a' },
   }
-  expect(changes.decodeOrThrow(value, changes.encode(value, next))).toEqual(next)
-  expect(changes.encode(value, All.decodeOrThrow(All.encode(value)))).toEqual(changes.encode(value, value))
+  expect(valueOf(changes.patch(value, changes.diff(value, next)))).toEqual(next)
+  expect(changes.diff(value, All.decodeOrThrow(All.encode(value)))).toEqual(changes.diff(value, value))
 })
 
 test('typed arrays blend by element, and codes do not blend', () => {
