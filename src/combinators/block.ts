@@ -45,7 +45,9 @@ export interface LengthPrefixedOptions extends BlockOptions {
  */
 export function lengthPrefixed<C extends AnyCodec>(
   codec: C,
-  options: LengthPrefixedOptions = {},
+  options: Omit<LengthPrefixedOptions, 'length'> & {
+    readonly length?: Codec<number> | Codec<bigint> | undefined
+  } = {},
 ): Wrapped<C> {
   const { length = varuint, unit = 'bytes' } = knownOptions(options, 'lengthPrefixed', [
     'length',

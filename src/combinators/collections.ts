@@ -1,6 +1,6 @@
 import { tagOf, wrongType } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
-import type { LengthOptions } from '../codecs/sizing.js'
+import type { LengthOptions, WideLengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
@@ -31,13 +31,13 @@ interface Entry {
  * @example const scores = mapOf(u16, varuint)
  */
 export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options?: LengthOptions): Codec<Map<K, V>>
-/** The same for codecs whose types are unions or unknown. */
+/** The same for codecs whose types are unions or unknown, or a size that is stored as a bigint. */
 export function mapOf<K extends AnyCodec, V extends AnyCodec>(
   key: K,
   value: V,
-  options?: LengthOptions,
+  options?: WideLengthOptions,
 ): Codec<Map<Infer<K>, Infer<V>>>
-export function mapOf(key: AnyCodec, value: AnyCodec, options: LengthOptions = {}): AnyCodec {
+export function mapOf(key: AnyCodec, value: AnyCodec, options: WideLengthOptions = {}): AnyCodec {
   return makeCodec(
     entryCollection(entryList(key, value, options, 'mapOf'), {
       conversion: 'map',
@@ -55,7 +55,7 @@ export function mapOf(key: AnyCodec, value: AnyCodec, options: LengthOptions = {
  */
 export function recordOf<V = never, C extends AnyCodec = never>(
   value: Codec<V> | C,
-  options: RecordOptions = {},
+  options: Omit<RecordOptions, 'length'> & WideLengthOptions = {},
 ): Codec<Record<string, V | Infer<C>>> {
   const { key = string(), ...lengths } = knownOptions(options, 'recordOf', ['key', 'length', 'maxLength'])
   return makeCodec(
@@ -74,7 +74,7 @@ export function recordOf<V = never, C extends AnyCodec = never>(
  */
 export function setOf<T = never, C extends AnyCodec = never>(
   item: Codec<T> | C,
-  options: LengthOptions = {},
+  options: WideLengthOptions = {},
 ): Codec<Set<T | Infer<C>>> {
   const node = withOneZero(nodeOf(item, 'setOf', 'the item'))
   const list: ListNode = { ...listNode(node, options, 'setOf'), key: { node, of: (value) => value } }
@@ -92,7 +92,7 @@ function withOneZero(key: Node): Node {
   return mapNode('normalized', key, { encode, decode: unchanged })
 }
 
-function entryList(key: AnyCodec, value: AnyCodec, options: LengthOptions, caller: string): ListNode {
+function entryList(key: AnyCodec, value: AnyCodec, options: WideLengthOptions, caller: string): ListNode {
   const keyNode = withOneZero(nodeOf(key, caller, 'the key'))
   const fields: PlainField[] = [
     { key: 'key', node: keyNode, presence: 'required' },

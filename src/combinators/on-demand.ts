@@ -28,7 +28,7 @@ export interface OnDemand<T> {
 /** Settings for {@link onDemand}. */
 export interface OnDemandOptions {
   /** How the block's size in bytes is known, as for `bytes`. Default: a `varuint` in front. */
-  readonly length?: Length | undefined
+  readonly length?: Length | Codec<bigint> | undefined
 }
 
 /**

@@ -128,10 +128,10 @@ it.each<[string, (length: never) => unknown]>([
   ['recordOf', (length) => b.recordOf(u8, { length })],
   ['lengthPrefixed', (length) => b.lengthPrefixed(u8, { length })],
   ['withLengths', (length) => b.withLengths({ length }, () => u8)],
-])('%s refuses a length of bigints as it is defined', (name, define) => {
-  for (const length of [b.u64, b.bigEndian(b.u64)])
+])('%s refuses a length of text as it is defined', (name, define) => {
+  for (const length of [b.string(), b.bigEndian(b.string())])
     expect(() => define(length as never)).toThrow(
-      new TypeError(`${name}: length must be a codec of integers, as numbers`),
+      new TypeError(`${name}: length must be a codec of integers`),
     )
   expect(define(b.u64.pipe(b.imap(Number, BigInt)) as never)).toBeDefined()
 })

@@ -2,6 +2,7 @@
 // overloads. So these were widened in place. Their released signatures stay pinned, and are checked against today's.
 
 const released = [
+  `export function lengthPrefixed<C extends AnyCodec>(codec: C, options?: LengthPrefixedOptions): Wrapped<C>;`,
   `export function array<T>(item: Codec<T>, options?: LengthOptions): Codec<T[]>;`,
   `export function nullable<T>(codec: Codec<T>): Codec<T | null>;`,
   `export function optional<T>(codec: Codec<T>): OptionalCodec<T>;`,
@@ -47,7 +48,7 @@ export function widenedProgram() {
     import type { NonEmptyArray } from 'fp-ts/lib/NonEmptyArray.js'
     import type { Option } from 'fp-ts/lib/Option.js'
     import * as core from 'bitloom'
-    import type { Codec, LengthOptions, OptionalCodec, RecordOptions } from 'bitloom'
+    import type { AnyCodec, Codec, LengthOptions, LengthPrefixedOptions, OptionalCodec, RecordOptions, Wrapped } from 'bitloom'
     import * as fp from 'bitloom/fp-ts'
     const today = { ...core, ...fp }
     ${checks.join('\n')}`

@@ -1,6 +1,6 @@
-import type { BitReader, BitWriter } from 'bitloom'
+import { textEncoding, type BitReader, type BitWriter } from 'bitloom'
 import fc from 'fast-check'
-import { call, defined, named, piped } from './terms.js'
+import { call, defined, named, piped, Term } from './terms.js'
 
 export const from = (min: number, max: number) => fc.integer({ min, max })
 export const oneOf = fc.constantFrom
@@ -22,7 +22,7 @@ export const integers = fc.oneof(
 )
 
 const bigints = fc.oneof(
-  oneOf('u64', 'i64').map(named),
+  oneOf('u64', 'i64', 'varuint64', 'varint64').map(named),
   defined([oneOf('bigUint', 'bigInt'), from(1, 130)], call),
   defined([oneOf('bigUint', 'bigInt'), from(1, 12), endian], (name, bytes, endian) =>
     call(name, bytes * 8, { endian }),
@@ -62,12 +62,14 @@ const tables = fc.oneof(
   defined([maybe(integers)], (tag) =>
     call('enumeration', [-1, 'b', 2.5], { tag, codes: { '-1': 5, b: 0, 2.5: 2 } }),
   ),
+  defined([names, integers], (values, tag) => call('enumeration', values, { tag, open: true })),
+  defined([integers], (tag) => call('withTag', named('bool'), tag)),
   defined([names], (values) => call('flags', values)),
   defined([from(0, 70)], (length) => call('bitSet', length)),
 )
 
 export const prefixes = fc.oneof(
-  oneOf('varuint', 'u8', 'u16', 'u32', 'i16', 'varint').map(named),
+  oneOf('varuint', 'u8', 'u16', 'u32', 'i16', 'varint', 'u64', 'varint64').map(named),
   fc.constantFrom(
     call('bits', 3),
     call('bits', 13),
@@ -89,7 +91,22 @@ export const lengthOptions = fc.record({
   maxLength: maybe(oneOf(4, 7, 40)),
 })
 
-const encoding = oneOf(undefined, 'ascii', 'latin1', 'windows1252', 'utf16le', 'utf16be')
+/** UTF-8 with each byte's highest bit turned over, so that no character keeps its bytes. */
+const flipped = textEncoding({
+  name: 'flipped',
+  encode: (text: string) => new TextEncoder().encode(text).map((byte) => byte ^ 0x80),
+  decode: (bytes: Uint8Array) => new TextDecoder().decode(bytes.map((byte) => byte ^ 0x80)),
+})
+
+const encoding = oneOf<unknown[]>(
+  undefined,
+  'ascii',
+  'latin1',
+  'windows1252',
+  'utf16le',
+  'utf16be',
+  new Term('flipped', flipped),
+)
 
 export const strings = fc.oneof(
   fc.constant(call('string')),
@@ -100,6 +117,17 @@ export const strings = fc.oneof(
   defined([encoding, from(0, 40), oneOf('\0', ' ')], (encoding, length, pad) =>
     call('string', { encoding, length, pad }),
   ),
+  defined([oneOf('\n', '\r\n', 'aba'), encoding, maybe(from(0, 9))], (terminator, encoding, maxLength) =>
+    call('stringUntil', terminator, { encoding, maxLength }),
+  ),
+  defined([from(0, 12), encoding, oneOf(undefined, 'fail')], (length, encoding, junk) =>
+    call('charArray', length, { encoding, junk }),
+  ),
+)
+
+const typedArrays = defined(
+  [oneOf('u8', 'i8', 'u16', 'i16', 'u32', 'i32', 'u64', 'i64', 'f32', 'f64'), lengthOptions, endian],
+  (element, options, endian) => call('typedArray', element, { ...options, endian }),
 )
 
 export const fillers = fc.oneof(
@@ -145,5 +173,16 @@ export const leaves = fc.oneof(
   { arbitrary: scalars, weight: 8 },
   { arbitrary: strings, weight: 2 },
   defined([lengthOptions], (options) => call('bytes', options)),
+  typedArrays,
+  fc.oneof(
+    defined([oneOf<unknown[]>([0], [0xff, 0xff], 'END'), maybe(from(0, 9))], (terminator, maxLength) =>
+      call('bytesUntil', terminator, { maxLength }),
+    ),
+    defined([from(0, 12), encoding], (length, encoding) =>
+      call('charArray', length, { encoding, junk: 'keep' }),
+    ),
+    defined([scalars, integers], (codec, tag) => call('withTag', call('nullable', codec), tag)),
+    defined([oneOf('u64', 'varint64').map(named)], (codec) => call('asNumber', codec)),
+  ),
   fc.constant(handWritten),
 )

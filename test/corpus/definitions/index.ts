@@ -6,7 +6,9 @@ import { deltaConversions } from './delta-conversions.js'
 import { deltaFrames } from './delta-frames.js'
 import { deltas } from './deltas.js'
 import { engines } from './engines.js'
+import { fileLeaves } from './file-leaves.js'
 import { fileStructures } from './file-structures.js'
+import { gvasSaves } from './gvas.js'
 import { layoutSettings } from './layout-settings.js'
 import { layouts } from './layouts.js'
 import { referenceGaps } from './reference-gaps.js'
@@ -25,6 +27,8 @@ const groups = {
   'layout settings': layoutSettings,
   'reference gaps': referenceGaps,
   'file structures': fileStructures,
+  'file leaves': fileLeaves,
+  gvas: gvasSaves,
 }
 
 export const definitions: Definitions = Object.fromEntries(
