@@ -21,6 +21,9 @@ export interface TraceField {
   readonly type: string
   /** In a union, the name of the case that was read. */
   readonly case?: string
+  /** For a field of `switchOn` or `when`, the name of the case that was chosen, or `otherwise`. */
+  readonly switchCase?: string
+  /** In the payload, or in the `bytes` of the nearest field that has them, be it this one or one around it. */
   readonly bitOffset: number
   readonly bitLength: number
   /** Its first 64 bits as `0` and `1`, in wire order: each byte from its lowest bit, unless `msbFirst`. */
@@ -32,8 +35,28 @@ export interface TraceField {
   readonly foldedItems?: number
   /** Set on the field where reading stopped, and on those around it. */
   readonly stopped?: true
+  /** Set on a pointer's target, and on what `readAt` read. It lies outside its parent's bits. */
+  readonly elsewhere?: true
+  /** Set on the content of a transform: the bytes that the transform gave. */
+  readonly bytes?: Uint8Array
+  /** @internal It is an address space, so its bits include the targets of the pointers inside it. */
+  readonly isSpace?: true
   /** @internal Where the `msbFirst` group around it starts. */
   readonly mirroredFrom?: number
+}
+
+/** @internal Labels that a size report shares with a trace. */
+export const TARGET = '(target)'
+/** @internal */
+export const CONTENT = '(content)'
+/** @internal */
+export const UNREFERENCED = '(unreferenced)'
+/** @internal The name of a switch's case that takes all others. */
+export const OTHERWISE = 'otherwise'
+
+/** @internal */
+export function endOf({ bitOffset, bitLength }: TraceField): number {
+  return bitOffset + bitLength
 }
 
 /** Settings for {@link trace}, beside those of `decode`. */

@@ -1,12 +1,14 @@
 import type { Path } from '../bits/issue.js'
 import type { ReadCursor } from '../bits/reader.js'
-import { attempt } from '../runtime/attempt.js'
 import { ITEM, TAG, type Backend, type ReadStep, type Slot } from '../runtime/backend.js'
 import { engines } from '../runtime/engines.js'
 import { buildReader, interpreter } from '../runtime/interpreter/index.js'
-import type { Node } from '../schema/node.js'
-import type { TraceField } from './model.js'
+import { bytesAt } from '../runtime/look-back.js'
+import type { FrameNode } from '../schema/frames.js'
+import { isDependent, type Field, type KnownCase, type Node } from '../schema/node.js'
+import { CONTENT, endOf, OTHERWISE, TARGET, UNREFERENCED, type TraceField } from './model.js'
 import { rawBits } from './raw-bits.js'
+import { noteTarget, readQuietly, unreferencedSpans } from './targets.js'
 import { typeName } from './type-name.js'
 
 type Draft = { -readonly [K in keyof TraceField]: K extends 'children' ? Draft[] : TraceField[K] }
@@ -17,11 +19,17 @@ interface Visit {
   readonly field: Draft
   readonly depth: number
   readonly start: number
+  /** Where the block around it starts. */
+  readonly origin: number
   /** The items or the parts met so far. */
   count: number
+  /** The case that a switch has just chosen for the next field. */
+  switchCase?: string | undefined
 }
 
 const HIDING_PARTS: readonly Node['kind'][] = ['table', 'text', 'bytes', 'lengthSlot', 'detachedLength']
+
+const SHARING_FIELD: readonly Node['kind'][] = ['map', 'select', 'lazy', 'contextual']
 
 const MAX_RAW_BITS = 64
 
@@ -32,10 +40,11 @@ const MAX_DEPTH = 48
 export class Recorder implements Backend {
   readonly engines = engines
   readonly writerOf = interpreter.writerOf
-  private readonly bytes: Uint8Array
+  /** The payload, or the content of the transform that is being read. */
+  private bytes: Uint8Array
   private readonly steps = new WeakMap<Node, ReadStep>()
   private readonly top: Draft = draft('', [], '', 0)
-  private visit: Visit = { node: undefined, field: this.top, depth: 0, start: 0, count: 0 }
+  private visit: Visit = { node: undefined, field: this.top, depth: 0, start: 0, origin: 0, count: 0 }
   /** Inside `msbFirst`, where the group starts. Its fields are read from a reordered copy of its bits. */
   private mirroredFrom: number | undefined
 
@@ -53,9 +62,15 @@ export class Recorder implements Backend {
 
   readerOf(node: Node, slot?: Slot): ReadStep {
     return (reader) => {
-      if (reader !== this.reader && this.isMirrored(node)) return this.readMirrored(node, reader)
-      // Any other reader is a side trip over other bytes, which has no place in the payload.
-      if (reader !== this.reader || this.isHidden(slot)) return readQuietly(node, reader)
+      if (reader !== this.reader) {
+        if (this.isChildOf('msbFirst', node)) return this.readMirrored(node, reader)
+        if (this.isChildOf('transformed', node)) return this.readTransformed(node, reader)
+        // Any other reader is a side trip over other bytes, which has no place in the payload.
+        return readQuietly(node, reader)
+      }
+      if (this.isHidden(slot)) return readQuietly(node, reader)
+      if (this.isElsewhere(slot)) return this.readTarget(node)
+      if (this.isChildOf('addressSpace', node)) return this.readSpace(node)
       if (this.isSameField(node, slot)) return this.readInto(this.visit.field, node, slot)
       return slot === ITEM ? this.readItem(node) : this.readField(node, ...this.placeOf(slot))
     }
@@ -65,21 +80,79 @@ export class Recorder implements Backend {
     return this.reader.position + (this.mirroredFrom ?? 0)
   }
 
-  private isMirrored(node: Node): boolean {
+  private isChildOf(frame: FrameNode['frame'], node: Node): boolean {
     const parent = this.visit.node
-    return parent?.kind === 'frame' && parent.frame === 'msbFirst' && node === parent.child
+    return parent?.kind === 'frame' && parent.frame === frame && node === parent.child
   }
 
   private readMirrored(node: Node, copy: ReadCursor): unknown {
-    const { reader, visit } = this
-    this.reader = copy
-    this.mirroredFrom = visit.start
+    const { field, start } = this.visit
+    return this.readFrom(copy, this.bytes, start, () => this.readInto(field, node, undefined))
+  }
+
+  private readTransformed(node: Node, inner: ReadCursor): unknown {
+    // The transform may use its memory again.
+    const bytes = new Uint8Array(inner.bytes)
+    const { path } = this.visit.field
+    return this.readFrom(inner, bytes, undefined, () => this.readField(node, CONTENT, path, { bytes }))
+  }
+
+  private readFrom(
+    reader: ReadCursor,
+    bytes: Uint8Array,
+    mirroredFrom: number | undefined,
+    read: () => unknown,
+  ): unknown {
+    const outer = { reader: this.reader, bytes: this.bytes, mirroredFrom: this.mirroredFrom }
+    Object.assign(this, { reader, bytes, mirroredFrom })
     try {
-      return this.readInto(visit.field, node, undefined)
+      return read()
     } finally {
-      this.reader = reader
-      this.mirroredFrom = undefined
+      Object.assign(this, outer)
     }
+  }
+
+  /** Whether this is a pointer's target. In a custom codec, `readAt` shows by starting a block of its own. */
+  private isElsewhere(slot: Slot | undefined): boolean {
+    const { node, origin, start } = this.visit
+    if (node?.kind === 'custom') return this.reader.origin !== origin || this.position < start
+    return node?.kind === 'frame' && node.frame === 'pointer' && slot === undefined
+  }
+
+  private readTarget(node: Node): unknown {
+    const { node: parent, field } = this.visit
+    const value = this.readField(node, TARGET, field.path, { elsewhere: true })
+    const isBlock = parent?.kind === 'frame' && parent.frame === 'pointer' && parent.size !== undefined
+    const target = field.children.at(-1)!
+    this.close(target, target.bitOffset + noteTarget(this.reader, isBlock))
+    return value
+  }
+
+  private readSpace(root: Node): unknown {
+    const { field } = this.visit
+    field.isSpace = true
+    const value = this.readInto(field, root, undefined)
+    const spans = unreferencedSpans(this.reader)
+    // There may be padding after each of a million targets, so the largest runs are the ones to show.
+    const shown = spans
+      .sort((a, b) => b.end - b.start - (a.end - a.start))
+      .slice(0, Math.min(this.foldAfter, Math.max(this.fieldsLeft, 1)))
+      .sort((a, b) => a.start - b.start)
+    for (const { start, end } of shown) {
+      const run = draft(UNREFERENCED, field.path, 'bytes', start + (this.mirroredFrom ?? 0))
+      run.value = bytesAt(this.reader, start, (end - start) / 8)
+      this.close(run, run.bitOffset + end - start)
+      field.children.push(run)
+    }
+    this.fieldsLeft -= shown.length
+    if (shown.length < spans.length) {
+      const end = this.position + this.reader.remainingBits
+      field.children.push({
+        ...draft(UNREFERENCED, field.path, '', end),
+        foldedItems: spans.length - shown.length,
+      })
+    }
+    return value
   }
 
   /** Bits that read better as their owner's: an enumeration's code, a presence bit, a string's length. */
@@ -93,7 +166,7 @@ export class Recorder implements Backend {
     const parent = this.visit.node
     if (parent?.kind === 'union') return slot !== TAG
     if (parent?.kind === 'frame') return node === parent.child && slot === undefined
-    return parent?.kind === 'map' || parent?.kind === 'select' || parent?.kind === 'lazy'
+    return parent !== undefined && SHARING_FIELD.includes(parent.kind)
   }
 
   private placeOf(slot: Slot | undefined): [label: string, path: Path] {
@@ -127,28 +200,38 @@ export class Recorder implements Backend {
     }
     const folded = list.children.at(-1)!
     folded.foldedItems!++
-    if (folded.raw.length < MAX_RAW_BITS) this.close(folded)
+    if (folded.raw.length < MAX_RAW_BITS) this.close(folded, this.position)
     else folded.bitLength = this.position - folded.bitOffset
   }
 
-  private readField(node: Node, label: string, path: Path): unknown {
-    const siblings = this.visit.field.children
-    // What was only peeked at gives way to what is read in its place.
-    while (siblings.length > 0 && endOf(siblings.at(-1)!) > this.position) siblings.pop()
-    const field = draft(label, path, typeName(node), this.position)
-    siblings.push(field)
+  private readField(node: Node, label: string, path: Path, marks?: Partial<Draft>): unknown {
+    const { field: parent, switchCase } = this.visit
+    const field = { ...draft(label, path, this.typeOf(node), this.position), ...marks }
+    if (switchCase !== undefined) field.switchCase = switchCase
+    this.visit.switchCase = undefined
+    if (isInLine(field)) dropPeeked(parent, this.position)
+    parent.children.push(field)
     this.fieldsLeft--
     try {
       field.value = this.readContent(field, node)
-      field.children = field.children.filter((child) => !child.stopped)
-      nameTag(this.visit.field, field)
-      return field.value
     } catch (thrown) {
+      const last = field.children.findLast(isInLine)
       field.stopped = true
+      this.close(field, Math.max(this.position, last ? endOf(last) : field.bitOffset))
       throw thrown
-    } finally {
-      this.close(field)
     }
+    field.children = field.children.filter((child) => !child.stopped)
+    dropPeeked(field, this.position)
+    this.close(field, this.position)
+    nameTag(parent, field)
+    return field.value
+  }
+
+  /** A transform's stored bytes go by its name, such as `gzip`. */
+  private typeOf(node: Node): string {
+    const parent = this.visit.node
+    const isStored = parent?.kind === 'frame' && parent.frame === 'transformed' && node === parent.stored
+    return isStored ? parent.name : typeName(node)
   }
 
   private readContent(field: Draft, node: Node): unknown {
@@ -168,14 +251,16 @@ export class Recorder implements Backend {
     if (outer.node?.kind === 'union' && outer.node.by.rule !== 'absence' && field === outer.field) {
       field.case ??= String(slot)
     }
-    if (outer.node?.kind === 'select' || outer.node?.kind === 'lazy') field.type = typeName(node)
+    if (outer.node?.kind === 'select' || outer.node?.kind === 'lazy' || outer.node?.kind === 'contextual')
+      field.type = typeName(node)
     let step = this.steps.get(node)
-    if (!step) this.steps.set(node, (step = buildReader(node, this)))
+    if (!step) this.steps.set(node, (step = buildReader(this.watchingSwitches(node), this)))
     this.visit = {
       node,
       field,
       depth: outer.depth + (field === outer.field ? 0 : 1),
       start: this.position,
+      origin: this.reader.origin,
       count: 0,
     }
     try {
@@ -185,9 +270,22 @@ export class Recorder implements Backend {
     }
   }
 
-  private close(field: Draft): void {
-    const last = field.children.at(-1)
-    const end = Math.max(this.position, last ? endOf(last) : field.bitOffset)
+  /** Cases may share a codec, so only the choice itself tells which one it was. */
+  private watchingSwitches(node: Node): Node {
+    if (node.kind !== 'struct') return node
+    const watched = (field: Field): Field => {
+      if (!isDependent(field) || !field.known) return field
+      const choose: typeof field.choose = (previous) => {
+        const chosen = field.choose(previous) as KnownCase
+        this.visit.switchCase = chosen.name ?? OTHERWISE
+        return chosen
+      }
+      return { ...field, choose }
+    }
+    return node.fields.some(isDependent) ? { ...node, fields: node.fields.map(watched) } : node
+  }
+
+  private close(field: Draft, end: number): void {
     field.bitLength = end - field.bitOffset
     if (this.mirroredFrom !== undefined) field.mirroredFrom = this.mirroredFrom
     field.raw = rawBits(
@@ -207,15 +305,20 @@ function nameTag(union: Draft, field: Draft): void {
   union.children[0] = { ...tag, label: field.label, path: field.path, value: field.value }
 }
 
-/** Reads without recording, and moves nothing if it fails. */
-function readQuietly(node: Node, reader: ReadCursor): unknown {
-  return attempt(interpreter.readerOf(node), reader, undefined, interpreter)
+/** Whether it takes up some of its parent's bits. */
+function isInLine({ elsewhere, bytes }: TraceField): boolean {
+  return !elsewhere && !bytes
+}
+
+/** What was only peeked at gives way to what is read in its place. */
+function dropPeeked({ children }: Draft, position: number): void {
+  for (let at = children.length - 1; at >= 0; at--) {
+    if (!isInLine(children[at]!)) continue
+    if (endOf(children[at]!) <= position) return
+    children.splice(at, 1)
+  }
 }
 
 function draft(label: string, path: Path, type: string, bitOffset: number): Draft {
   return { label, path, type, bitOffset, bitLength: 0, raw: '', value: undefined, children: [] }
-}
-
-export function endOf({ bitOffset, bitLength }: TraceField): number {
-  return bitOffset + bitLength
 }

@@ -5,11 +5,14 @@ import { nodeOf } from '../runtime/make.js'
 import { noOptions, withoutEndian } from '../runtime/options.js'
 import type { SizeBounds } from '../runtime/queries.js'
 import { checkCallSpelling } from '../runtime/spelling.js'
+import { hasFreePointer } from '../schema/children.js'
 import { choice, fixedExtent, sequence, UNKNOWN_EXTENT, type Extent } from '../schema/extent.js'
+import { targetOf, type FrameNode } from '../schema/frames.js'
 import { extentOf } from '../schema/measure.js'
 import { isDependent, type Field, type Node } from '../schema/node.js'
 import { branchAt } from '../schema/versions.js'
-import type { TraceField } from './model.js'
+import { CONTENT, OTHERWISE, TARGET, UNREFERENCED, type TraceField } from './model.js'
+import { contentsIn, segmentsOf } from './ownership.js'
 import { printable } from './printable.js'
 import { formatTable, percent } from './table.js'
 import { trace } from './trace.js'
@@ -23,11 +26,13 @@ export interface SizeReport extends SizeBounds {
   readonly type: string
   /** How often it occurred, over all samples. */
   readonly count: number
-  /** The bits of all those occurrences. */
+  /** The bits of all those occurrences, with the targets of their pointers. Shared bytes count for the first. */
   readonly totalBits: number
   /** `totalBits` as a part of the samples' bits, from 0 to 1. */
   readonly share: number
   readonly children: readonly SizeReport[]
+  /** For a transform: a report on the bytes that it gives. Its bits and shares are of those, and add to no total here. */
+  readonly content?: SizeReport
 }
 
 interface Tally {
@@ -35,6 +40,10 @@ interface Tally {
   readonly type: string
   readonly extent: Extent
   readonly children: readonly Tally[]
+  /** Its children are the cases of a switch. */
+  readonly isSwitch?: true
+  /** It is a transform's content. */
+  readonly isContent?: true
   count: number
   totalBits: number
 }
@@ -57,7 +66,8 @@ export function sizeReport<T>(
   const root = tallyOf('', nodeOf(codec, 'sizeReport'), version)
   for (const sample of samples) {
     const everything = { ...options, version, foldAfter: Infinity, maxFields: Infinity }
-    add(root, trace(codec, codec.encode(sample, options), everything).root)
+    const field = trace(codec, codec.encode(sample, options), everything).root
+    add(root, field, costsOf(field))
   }
   return reportOf(root, root.totalBits)
 }
@@ -68,18 +78,21 @@ export function formatSizeReport(report: SizeReport): string {
   demand(Array.isArray(report?.children), 'formatSizeReport', 'give the result of sizeReport(codec, samples)')
   const rows: string[][] = []
   const addRow = (
-    { label, type, minBits, maxBits, count, totalBits, share, children }: SizeReport,
+    { label, type, minBits, maxBits, count, totalBits, share, children, content }: SizeReport,
     depth: number,
+    isInContent = false,
   ): void => {
     const bounds = minBits === maxBits ? `${minBits}` : `${minBits}..${maxBits === Infinity ? '' : maxBits}`
-    const measured = [`${count}`, count === 0 ? '' : (totalBits / count).toFixed(1), percent(share)]
+    const part = isInContent ? `(${percent(share)})` : percent(share)
+    const measured = [`${count}`, count === 0 ? '' : (totalBits / count).toFixed(1), part]
     rows.push([
       '  '.repeat(depth) + printable(label || '(value)'),
       printable(type),
       bounds,
       ...(report.count > 0 ? measured : []),
     ])
-    for (const child of children) addRow(child, depth + 1)
+    for (const child of children) addRow(child, depth + 1, isInContent)
+    if (content) addRow(content, depth + 1, true)
   }
   addRow(report, 0)
   return formatTable(
@@ -89,14 +102,16 @@ export function formatSizeReport(report: SizeReport): string {
 }
 
 function tallyOf(label: string, node: Node, version: number, extent = extentOf(node)): Tally {
-  return {
-    label,
-    type: typeName(node),
-    extent,
-    children: talliesInside(node, version),
-    count: 0,
-    totalBits: 0,
-  }
+  return emptyTally(label, typeName(node), withTargets(extent, [node]), talliesInside(node, version))
+}
+
+function emptyTally(label: string, type: string, extent: Extent, children: readonly Tally[] = []): Tally {
+  return { label, type, extent, children, count: 0, totalBits: 0 }
+}
+
+/** A node's extent leaves out the targets of its pointers, which may share their bytes or keep any slack. */
+function withTargets(extent: Extent, nodes: readonly Node[]): Extent {
+  return nodes.some(hasFreePointer) ? { ...extent, maxBits: Infinity } : extent
 }
 
 function talliesInside(node: Node, version: number): Tally[] {
@@ -112,8 +127,9 @@ function talliesInside(node: Node, version: number): Tally[] {
         return tallyOf(`<${name}>`, body, version, extent)
       })
     case 'map':
-    case 'frame':
       return talliesInside(node.child, version)
+    case 'frame':
+      return frameTallies(node, version)
     case 'select':
       return talliesInside(node.branches[branchAt(node.since, version)]!, version)
     default:
@@ -121,30 +137,78 @@ function talliesInside(node: Node, version: number): Tally[] {
   }
 }
 
+function frameTallies(node: FrameNode, version: number): Tally[] {
+  switch (node.frame) {
+    case 'pointer': {
+      const { offset, size } = node
+      const target = targetOf(node)
+      const { maxBits } = target.extent
+      const isPadded = node.unit > 1 || node.skipsTrailing
+      const extent = { ...target.extent, maxBits: isPadded ? Infinity : Math.ceil(maxBits / 8) * 8 }
+      return [
+        ...(typeof offset === 'object' ? [tallyOf('(offset)', offset, version)] : []),
+        ...(size ? [tallyOf('(size)', size, version)] : []),
+        tallyOf(TARGET, target, version, extent),
+      ]
+    }
+    case 'addressSpace':
+      return [...talliesInside(node.child, version), emptyTally(UNREFERENCED, 'bytes', UNKNOWN_EXTENT)]
+    case 'transformed':
+      return [{ ...tallyOf(CONTENT, node.child, version), isContent: true }]
+    default:
+      return talliesInside(node.child, version)
+  }
+}
+
 function fieldTally(field: Field, version: number): Tally {
   const label = typeof field.key === 'number' ? `[${field.key}]` : field.key
-  if (isDependent(field))
-    return { label, type: 'bind', extent: UNKNOWN_EXTENT, children: [], count: 0, totalBits: 0 }
+  if (isDependent(field)) {
+    if (!field.known) return emptyTally(label, 'bind', UNKNOWN_EXTENT)
+    const { cases, extent } = field.known
+    const tallies = cases.map(({ name = OTHERWISE, node }) => tallyOf(`<${name}>`, node, version))
+    const nodes = cases.map(({ node }) => node)
+    return { ...emptyTally(label, 'switch', withTargets(extent, nodes), tallies), isSwitch: true }
+  }
   const extent = extentOf(field.node)
   return tallyOf(label, field.node, version, field.byDefault ? choice(fixedExtent(0), extent) : extent)
 }
 
-function add(tally: Tally, field: TraceField): void {
+type Costs = ReadonlyMap<TraceField, number>
+
+/** The bits that each field owns, with those of the fields inside it. A content's stay apart from its transform's. */
+function costsOf(root: TraceField): Costs {
+  const costs = new Map<TraceField, number>()
+  for (const { start, end, field } of [root, ...contentsIn(root)].flatMap(segmentsOf))
+    costs.set(field, (costs.get(field) ?? 0) + end - start)
+  const sum = (field: TraceField): number => {
+    const bits = field.children.reduce((bits, child) => bits + sum(child), costs.get(field) ?? 0)
+    costs.set(field, bits)
+    return field.bytes ? 0 : bits
+  }
+  sum(root)
+  return costs
+}
+
+function add(tally: Tally, field: TraceField, costs: Costs, bits = costs.get(field)!): void {
   tally.count++
-  tally.totalBits += field.bitLength
+  tally.totalBits += bits
   const named = (label: string): Tally | undefined => tally.children.find((child) => child.label === label)
-  const ofCase = field.case === undefined ? undefined : named(`<${field.case}>`)
-  if (ofCase) return add(ofCase, field)
+  const name = tally.isSwitch ? field.switchCase : field.case
+  const ofCase = name === undefined ? undefined : named(`<${name}>`)
   for (const child of field.children) {
     const target = named(child.label) ?? (child.label.startsWith('[') ? named('[]') : undefined)
-    if (target) add(target, child)
+    if (!target) continue
+    add(target, child, costs)
+    bits -= costs.get(child)!
   }
+  if (ofCase) add(ofCase, field, costs, bits)
 }
 
 function reportOf({ label, type, extent, count, totalBits, children }: Tally, allBits: number): SizeReport {
   const { minBits, maxBits } = extent
   const share = allBits === 0 ? 0 : totalBits / allBits
-  const costly = children.filter((child) => child.extent.maxBits > 0)
+  const costly = children.filter((child) => child.extent.maxBits > 0 && !child.isContent)
+  const content = children.find((child) => child.isContent)
   return {
     label,
     type,
@@ -154,5 +218,6 @@ function reportOf({ label, type, extent, count, totalBits, children }: Tally, al
     totalBits,
     share,
     children: costly.map((child) => reportOf(child, allBits)),
+    ...(content && { content: reportOf(content, content.totalBits) }),
   }
 }

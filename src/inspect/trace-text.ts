@@ -1,5 +1,7 @@
 import { noOptions } from '../runtime/options.js'
+import { OFFSET_LEGEND, offsetText, typeText } from './field-text.js'
 import type { Trace, TraceField } from './model.js'
+import { contentsIn } from './ownership.js'
 import { printable, valueText } from './printable.js'
 import { summaryOf } from './summary.js'
 import { formatTable } from './table.js'
@@ -12,23 +14,25 @@ export function formatTrace(trace: Trace): string {
   noOptions('formatTrace', arguments[1])
   const { root } = checkTrace(trace, 'formatTrace')
   const rows: string[][] = []
-  const addRow = (field: TraceField, depth: number): void => {
-    const { bitOffset, bitLength, label, type, children, stopped } = field
+  const addRow = (field: TraceField, depth: number, around = 0): void => {
+    const { bitLength, label, children, stopped } = field
+    const transforms = around + (field.bytes ? 1 : 0)
     const isLast = stopped && !children.some((child) => child.stopped)
     const raw =
       children.length > 0 ? '' : field.raw.slice(0, MAX_RAW_BITS) + (bitLength > MAX_RAW_BITS ? '…' : '')
     const name = '  '.repeat(depth) + printable(label || '(value)')
     rows.push([
-      `${bitOffset}`,
+      offsetText(field, transforms),
       `${bitLength}`,
       name,
-      printable(type),
+      printable(typeText(field)),
       raw,
       isLast ? '<- stopped here' : valueText(field),
     ])
-    for (const child of children) addRow(child, depth + 1)
+    for (const child of children) addRow(child, depth + 1, transforms)
   }
   if (root.type === 'struct' && root.children.length > 0) for (const child of root.children) addRow(child, 0)
   else addRow(root, 0)
-  return `${formatTable(['at>', 'bits>', 'field', 'type', 'raw', 'value'], rows)}\n${summaryOf(trace)}`
+  const table = formatTable(['at>', 'bits>', 'field', 'type', 'raw', 'value'], rows)
+  return [table, ...(contentsIn(root).length > 0 ? [OFFSET_LEGEND] : []), summaryOf(trace)].join('\n')
 }

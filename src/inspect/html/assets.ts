@@ -15,6 +15,8 @@ i { color: var(--dim) }
   white-space: pre }
 #bits div > :first-child { text-align: right }
 #bits b { padding: 2px 0; background: hsl(var(--hue) 45% 24%); color: hsl(var(--hue) 85% 82%); cursor: pointer }
+#bits h2 { margin: 20px 0 6px; max-width: 56ch; font: 600 13px system-ui, sans-serif; overflow-wrap: anywhere }
+#bits b.unreferenced:not(.lit) { background: repeating-linear-gradient(135deg, #262b38 0 3px, #11141b 3px 6px); color: var(--dim) }
 #bits b.lit { background: hsl(var(--hue) 85% 72%); color: #11141b }
 #bits b.unread { background: none; color: #5c6478; cursor: default }
 mark { position: relative; outline: 2px solid var(--alarm) }
@@ -34,7 +36,13 @@ const cells = rows.map(() => [])
 for (const cell of bits.querySelectorAll('[data-id]')) cells[cell.dataset.id].push(cell)
 
 const rowAt = (event) => rows[event.target.closest('[data-id]')?.dataset.id]
-const cellsOf = (row) => cells.slice(Number(row.dataset.id), Number(row.dataset.last) + 1).flat()
+const cellsIn = (span) => {
+  const [grid, start, end] = span.split(' ').map(Number)
+  const all = document.querySelectorAll('#grid' + grid + ' [data-at]')
+  return [...all].filter(({ dataset }) => dataset.at >= start && dataset.at < end)
+}
+const cellsOf = ({ dataset: { id, last, span } }) =>
+  [span ? cellsIn(span) : [], ...cells.slice(Number(id), Number(last) + 1)].flat()
 const groupsAround = (row) => {
   const group = (row.matches('summary') ? row.parentElement : row).parentElement.closest('details')
   return group ? [group, ...groupsAround(group.firstElementChild)] : []
@@ -62,7 +70,7 @@ tree.addEventListener('click', (event) => {
   const row = rowAt(event)
   if (row) cellsOf(row)[0]?.scrollIntoView({ block: 'nearest' })
 })
-for (const stop of [bits.querySelector('mark'), rows.findLast((row) => row.matches('.stopped'))]) {
+for (const stop of [[...bits.querySelectorAll('mark')].at(-1), rows.findLast((row) => row.matches('.stopped'))]) {
   stop?.scrollIntoView({ block: 'center' })
 }
 `

@@ -1,5 +1,4 @@
-import type { Trace, TraceField } from '../model.js'
-import { endOf } from '../recorder.js'
+import type { TraceField } from '../model.js'
 
 /** A field, numbered so that it and everything inside it are the ids from `id` to `lastId`. */
 export interface Entry {
@@ -7,13 +6,6 @@ export interface Entry {
   readonly id: number
   readonly lastId: number
   readonly children: readonly Entry[]
-}
-
-/** A run of bits that belongs to one field, or with no `entry`, to none. */
-export interface Segment {
-  readonly start: number
-  readonly end: number
-  readonly entry: Entry | undefined
 }
 
 export function outlineOf(field: TraceField, id = 0): Entry {
@@ -26,23 +18,9 @@ export function outlineOf(field: TraceField, id = 0): Entry {
   return { field, id, lastId, children }
 }
 
-/** Segments that cover the whole payload, in order. */
-export function segmentsOf({ bytes }: Trace, root: Entry): Segment[] {
-  const segments: Segment[] = []
-  let position = 0
-  const claim = (end: number, entry?: Entry): void => {
-    if (end <= position) return
-    segments.push({ start: position, end, entry })
-    position = end
-  }
-  const visit = (entry: Entry): void => {
-    for (const child of entry.children) {
-      claim(child.field.bitOffset, entry)
-      visit(child)
-    }
-    claim(endOf(entry.field), entry)
-  }
-  visit(root)
-  claim(bytes.length * 8)
-  return segments
+/** The ids of all the fields. */
+export function idsOf(entry: Entry, ids = new Map<TraceField, number>()): Map<TraceField, number> {
+  ids.set(entry.field, entry.id)
+  for (const child of entry.children) idsOf(child, ids)
+  return ids
 }
