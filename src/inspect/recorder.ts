@@ -4,7 +4,7 @@ import { ITEM, TAG, type Backend, type ReadStep, type Slot } from '../runtime/ba
 import { engines } from '../runtime/engines.js'
 import { buildReader, interpreter } from '../runtime/interpreter/index.js'
 import { bytesAt } from '../runtime/look-back.js'
-import type { FrameNode } from '../schema/frames.js'
+import type { FrameNode, TransformedNode } from '../schema/frames.js'
 import { isDependent, type Field, type KnownCase, type Node } from '../schema/node.js'
 import { CONTENT, endOf, OTHERWISE, TARGET, UNREFERENCED, type TraceField } from './model.js'
 import { rawBits } from './raw-bits.js'
@@ -69,6 +69,7 @@ export class Recorder implements Backend {
         return readQuietly(node, reader)
       }
       if (this.isHidden(slot)) return readQuietly(node, reader)
+      if (this.isStored(node)) return this.readStored(node, slot)
       if (this.isElsewhere(slot)) return this.readTarget(node)
       if (this.isChildOf('addressSpace', node)) return this.readSpace(node)
       if (this.isSameField(node, slot)) return this.readInto(this.visit.field, node, slot)
@@ -88,6 +89,17 @@ export class Recorder implements Backend {
   private readMirrored(node: Node, copy: ReadCursor): unknown {
     const { field, start } = this.visit
     return this.readFrom(copy, this.bytes, start, () => this.readInto(field, node, undefined))
+  }
+
+  private isStored(node: Node): boolean {
+    const parent = this.visit.node
+    return parent?.kind === 'frame' && parent.frame === 'transformed' && node === parent.stored
+  }
+
+  /** They go by the transform's name, such as `gzip`. It gets a copy, since it may change what it is given. */
+  private readStored(node: Node, slot: Slot | undefined): unknown {
+    const { name: type } = this.visit.node as TransformedNode
+    return (this.readField(node, ...this.placeOf(slot), { type }) as Uint8Array).slice()
   }
 
   private readTransformed(node: Node, inner: ReadCursor): unknown {
@@ -206,7 +218,7 @@ export class Recorder implements Backend {
 
   private readField(node: Node, label: string, path: Path, marks?: Partial<Draft>): unknown {
     const { field: parent, switchCase } = this.visit
-    const field = { ...draft(label, path, this.typeOf(node), this.position), ...marks }
+    const field = { ...draft(label, path, typeName(node), this.position), ...marks }
     if (switchCase !== undefined) field.switchCase = switchCase
     this.visit.switchCase = undefined
     if (isInLine(field)) dropPeeked(parent, this.position)
@@ -225,13 +237,6 @@ export class Recorder implements Backend {
     this.close(field, this.position)
     nameTag(parent, field)
     return field.value
-  }
-
-  /** A transform's stored bytes go by its name, such as `gzip`. */
-  private typeOf(node: Node): string {
-    const parent = this.visit.node
-    const isStored = parent?.kind === 'frame' && parent.frame === 'transformed' && node === parent.stored
-    return isStored ? parent.name : typeName(node)
   }
 
   private readContent(field: Draft, node: Node): unknown {
