@@ -1,4 +1,5 @@
 import { boundValue } from '../bits/ambient.js'
+import { isFault, type Fault } from '../bits/fault.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { attempt } from '../runtime/attempt.js'
 import type { Backend, ReadStep } from '../runtime/backend.js'
@@ -45,7 +46,21 @@ function notingTarget(pointer: PointerNode): Backend {
 
 /** Reads without recording fields, and moves nothing if it fails. */
 export function readQuietly(node: Node, reader: ReadCursor): unknown {
-  return attempt(quiet.readerOf(node), reader, undefined, quiet)
+  let bitOffset: number | undefined
+  const read = (): unknown => {
+    try {
+      return quiet.readerOf(node)(reader)
+    } catch (thrown) {
+      bitOffset = isFault(thrown) ? thrown.bitOffset : undefined
+      throw thrown
+    }
+  }
+  try {
+    return attempt(read, reader, undefined, quiet)
+  } catch (thrown) {
+    // `attempt` gives a place to a fault that has none, where `decode` leaves that to the field around it.
+    throw Object.assign(thrown as Fault, { bitOffset })
+  }
 }
 
 /** Notes the target that has just been read, and gives its size in bits: that of its block, or else whole bytes. */

@@ -77,6 +77,11 @@ describe('trace', () => {
     ).toEqual(['', 'scores', '[1]'])
   })
 
+  it('places a cut length where decode does', () => {
+    const Name = versioned(1, string({ length: u16 }), { header: u8 })
+    expect(trace(Name, fromHex('01 05')).issue).toEqual(issueOf(Name.decode(fromHex('01 05'))))
+  })
+
   it('keeps the whole value when bytes are left over', () => {
     const { root, issue } = trace(u8, fromHex('07 00'))
     expect([root.value, issue?.code, issue?.bitOffset]).toEqual([7, 'trailing_data', 8])

@@ -26,6 +26,7 @@ import { deepStrictEqual } from 'node:assert'
 import { expect, test } from 'vitest'
 import type { Replica } from '../../src/replication/components/apply-routine.js'
 import { interpreting } from '../../src/runtime/choice.js'
+import { existsAt, nodeAt } from '../../src/schema/versions.js'
 import { valueOf } from '../support/bytes.js'
 import { confined, runs, schemas } from '../support/schemas.js'
 
@@ -101,6 +102,8 @@ test('each recipient equals its permitted view, whenever it joined', () => {
         if (bytes) valueOf(receiver.apply(bytes))
         const view = fields
           .filter(({ target }) => sees(recipient, target))
+          // A field that the version lacks gets its default only if every client has it.
+          .filter(({ target, codec }) => target === 'all' || existsAt(nodeAt(codec.node, Infinity), Infinity))
           .map(({ arrived, condition }) => arrived(condition === 'initialOnly' ? atJoin : value))
         deepStrictEqual(receiver.state, Object.assign({}, ...view))
       }

@@ -1,7 +1,16 @@
 import { sizeBounds, type Codec } from 'bitloom'
 import { arbitrary } from 'bitloom/testing'
 import fc from 'fast-check'
-import { extentOf } from '../../src/schema/measure.js'
+import {
+  confined,
+  contextuals,
+  pointers,
+  providers,
+  spaces,
+  statefulLists,
+  switches,
+  transforms,
+} from './format-schemas.js'
 import {
   fillers,
   from,
@@ -17,6 +26,8 @@ import {
 } from './leaf-schemas.js'
 import { call, callback, data, defined, named, piped, Term } from './terms.js'
 
+export { confined }
+
 type Schemas = fc.Arbitrary<Term>
 type Fields = Record<string, Term>
 
@@ -27,9 +38,34 @@ export const VERSIONS = [1, 2, 3]
 export function schemas(depth = 3): Schemas {
   if (depth === 0) return leaves
   const part = schemas(depth - 1)
-  const kinds = [records, records, lists, unions, blocks, conversions, dependents, recursions, versions]
-  return fc.oneof({ withCrossShrink: true }, part, ...kinds.map((kind) => kind(part)))
+  // Pointers and contextual codecs meet their frames through a level of any other kind.
+  const held = (inner: Schemas) => around(fc.oneof({ arbitrary: inner, weight: 3 }, leaves))
+  const [item, pointing] = [part.map(confined), pointers(part)]
+  // The targets follow the root, so it cannot take the rest.
+  const holder = held(fc.oneof(pointing, pointing, pointers(around(pointing).map(confined)))).map(confined)
+  return fc.oneof(
+    { withCrossShrink: true },
+    { arbitrary: around(part), weight: 13 },
+    providers(held(contextuals(item)).map(confined)),
+    { arbitrary: spaces(holder, item), weight: 2 },
+  )
 }
+
+/** The part itself, or one more level of nesting. */
+function around(part: Schemas): Schemas {
+  const kinds = [records, records, lists, unions, blocks, conversions, dependents, recursions, versions]
+  return fc.oneof(
+    { withCrossShrink: true },
+    part,
+    ...kinds.map((kind) => kind(part)),
+    switches(part),
+    statefulLists(part.map(confined)),
+    transforms(part.map(inSpace)),
+  )
+}
+
+/** The same values, from a codec that works by itself. This goes by the text, since `bind` hides its pointers. */
+const inSpace = (term: Term) => (term.text.includes('pointer(') ? call('addressSpace', term) : term)
 
 /** Structs of so many fields that the compiler splits them into several functions. */
 export function wideSchemas(): Schemas {
@@ -50,10 +86,8 @@ export function flatSchemas(): Schemas {
   )
 }
 
-/** The same values, from a codec that something can follow. */
-export function confined(term: Term): Term {
-  return extentOf(term.value.node).greedy ? call('lengthPrefixed', term) : term
-}
+/** A default or a size that fits under one value of the context may not under another. */
+const hasFixedType = ({ text }: Term) => !text.includes('withContext(')
 
 const seeds = fc.noShrink(fc.nat())
 const exampleOf = ({ value }: Term, seed: number, version?: number) =>
@@ -78,7 +112,9 @@ function records(part: Schemas): Schemas {
     defined([oneOf('vec2', 'vec3', 'vec4'), part], call),
     defined([structs(part), part], (base, added) => piped(base, 'extend', { added })),
     defined([shapes(part), seeds, maybe(oneOf(8, 33))], (fields, seed, maskBits) => {
-      const some = Object.entries(fields).filter((_, at) => (seed >> (2 * at)) & 3)
+      const some = Object.entries(fields).filter(
+        ([, field], at) => (seed >> (2 * at)) & 3 && hasFixedType(field),
+      )
       const defaults = Object.fromEntries(some.map(([key, field]) => [key, data(exampleOf(field, seed, 1))]))
       return call('sparse', fields, { defaults, maskBits })
     }),
@@ -175,8 +211,10 @@ function blocks(part: Schemas): Schemas {
       call('lengthPrefixed', content, { length, unit, trailing }),
     ),
     defined([part.map(confined), seeds, trailing], (content, seed, trailing) => {
+      if (!hasFixedType(content)) return undefined
+      const whole = inSpace(content)
       const sizes = [...VERSIONS, undefined].map(
-        (version) => content.value.encode(exampleOf(content, seed, version), { version }).length,
+        (version) => whole.value.encode(exampleOf(whole, seed, version), { version }).length,
       )
       return call('fixedSize', content, Math.max(...sizes) + (seed % 4), { trailing })
     }),
@@ -264,7 +302,9 @@ function versions(part: Schemas): Schemas {
   const header = oneOf(undefined, named('u8'), call('bits', 2))
   return fc.oneof(
     defined([oneOf('since', 'until', 'removed'), from(2, 3), part, seeds], (name, version, field, seed) =>
-      call(name, version, field, { default: data(exampleOf(field, seed, 1)) }),
+      hasFixedType(field)
+        ? call(name, version, field, { default: data(exampleOf(field, seed, 1)) })
+        : undefined,
     ),
     defined([integers, integers], (oldest, later) => call('byVersion', oldest, { 2: later })),
     defined([from(1, 3), part], (version, inner) => call('atVersion', version, inner)),
