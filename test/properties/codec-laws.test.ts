@@ -1,6 +1,7 @@
+import { addressSpace, mapOf, pointer, sparse, u32, u8 } from 'bitloom'
 import { checkLaws } from 'bitloom/testing'
 import fc from 'fast-check'
-import { describe, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { flatSchemas, runs, schemas, VERSIONS, wideSchemas } from '../support/schemas.js'
 
 const seeds = fc.noShrink(fc.nat())
@@ -21,4 +22,10 @@ describe('the laws hold', () => {
       runs(count),
     )
   })
+})
+
+test('values are generated for a default that holds a pointer', () => {
+  const scores = pointer(mapOf(u8, u8), { offset: u32 })
+  const codec = addressSpace(sparse({ scores }, { defaults: { scores: new Map([[1, 2]]) } }))
+  expect(() => checkLaws(codec, { runs: 20, seed: 1 })).not.toThrow()
 })

@@ -165,7 +165,7 @@ test('a damaged update is applied whole, or leaves the state as it was', () => {
     const { definition, valueAt } = setUp(scenario)
     const sender = createSender(definition)
     const into = {}
-    const receiver = createReceiver(definition, { into, maxItems: 64, version: Infinity })
+    const receiver = createReceiver(definition, { into, maxItems: 128, version: Infinity })
     valueOf(receiver.apply(sender.initialSync(valueAt(0), 'owner')))
     const before = { ...into }
     const bytes = sender.initialSync(valueAt(1), 'owner')

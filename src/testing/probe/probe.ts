@@ -40,7 +40,9 @@ export class Probe {
 
   reading<R>(use: (reader: ReadCursor) => R, bytes: Uint8Array = NO_BYTES): R {
     const reader = new ReadCursor()
-    reader.open(bytes, this.ambient)
+    // A default or a conversion may try out a value with pointers, which only a trial allows outside their space.
+    const trial = this.writing(({ ambient }) => ambient)
+    reader.open(bytes, trial)
     return attempt(use, reader, undefined, this.backend)
   }
 
