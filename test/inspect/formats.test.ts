@@ -32,6 +32,7 @@ import {
   type SizeReport,
   type TraceField,
 } from 'bitloom/inspect'
+import { component, createClient, createServer, protocol } from 'bitloom/replication'
 import { deflateSync, inflateSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { fromHex, issueOf } from '../support/bytes.js'
@@ -233,6 +234,31 @@ describe('switches and contexts', () => {
       ['many.1', 'u16', 2],
     ])
   })
+})
+
+it("counts a field's targets and stored bytes in a link's bandwidth", () => {
+  const halved = {
+    name: 'halved',
+    decode: (data: Uint8Array) => Uint8Array.of(...data, ...data),
+    encode: (data: Uint8Array) => data.slice(1),
+  }
+  const unit = component({
+    far: lengthPrefixed(addressSpace(pointer(u32, { offset: u8 }))),
+    packed: transformed(u16, { ...halved, length: 1 }),
+  })
+  const server = createServer(protocol({ components: { unit } }))
+  const link = server.connect('alice', { transport: 'reliable' })
+  const client = createClient(protocol({ components: { unit } }), { transport: 'reliable' })
+  server.spawn('unit', { far: 1, packed: 0x0707 })
+  link.measureBandwidth(true)
+  for (let tick = 0; tick < 3; tick++) {
+    server.tick()
+    for (let packet; (packet = link.nextPacket());) client.receive(packet)
+    for (let packet; (packet = client.nextPacket());) link.receive(packet)
+  }
+  const { fields } = link.bandwidth()!.components[0]!
+  // `far` has the size of its block in the record, its length, its offset and its target.
+  expect(fields.map(({ bits, count }) => bits / count / 8)).toEqual([1 + 1 + 1 + 4, 1])
 })
 
 describe.skipIf(!hasFiles)('real files', () => {
