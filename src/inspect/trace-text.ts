@@ -15,9 +15,8 @@ export function formatTrace(trace: Trace): string {
   const { root } = checkTrace(trace, 'formatTrace')
   const rows: string[][] = []
   const addRow = (field: TraceField, depth: number, around = 0): void => {
-    const { bitLength, label, children, stopped } = field
+    const { bitLength, label, children } = field
     const transforms = around + (field.bytes ? 1 : 0)
-    const isLast = stopped && !children.some((child) => child.stopped)
     const raw =
       children.length > 0 ? '' : field.raw.slice(0, MAX_RAW_BITS) + (bitLength > MAX_RAW_BITS ? '…' : '')
     const name = '  '.repeat(depth) + printable(label || '(value)')
@@ -27,12 +26,18 @@ export function formatTrace(trace: Trace): string {
       name,
       printable(typeText(field)),
       raw,
-      isLast ? '<- stopped here' : valueText(field),
+      stoppedAt(field) ? '<- stopped here' : valueText(field),
     ])
     for (const child of children) addRow(child, depth + 1, transforms)
   }
-  if (root.type === 'struct' && root.children.length > 0) for (const child of root.children) addRow(child, 0)
+  if (root.type === 'struct' && root.children.length > 0 && !stoppedAt(root))
+    for (const child of root.children) addRow(child, 0)
   else addRow(root, 0)
   const table = formatTable(['at>', 'bits>', 'field', 'type', 'raw', 'value'], rows)
   return [table, ...(contentsIn(root).length > 0 ? [OFFSET_LEGEND] : []), summaryOf(trace)].join('\n')
+}
+
+/** Whether reading stopped at the field itself, and not at one inside it. */
+function stoppedAt({ stopped, children }: TraceField): boolean {
+  return stopped === true && !children.some((child) => child.stopped)
 }

@@ -211,6 +211,13 @@ describe('switches and contexts', () => {
     expect(formatTrace(trace(Packet, Packet.encode(packets[0]!)))).toMatch(/body +u8 <2> +10100000 +5\n/)
   })
 
+  it('marks the struct whose switch has no case for its tag', () => {
+    const Strict = struct({ kind: u8 }).pipe(switchOn('body', 'kind', { 1: u8 }))
+    expect(formatTrace(trace(Strict, fromHex('09 00')))).toMatch(
+      /\(value\) +struct +<- stopped here\n.*kind.*9\n/,
+    )
+  })
+
   it('reports each case', () => {
     const body = sizeReport(Packet, packets).children[2]!
     expect([body.minBits, body.maxBits]).toEqual([8, 16])
