@@ -1,11 +1,15 @@
 import { Ambient, withBinding } from '../bits/ambient.js'
+import { runUnder } from '../bits/cursor.js'
 import { demand, toError, toFault } from '../bits/fault.js'
+import type { ReadCursor } from '../bits/reader.js'
+import { loadBytes } from '../bits/runs.js'
 import { lengthOf, type Length } from '../codecs/sizing.js'
-import { withReader, withWriter } from '../runtime/aside.js'
-import type { ReadStep } from '../runtime/backend.js'
+import { withWriter } from '../runtime/aside.js'
+import type { Backend, ReadStep } from '../runtime/backend.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
+import { countReader } from '../runtime/interpreter/counts.js'
 import { Job } from '../runtime/job.js'
 import { BYTES } from '../runtime/kinds.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
@@ -17,6 +21,7 @@ import { hasFreePointer } from '../schema/children.js'
 import { isPrimitive, type Provided } from '../schema/contexts.js'
 import type { OnDemandNode } from '../schema/frames.js'
 import type { NamedLength } from '../schema/node.js'
+import { readBlock } from './block.js'
 import { structNode } from './shape.js'
 
 /** The value of {@link onDemand}. To make a new one, write `{ value }`. */
@@ -93,22 +98,27 @@ const ON_DEMAND = /* @__PURE__ */ frameEngine<OnDemandNode>(
       backendOf(writer).writerOf(node.stored)(writer, bytes)
     },
     read(reader, readChild) {
-      const bytes = backendOf(reader).readerOf(node.stored)(reader) as Uint8Array
-      const ambient = selfContained(reader.ambient)
-      const position = reader.position - bytes.length * 8
-      if (canWait(node, ambient)) return deferred({ node, bytes, ambient }, position - reader.start)
-      try {
-        return withReader(bytes, reader, (inner) => {
-          inner.ambient = ambient
-          return expectEnd(readChild(inner), inner)
-        })
-      } catch (thrown) {
-        reader.wanted = -Infinity
-        throw movedBy(thrown, position)
+      const { length } = node.stored
+      const bits =
+        8 * (length.rule === 'rest' ? restOf(reader) : countReader(length, Infinity, 8, 'byte', backendOf(reader))(reader))
+      const { position, ambient: outer } = reader
+      const ambient = selfContained(outer)
+      if (!(reader.backend as Backend).readsAll && canWait(node, ambient)) {
+        reader.need(bits)
+        reader.position += bits
+        return deferred({ node, bytes: loadBytes(reader.bytes, position, bits / 8), ambient }, position - reader.start)
       }
+      const readContent: ReadStep = () => expectEnd(runUnder(reader, ambient, readChild), reader)
+      return readBlock(reader, bits, readContent, () => {})
     },
   }),
 )
+
+function restOf(reader: ReadCursor): number {
+  const count = Math.floor(reader.remainingBits / 8)
+  reader.restLimit ||= reader.position + count * 8 + 8
+  return count
+}
 
 /** A case of `tagged` has a key besides the value. And an object may have changed by the time of asking. */
 function canWait({ original }: OnDemandNode, ambient: Ambient): boolean {
@@ -138,14 +148,8 @@ function open({ node, bytes, ambient }: Unopened, bitOffset: number): unknown {
   try {
     return (decodeMessage(jobs.get(node)!, undefined, bytes, ambient, expectEnd) as OnDemand<unknown>).value
   } catch (thrown) {
-    throw toError(movedBy(thrown, bitOffset))
+    throw toError(toFault(thrown, 0), -bitOffset)
   }
-}
-
-function movedBy(thrown: unknown, bits: number): unknown {
-  const fault = toFault(thrown, 0)
-  fault.bitOffset! += bits
-  return fault
 }
 
 /** Without the lengths and pointers of a call that may be over by the time the block is opened. */

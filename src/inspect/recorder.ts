@@ -1,3 +1,4 @@
+import { formatPath } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { ITEM, TAG, type Backend, type ReadStep, type Slot } from '../runtime/backend.js'
@@ -25,6 +26,8 @@ interface Visit {
   count: number
   /** The case that a switch has just chosen for the next field. */
   switchCase?: string | undefined
+  /** In a `custom` codec, the keys of the `within` calls that are running. */
+  keys?: Path | undefined
 }
 
 const HIDING_PARTS: readonly Node['kind'][] = ['table', 'text', 'bytes', 'lengthSlot', 'detachedLength']
@@ -40,6 +43,7 @@ const MAX_DEPTH = 48
 export class Recorder implements Backend {
   readonly engines = engines
   readonly writerOf = interpreter.writerOf
+  readonly readsAll = true
   /** The payload, or the content of the transform that is being read. */
   private bytes: Uint8Array
   private readonly steps = new WeakMap<Node, ReadStep>()
@@ -72,8 +76,20 @@ export class Recorder implements Backend {
       if (this.isStored(node)) return this.readStored(node, slot)
       if (this.isElsewhere(slot)) return this.readTarget(node)
       if (this.isChildOf('addressSpace', node)) return this.readSpace(node)
+      if (this.isIn('firstOf')) return this.readAlternative(node, slot)
       if (this.isSameField(node, slot)) return this.readInto(this.visit.field, node, slot)
       return slot === ITEM ? this.readItem(node) : this.readField(node, ...this.placeOf(slot))
+    }
+  }
+
+  within<R>(key: string | number, work: () => R): R {
+    const { visit } = this
+    const { keys } = visit
+    visit.keys = [...(keys ?? []), key]
+    try {
+      return work()
+    } finally {
+      visit.keys = keys
     }
   }
 
@@ -81,9 +97,21 @@ export class Recorder implements Backend {
     return this.reader.position + (this.mirroredFrom ?? 0)
   }
 
-  private isChildOf(frame: FrameNode['frame'], node: Node): boolean {
+  private isIn(frame: FrameNode['frame']): boolean {
     const parent = this.visit.node
-    return parent?.kind === 'frame' && parent.frame === frame && node === parent.child
+    return parent?.kind === 'frame' && parent.frame === frame
+  }
+
+  private isChildOf(frame: FrameNode['frame'], node: Node): boolean {
+    return this.isIn(frame) && node === (this.visit.node as FrameNode).child
+  }
+
+  /** Each case that is tried takes the place of the one before. */
+  private readAlternative(node: Node, name: Slot | undefined): unknown {
+    const { field, start } = this.visit
+    field.children = field.children.filter((child) => child.bitOffset < start)
+    field.case = String(name)
+    return this.readInto(field, node, undefined)
   }
 
   private readMirrored(node: Node, copy: ReadCursor): unknown {
@@ -92,8 +120,7 @@ export class Recorder implements Backend {
   }
 
   private isStored(node: Node): boolean {
-    const parent = this.visit.node
-    return parent?.kind === 'frame' && parent.frame === 'transformed' && node === parent.stored
+    return this.isIn('transformed') && node === (this.visit.node as TransformedNode).stored
   }
 
   /** They go by the transform's name, such as `gzip`. It gets a copy, since it may change what it is given. */
@@ -128,7 +155,7 @@ export class Recorder implements Backend {
   private isElsewhere(slot: Slot | undefined): boolean {
     const { node, origin, start } = this.visit
     if (node?.kind === 'custom') return this.reader.origin !== origin || this.position < start
-    return node?.kind === 'frame' && node.frame === 'pointer' && slot === undefined
+    return this.isIn('pointer') && slot === undefined
   }
 
   private readTarget(node: Node): unknown {
@@ -182,7 +209,8 @@ export class Recorder implements Backend {
   }
 
   private placeOf(slot: Slot | undefined): [label: string, path: Path] {
-    const { node, field } = this.visit
+    const { node, field, keys } = this.visit
+    if (keys) return [formatPath(keys), [...field.path, ...keys]]
     if (slot === TAG && node?.kind === 'frame') return ['(version)', field.path]
     if (typeof slot === 'symbol') return [`(${slot.description})`, field.path]
     if (slot === undefined) return [node ? `(part ${this.visit.count++})` : '', field.path]

@@ -1,5 +1,6 @@
 import { fillsWidth } from '../schema/codes.js'
 import { traitsOf } from '../schema/conversions.js'
+import type { FrameNode } from '../schema/frames.js'
 import type { Node } from '../schema/node.js'
 
 /** A short name for what a node holds, such as `u16` or `string`. */
@@ -36,7 +37,7 @@ export function typeName(node: Node): string {
     case 'lazy':
       return 'recursive'
     case 'frame':
-      return node.frame === 'byteOrder' || node.frame === 'options' ? typeName(node.child) : node.frame
+      return frameName(node)
     case 'packed':
       return node.packing.name
     case 'text':
@@ -59,4 +60,11 @@ export function typeName(node: Node): string {
     case 'align':
       return node.kind
   }
+}
+
+function frameName(node: FrameNode): string {
+  if (node.frame === 'byteOrder' || node.frame === 'options' || node.frame === 'provide') return typeName(node.child)
+  if (node.frame === 'stateful') return 'arrayWithState'
+  if (node.frame !== 'pointer') return node.frame
+  return typeof node.offset === 'number' ? 'placedAt' : node.absent === undefined ? 'pointer' : 'pointer?'
 }

@@ -27,4 +27,8 @@ export interface Backend {
   readonly readerOf: (node: Node, slot?: Slot) => ReadStep
   /** In a back end that resumes after running out of input: runs a step once, and repeats its result on later tries. */
   readonly once?: (reader: ReadCursor, step: ReadStep) => unknown
+  /** In the inspector's: names what a `custom` codec reads during `work`. */
+  readonly within?: <R>(key: string | number, work: () => R) => R
+  /** The inspector shows every part, so none may be left for later. */
+  readonly readsAll?: true
 }

@@ -54,8 +54,9 @@ export function reporting<R>(cursor: BitCursor, work: () => R): R {
 
 export function underKey<R>(cursor: BitCursor, key: string | number, work: () => R): R {
   const { position } = cursor
+  const backend = cursor.backend as Backend | undefined
   try {
-    return work()
+    return backend?.within ? backend.within(key, work) : work()
   } catch (thrown) {
     const fault = within(withPlace(thrown, cursor, position), key)
     throw cursor.backend ? fault : toError(fault, cursor.start)

@@ -20,7 +20,7 @@ function linkedBy(node: Node) {
   const variants = [false, true].map((on) => ({ aligned: on, hasView: on, bigEndian: !on }))
   const scratch = { bytes: new Uint8Array(512), view: new DataView(new ArrayBuffer(512)) }
   const routines = [
-    directWriting(node, WRITING, compiler),
+    directWriting(node, WRITING, compiler, false),
     directWriting(node, WRITING, compiler, scratch),
     directReading(node, READING, compiler),
     ...variants.flatMap((variant) =>
@@ -44,7 +44,9 @@ function heldBy(node: Node): unknown[] {
     case 'union':
       return functionsOf(node.by)
     case 'struct':
-      return node.fields.flatMap((field) => (isDependent(field) ? [] : functionsOf(field.byDefault ?? {})))
+      return node.fields.flatMap((field) =>
+        isDependent(field) ? functionsOf(field.known ?? {}) : functionsOf(field.byDefault ?? {}),
+      )
     default:
       return []
   }
