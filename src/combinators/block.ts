@@ -15,6 +15,7 @@ import { nodeOf, wrapCodec } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import { draftOf } from '../runtime/space.js'
 import { backendOf } from '../runtime/warming.js'
+import { hasFreePointer } from '../schema/children.js'
 import { checkLength } from '../schema/codes.js'
 import { fixedExtent } from '../schema/extent.js'
 import type { FixedSizeNode, LengthPrefixedNode } from '../schema/frames.js'
@@ -56,6 +57,8 @@ export function lengthPrefixed<C extends AnyCodec>(
   const skips = skipsTrailing(options, 'lengthPrefixed')
   const child = nodeOf(codec, 'lengthPrefixed')
   const prefix = prefixOf(length, 'lengthPrefixed')
+  // It is written after the content, but read before it, and a kept layout knows pointers by their order.
+  demand(!hasFreePointer(prefix), 'lengthPrefixed', 'a length behind a pointer needs withLengths')
   const unitBits = unit === 'bytes' ? 8 : 1
   return wrapCodec(
     codec,

@@ -4,6 +4,8 @@ import { entriesOf } from '../../../combinators/shape.js'
 import type { AnyCodec, Codec, Infer } from '../../../runtime/codec.js'
 import { makeCodec, nodeOf } from '../../../runtime/make.js'
 import { noOptions } from '../../../runtime/options.js'
+import { NEEDS_SPACE } from '../../../runtime/space.js'
+import { hasFreePointer } from '../../../schema/children.js'
 import type { Node, VarintNode } from '../../../schema/node.js'
 import { fieldsOfComponent, type AnyComponent } from '../../components/definition.js'
 import { describeNode, fingerprintOf } from '../../versioning/layout.js'
@@ -126,6 +128,8 @@ export interface MessageType {
 export function messagesOf(shape: MessageShape): MessageType[] {
   return entriesOf(shape, 'protocol').map(([name, given]) => {
     const codec = (given as Partial<UnreliableMessage> | undefined)?.unreliable
-    return { name, node: nodeOf(codec ?? (given as AnyCodec), 'protocol', name), isReliable: !codec }
+    const node = nodeOf(codec ?? (given as AnyCodec), 'protocol', name)
+    demand(!hasFreePointer(node), 'protocol', `${name}: ${NEEDS_SPACE}`)
+    return { name, node, isReliable: !codec }
   })
 }
