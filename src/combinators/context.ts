@@ -37,7 +37,7 @@ export function context<T>(name: string, options: { readonly default?: T } = {})
 
 /**
  * A codec that is chosen by the value of a context. `choose` must be pure. Its result is remembered for each
- * primitive value, and for an object for as long as that is provided.
+ * primitive value and for the default, and for an object for as long as that is provided.
  *
  * @example const real = withContext(wide, (isWide) => (isWide ? f64 : f32))
  */

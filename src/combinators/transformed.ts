@@ -1,12 +1,15 @@
 import { boundValue, withBinding } from '../bits/ambient.js'
 import { carryCounts, type BitCursor } from '../bits/cursor.js'
-import { demand, fail, Fault, isFault, show, toFault, within } from '../bits/fault.js'
+import { demand, fail, Fault, show, toFault, within } from '../bits/fault.js'
 import { isUint8Array } from '../bits/input.js'
+import type { IssueCode } from '../bits/issue.js'
 import { countInflated, refuseInflation } from '../bits/limits.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { sameBytes } from '../bits/runs.js'
+import type { WriteCursor } from '../bits/writer.js'
 import { lengthOf, type Length } from '../codecs/sizing.js'
 import { withReader, withWriter } from '../runtime/aside.js'
+import type { ReadStep, WriteStep } from '../runtime/backend.js'
 import type { AnyCodec, Codec, Infer, Wrapped } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
@@ -111,84 +114,95 @@ export const STORED = 'stored'
 const TRANSFORMED = /* @__PURE__ */ frameEngine<TransformedNode>(
   ({ stored, child }) => ({ ...stored.extent, exact: child.extent.exact }),
   (node) => ({
-    write(writer, value, writeChild) {
-      const finding = nextFinding<Result>(writer.ambient, `transformed by ${node.name}`)
-      const given = node.keeps ? checkObject(value).stored : undefined
-      const plain = withWriter(writer, (inner) =>
-        inside(
-          node,
-          writer,
-          inner,
-          () => undefined,
-          undefined,
-          () => {
-            writeChild(inner, value)
-            checkMessageEnd(inner)
-            return inner.toBytes()
-          },
-        ),
-      )
-      countInflated(writer, plain.length)
-      // An enclosing frame may be writing for a second time, and compressing is the slowest step of all.
-      const last = finding.value
-      if (!last || last.given !== given || !sameBytes(last.plain, plain))
-        finding.value = { plain, given, stored: storedFor(node, plain, given) }
-      backendOf(writer).writerOf(node.stored, STORED)(writer, finding.value!.stored)
-    },
-    read(reader, readChild) {
-      const start = reader.position
-      const stored = backendOf(reader).readerOf(node.stored, STORED)(reader) as Uint8Array
-      // The function may change what it is given.
-      const plain = inflate(node, node.keeps ? stored.slice() : stored, reader)
-      try {
-        return withReader(plain, reader, (inner) =>
-          inside(
-            node,
-            reader,
-            inner,
-            () => stored,
-            start,
-            () => expectEnd(readChild(inner), inner),
-          ),
-        )
-      } catch (thrown) {
-        // The block is all here, so more input would not help.
-        reader.wanted = -Infinity
-        throw thrown
-      }
-    },
+    write: (writer, value, writeContent) => writeTransformed(node, writer, value, writeContent),
+    read: (reader, readContent) => readTransformed(node, reader, readContent),
   }),
 )
 
+/** What a pass made of the content. */
 interface Result {
+  readonly encode: TransformedNode['encode']
   readonly plain: Uint8Array
-  readonly given: unknown
+  readonly given: Uint8Array | undefined
   readonly stored: Uint8Array
 }
 
-/** Runs the content on a cursor of its own. A fault gets the place of the stored bytes, `start`, in the file. */
-function inside<R>(
-  { name, keeps }: TransformedNode,
-  outer: BitCursor,
-  inner: BitCursor,
-  find: FindKept,
-  start: number | undefined,
-  work: () => R,
-): R {
+function writeTransformed(
+  node: TransformedNode,
+  writer: WriteCursor,
+  value: unknown,
+  writeContent: WriteStep,
+): void {
+  const finding = nextFinding<Result>(writer.ambient, 'transformed')
+  const given = node.keeps ? checkStored(checkObject(value).stored) : undefined
+  const plain = withWriter(writer, (inner) => {
+    try {
+      return inside(writer, inner, () => {
+        writeContent(inner, value)
+        checkMessageEnd(inner)
+        return inner.toBytes()
+      })
+    } catch (thrown) {
+      // The content has no place in the file, so that of the stored bytes stands for it.
+      throw Object.assign(toFault(thrown), { bitOffset: undefined })
+    }
+  })
+  countInflated(writer, plain.length)
+  // An enclosing frame may be writing for a second time, and compressing is the slowest step of all.
+  if (!finding.value || !stillHolds(finding.value, node, plain, given)) {
+    const stored = given && standsFor(node, given, plain) ? given : deflate(node, plain)
+    finding.value = { encode: node.encode, plain, given, stored }
+  }
+  backendOf(writer).writerOf(node.stored, STORED)(writer, finding.value.stored)
+}
+
+function stillHolds(last: Result, node: TransformedNode, plain: Uint8Array, given: unknown): boolean {
+  if (last.given !== given || !sameBytes(last.plain, plain)) return false
+  // `bind` may build the functions anew for each pass.
+  return last.encode === node.encode || standsFor(node, last.stored, plain)
+}
+
+function deflate(node: TransformedNode, plain: Uint8Array): Uint8Array {
+  let result: unknown
+  try {
+    result = node.encode(plain.slice())
+  } catch (thrown) {
+    throw failureOf(node, thrown)
+  }
+  return checkResult(node, result)
+}
+
+function readTransformed(node: TransformedNode, reader: ReadCursor, readContent: ReadStep): unknown {
+  const start = reader.position
+  const stored = backendOf(reader).readerOf(node.stored, STORED)(reader) as Uint8Array
+  try {
+    // The function may change what it is given.
+    const plain = inflate(node, node.keeps ? stored.slice() : stored, reader)
+    return withReader(plain, reader, (inner) => {
+      if (node.keeps) inner.ambient = withBinding(inner.ambient, FIND_KEPT, (() => stored) satisfies FindKept)
+      try {
+        return inside(reader, inner, () => expectEnd(readContent(inner), inner))
+      } catch (thrown) {
+        const fault = toFault(thrown, 0)
+        const place = `at byte ${Math.floor(fault.bitOffset! / 8)} of what ${node.name} gives`
+        throw Object.assign(fault, { reason: `${fault.reason} (${place})`, bitOffset: start })
+      }
+    })
+  } catch (thrown) {
+    // The block is all here, so more input would not help.
+    reader.wanted = -Infinity
+    throw thrown
+  }
+}
+
+/** Runs the content on a cursor of its own, which is outside any address space but within the call's limits. */
+function inside<R>(outer: BitCursor, inner: BitCursor, work: () => R): R {
   if (boundValue(inner.ambient, SPACE) && !draftOf(inner)?.isTrial)
     inner.ambient = withBinding(inner.ambient, SPACE, undefined)
-  if (keeps) inner.ambient = withBinding(inner.ambient, FIND_KEPT, find)
   carryCounts(outer, inner)
-  try {
-    const result = work()
-    carryCounts(inner, outer)
-    return result
-  } catch (thrown) {
-    const fault = toFault(thrown, 0)
-    const place =
-      start === undefined ? '' : ` (at byte ${Math.floor(fault.bitOffset! / 8)} of what ${name} gives)`
-    throw Object.assign(fault, { reason: fault.reason + place, bitOffset: start })
-  }
+  const result = work()
+  carryCounts(inner, outer)
+  return result
 }
 
 function inflate(node: TransformedNode, stored: Uint8Array, reader: ReadCursor): Uint8Array {
@@ -198,29 +212,19 @@ function inflate(node: TransformedNode, stored: Uint8Array, reader: ReadCursor):
   try {
     result = node.decode(stored, { maxBytes })
   } catch (thrown) {
-    if (isTooLarge(thrown)) refuseInflation(reader)
-    throw failureOf(node, thrown)
+    const { code, name } = Object(thrown) as { code?: unknown; name?: unknown }
+    // Node's zlib throws this code at `maxOutputLength`.
+    if (code === 'ERR_BUFFER_TOO_LARGE') refuseInflation(reader)
+    throw failureOf(node, thrown, name === 'RangeError' && code === undefined ? 'limit_exceeded' : undefined)
   }
   const plain = checkResult(node, result)
   countInflated(reader, plain.length)
   return plain
 }
 
-/** Node's zlib throws this code at `maxOutputLength`. */
-function isTooLarge(thrown: unknown): boolean {
-  const { code, name } = Object(thrown) as { code?: unknown; name?: unknown }
-  return code === 'ERR_BUFFER_TOO_LARGE' || (name === 'RangeError' && code === undefined)
-}
-
-function storedFor(node: TransformedNode, plain: Uint8Array, given: unknown): Uint8Array {
-  if (given !== undefined && !isUint8Array(given))
-    throw within(new Fault('wrong_type', `expected a Uint8Array, got ${show(given)}`), 'stored')
-  if (given && standsFor(node, given, plain)) return given
-  try {
-    return checkResult(node, node.encode(plain.slice()))
-  } catch (thrown) {
-    throw isFault(thrown) ? thrown : failureOf(node, thrown)
-  }
+function checkStored(given: unknown): Uint8Array | undefined {
+  if (given === undefined || isUint8Array(given)) return given
+  throw within(new Fault('wrong_type', `expected a Uint8Array, got ${show(given)}`), 'stored')
 }
 
 function standsFor(node: TransformedNode, stored: Uint8Array, plain: Uint8Array): boolean {
@@ -239,7 +243,7 @@ function checkResult({ name }: TransformedNode, result: unknown): Uint8Array {
   return fail('wrong_type', `${name} must give a Uint8Array, and at once, but gave ${show(result)}`)
 }
 
-function failureOf({ name }: TransformedNode, thrown: unknown): Fault {
-  const { code, reason } = toFault(thrown)
-  return new Fault(code, `${name}: ${reason}`)
+function failureOf({ name }: TransformedNode, thrown: unknown, code?: IssueCode): Fault {
+  const fault = toFault(thrown)
+  return new Fault(code ?? fault.code, `${name}: ${fault.reason}`)
 }

@@ -1,7 +1,7 @@
 import type { Either } from 'fp-ts/lib/Either.js'
-import { boundValue, READING } from '../bits/ambient.js'
+import { boundValue, READING, withBinding } from '../bits/ambient.js'
 import { ambientFor, BitCursor } from '../bits/cursor.js'
-import { demandInteger, toError, toIssue } from '../bits/fault.js'
+import { demandInteger, fail, toError, toIssue } from '../bits/fault.js'
 import type { BytesLike } from '../bits/input.js'
 import type { CodecIssue } from '../bits/issue.js'
 import { countInflated } from '../bits/limits.js'
@@ -13,7 +13,7 @@ import type { Codec } from './codec.js'
 import { left, right } from './either.js'
 import { nodeOf } from './make.js'
 import { readExplained, readInSequence, reporting, underKey } from './sequence.js'
-import { checkPlace, elsewhere, SPACE, type Region } from './space.js'
+import { checkPlace, draftOf, elsewhere, SPACE, type Region } from './space.js'
 
 /** Settings for a {@link BitReader}. */
 export interface BitReaderOptions extends CodecOptions {
@@ -84,14 +84,29 @@ export class BitReader extends BitCursor {
   readAt<T>(byteOffset: number, codec: Readable<T>): T {
     const node = nodeOf(codec as Codec<T>, 'readAt')
     return reporting(this, () => {
-      const space = boundValue(this.ambient, SPACE) as Partial<Region> | undefined
-      const { start = this.start, size = this.bytes.length } = space ?? {}
-      const from = checkPlace(checkLength(byteOffset, 'byte', Infinity), 0, size)
-      return elsewhere(this, start + from * 8, start + size * 8, () => {
-        const value = readInSequence(this, node) as T
-        countInflated(this, Math.max((this.position - this.origin) / 8, 1))
-        return value
-      })
+      if (draftOf(this))
+        fail('invalid_value', 'readAt has nothing to read while its address space is being written')
+      const { ambient, inflated } = this
+      const space = boundValue(ambient, SPACE) as Region | undefined
+      const { start = this.start, size = this.bytes.length - this.start / 8 } = space ?? {}
+      const from = start + checkPlace(checkLength(byteOffset, 'byte', Infinity), 0, size) * 8
+      // The reads of a cycle never end, so what the enclosing one has read so far counts for the time being.
+      const outer = boundValue(ambient, this) as number | undefined
+      const pending = outer === undefined ? 0 : Math.max(this.position - outer, 0) / 8
+      this.ambient = withBinding(ambient, this, from)
+      try {
+        countInflated(this, pending)
+        return elsewhere(this, from, start + size * 8, () => {
+          const value = readInSequence(this, node) as T
+          countInflated(this, Math.max((this.position - from) / 8, 1) - pending)
+          return value
+        })
+      } catch (thrown) {
+        this.inflated = inflated
+        throw thrown
+      } finally {
+        this.ambient = ambient
+      }
     })
   }
 

@@ -44,8 +44,12 @@ export interface Draft {
   readonly targets: DraftTarget[]
   /** Their offsets as the last pass found them. Without these, pointers hold zeros. */
   readonly offsets: readonly number[] | undefined
-  /** The size of each target, given its content and its place in `targets`. */
-  readonly sizeOf?: (target: DraftTarget, index: number) => number
+  /** What the address space decides for a pointer, given its place in `targets`. */
+  readonly plan?: {
+    sizeOf(target: DraftTarget, index: number): number
+    /** The bits to leave for an offset that is not known yet. */
+    guessOffsetBits(index: number): number
+  }
   holder: Holder
   byteCount: number
   /** The value is only being tried out, and its targets will never be put in place. */

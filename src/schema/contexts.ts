@@ -27,15 +27,14 @@ export interface UnboundFault extends Fault {
 /** The node that a contextual one stands for here. */
 export function nodeIn(node: ContextualNode, ambient: Ambient): Node {
   const { context, choose } = node
-  const provided =
-    (boundValue(ambient, context) as Provided | undefined) ?? (context.fallback && { ...context.fallback })
+  const provided = (boundValue(ambient, context) ?? context.fallback) as Provided | undefined
   if (!provided) {
     const reason = `the context ${show(context.name)} has no value here: wrap the codec in provide`
     throw Object.assign(new Fault('invalid_value', reason), { isUnbound: true })
   }
   const { value } = provided
-  if (isPrimitive(value)) return remembered(node.chosen, value, choose)
-  return remembered(((provided as Provided).chosen ??= new Map()), node, () => choose(value))
+  if (isPrimitive(value) || provided === context.fallback) return remembered(node.chosen, value, choose)
+  return remembered((provided.chosen ??= new Map()), node, () => choose(value))
 }
 
 export function isPrimitive(value: unknown): boolean {

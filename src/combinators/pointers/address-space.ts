@@ -11,7 +11,7 @@ import { frameEngine } from '../../runtime/frames.js'
 import { bytesAt } from '../../runtime/look-back.js'
 import { makeCodec, nodeOf, wrapCodec } from '../../runtime/make.js'
 import { demandType, knownOptions } from '../../runtime/options.js'
-import { SPACE, type Draft, type DraftTarget } from '../../runtime/space.js'
+import { draftOf, SPACE, type Draft, type DraftTarget } from '../../runtime/space.js'
 import { checkObject } from '../../schema/codes.js'
 import type { AddressSpaceNode } from '../../schema/frames.js'
 import { padded } from '../../schema/measure.js'
@@ -72,8 +72,9 @@ export function addressSpace(
   return keeps ? makeCodec(node) : wrapCodec(codec, node)
 }
 
-/** Offsets of varying width take a pass for each time that one grows, and shared targets one for each level. */
-const MAX_PASSES = 64
+/** An offset that grows may push another over its own limit, and so on, with a pass for each. */
+const MAX_TIGHT_PASSES = 32
+/** Shared targets that hold pointers part one level in each pass. */
 const MAX_CLASHES = 4
 
 const ADDRESS_SPACE = /* @__PURE__ */ frameEngine<AddressSpaceNode>(
@@ -86,9 +87,15 @@ const ADDRESS_SPACE = /* @__PURE__ */ frameEngine<AddressSpaceNode>(
 
 function readSpace({ keeps, maxRereads }: AddressSpaceNode, reader: ReadCursor, readRoot: ReadStep): unknown {
   const size = Math.floor(reader.remainingBits / 8)
-  const space: ReadSpace = { start: reader.position, size, visits: keeps ? [] : undefined }
-  // A space that is the target of a pointer has its bytes in the allowance of the outer one.
-  if (!boundValue(reader.ambient, SPACE) && size > 0)
+  const space: ReadSpace = {
+    start: reader.position,
+    size,
+    visits: keeps ? [] : undefined,
+    forgetVisit: () => void space.visits!.pop(),
+    uncountedFrom: Infinity,
+  }
+  // A space inside another that is being read has its bytes in the allowance of that one.
+  if ((draftOf(reader) || !boundValue(reader.ambient, SPACE)) && size > 0)
     reader.reread -= Math.min(size * maxRereads, Math.max(reader.ambient.maxBytes, size * 2))
   let ambient = withBinding(reader.ambient, SPACE, space)
   if (keeps) ambient = withBinding(ambient, FIND_KEPT, () => layoutOf(space, reader))
@@ -102,6 +109,13 @@ function readSpace({ keeps, maxRereads }: AddressSpaceNode, reader: ReadCursor, 
   return value
 }
 
+/** What the passes over a space have found so far. */
+interface Attempt {
+  readonly layout: unknown
+  readonly arranger: Arranger
+  offsets: readonly number[] | undefined
+}
+
 function writeSpace(
   { keeps }: AddressSpaceNode,
   writer: WriteCursor,
@@ -109,38 +123,47 @@ function writeSpace(
   writeRoot: WriteStep,
 ): void {
   const start = writer.position
-  const arranger = new Arranger(arrangementOf(keeps ? checkObject(value).layout : undefined))
+  const layout = keeps ? checkObject(value).layout : undefined
+  let passes = 0
   let clashes = 0
-  settle<readonly number[]>(writer, MAX_PASSES, 'the offsets do not settle', (outer, finding) => {
+  settle<Attempt>(writer, MAX_TIGHT_PASSES * 2, 'the offsets do not settle', (outer, finding) => {
+    if (!finding.value || finding.value.layout !== layout)
+      finding.value = { layout, arranger: new Arranger(arrangementOf(layout)), offsets: undefined }
+    const attempt = finding.value
+    const { arranger } = attempt
+    if (passes++ === MAX_TIGHT_PASSES) {
+      arranger.makeRoom()
+      attempt.offsets = undefined
+    }
     const draft: Draft = {
       targets: [],
-      offsets: finding.value,
-      sizeOf: (target, index) => arranger.sizeOf(target, index),
+      offsets: attempt.offsets,
+      plan: arranger,
       holder: { writer, pointers: [] },
       byteCount: 0,
       isTrial: false,
     }
-    const root = { restLimit: 0 }
+    const root = { size: 0, restLimit: 0 }
     const writeContent: WriteStep = () => {
       runUnder(writer, withBinding(outer, SPACE, draft), writeRoot, value)
       root.restLimit = writer.restLimit
     }
-    const rootSize = writeBlock(writer, value, writeContent, 8) / 8
+    root.size = writeBlock(writer, value, writeContent, 8) / 8
     const { targets } = draft
     const arrange = (): Places => {
-      const places = arranger.place(rootSize, targets)
-      finding.value = places.starts.map((place, index) => place / targets[index]!.node.unit)
+      const places = arranger.place(root, targets)
+      attempt.offsets = places.starts.map((place, index) => place / targets[index]!.node.unit)
       return places
     }
 
     const places = arrange()
     const isRight = ({ node, bytes }: DraftTarget, index: number): boolean =>
-      !bytes || typeof node.offset === 'number' || draft.offsets?.[index] === finding.value![index]
+      !bytes || typeof node.offset === 'number' || draft.offsets?.[index] === attempt.offsets![index]
     if (!targets.every(isRight)) return false
     checkRest(root, start + places.size * 8)
-    writer.need((places.size - rootSize) * 8)
-    const all = arranger.assemble(bytesAt(writer, start, rootSize), targets, places)
-    if (all) putBits(writer, all, rootSize * 8, (all.length - rootSize) * 8)
+    writer.need((places.size - root.size) * 8)
+    const all = arranger.assemble(bytesAt(writer, start, root.size), targets, places)
+    if (all) putBits(writer, all, root.size * 8, (all.length - root.size) * 8)
     else {
       if (++clashes === MAX_CLASHES) arranger.evictShared()
       arrange()

@@ -18,10 +18,21 @@ export interface Places {
   readonly size: number
 }
 
+/** The root of a pass, and its `restLimit`. */
+interface Root {
+  readonly size: number
+  readonly restLimit: number
+}
+
+/** No safe integer takes more as a varint. */
+const MAX_OFFSET_BITS = 64
+
 /** @internal Arranges the passes of one writing of an address space. */
 export class Arranger {
   /** The pointers whose places in the layout have been taken back. */
   private readonly evicted = new Set<number>()
+  /** After `makeRoom`, the most that the root and each target have taken. They keep that room when they shrink. */
+  private room: { root: number; readonly targets: number[] } | undefined
 
   constructor(private readonly arrangement: Arrangement) {}
 
@@ -32,7 +43,19 @@ export class Arranger {
     return blockSizeOf(target) + slack - (slack % unit)
   }
 
-  place(rootSize: number, targets: readonly DraftTarget[]): Places {
+  guessOffsetBits(pointer: number): number {
+    const guess = this.room ? Infinity : (this.arrangement.placements.get(pointer)?.offsetBits ?? 0)
+    return Math.min(guess, MAX_OFFSET_BITS)
+  }
+
+  /** From the next pass that guesses its offsets on, there is room for the widest, so that no target moves again. */
+  makeRoom(): void {
+    this.room = { root: 0, targets: [] }
+    this.evictShared()
+  }
+
+  place(root: Root, targets: readonly DraftTarget[]): Places {
+    const { room } = this
     const { placements, tail } = this.arrangement
     const starts: number[] = []
     const gaps: [number, Uint8Array][] = []
@@ -42,17 +65,23 @@ export class Arranger {
       return typeof offset === 'number' ? offset : undefined
     }
     const isFooter = (pointer: number): boolean => (fixedAt(pointer) ?? 0) < 0
-    const sizeOf = (pointer: number): number => this.sizeOf(targets[pointer]!, pointer)
+    const sizeOf = (pointer: number): number => {
+      const size = this.sizeOf(targets[pointer]!, pointer)
+      return room ? (room.targets[pointer] = Math.max(room.targets[pointer] ?? 0, size)) : size
+    }
     const obstacles = present.filter((pointer) => (fixedAt(pointer) ?? -1) >= 0)
     obstacles.sort((a, b) => fixedAt(a)! - fixedAt(b)!)
-    let end = rootSize
+    let end = room ? (room.root = Math.max(room.root, root.size)) : root.size
+    let gapsEnd = 0
     const put = (pointer: number, start: number): void => {
       starts[pointer] = start
       end = Math.max(end, start + sizeOf(pointer))
     }
     const putGap = (gap: Uint8Array): void => {
-      if (gap.length > 0) gaps.push([end, gap])
-      end += gap.length
+      // A part that takes the rest would take a stale layout's bytes for its own.
+      if (gap.length === 0 || root.restLimit > 0) return
+      gaps.push([end, gap])
+      gapsEnd = end += gap.length
     }
     const follow = ({ pointer, gap, overlap, unaligned }: Placement): void => {
       putGap(gap)
@@ -61,7 +90,7 @@ export class Arranger {
       const step = unaligned ? node.unit : node.align
       if ((fixedAt(pointer) ?? -1) >= 0) return put(pointer, fixedAt(pointer)!)
       const start = overlap === undefined ? roundUp(end, step) : end - overlap
-      if (start >= 0 && start % step === 0 && start / node.unit !== node.absent) put(pointer, start)
+      if (start >= gapsEnd && start % step === 0 && start / node.unit !== node.absent) put(pointer, start)
     }
     const append = (pointer: number): void => {
       const { align, unit, absent } = targets[pointer]!.node
@@ -83,7 +112,7 @@ export class Arranger {
       if (starts[pointer] === undefined && fixedAt(pointer) === undefined) append(pointer)
     for (const pointer of obstacles) put(pointer, fixedAt(pointer)!)
     known.slice(footersFrom).forEach(follow)
-    putGap(tail)
+    if (!targets.some(({ node, restLimit }) => restLimit > 0 && !node.size)) putGap(tail)
     const footers = present.filter(isFooter)
     const unplaced = footers.filter((pointer) => starts[pointer] === undefined || end + fixedAt(pointer)! < 0)
     const size = end + unplaced.reduce((most, pointer) => Math.max(most, -fixedAt(pointer)!), 0)

@@ -37,10 +37,12 @@ export function pointerWriter(node: PointerNode, backend: Backend): WriteStep {
     if (absent === undefined || value !== undefined) draftTarget(draft, target, writer, writeTarget, value)
 
     const place = target.bytes ? draft.offsets?.[index] : absent
-    if (writeOffset && place === undefined) putZeros(writer, offset.extent.minBits)
-    else if (writeOffset) writeLength(writeOffset, writer, place!, 'offset')
+    if (writeOffset && place === undefined) {
+      const { minBits, maxBits } = offset.extent
+      putZeros(writer, Math.max(Math.min(draft.plan?.guessOffsetBits(index) ?? 0, maxBits), minBits))
+    } else if (writeOffset) writeLength(writeOffset, writer, place!, 'offset')
     if (writeSize) {
-      const byteCount = target.bytes ? (draft.sizeOf?.(target, index) ?? blockSizeOf(target)) : 0
+      const byteCount = target.bytes ? (draft.plan?.sizeOf(target, index) ?? blockSizeOf(target)) : 0
       writeLength(writeSize, writer, byteCount / unit, 'size')
       checkRest(target, byteCount * 8)
     }

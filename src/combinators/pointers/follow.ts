@@ -19,11 +19,16 @@ import { targetOf, type PointerNode } from '../../schema/frames.js'
 export interface ReadSpace extends Region {
   /** If its layout is kept: each pointer so far, or `undefined` for an absent one. */
   readonly visits: (Visit | undefined)[] | undefined
+  /** For the journal. One function serves all the pointers, of which there may be millions. */
+  readonly forgetVisit: () => void
+  /** Where the target that is being read starts, in bits, if its bytes are counted only at its end. */
+  uncountedFrom: number
 }
 
 /** @internal Where a pointer led, in bytes from the start of the space. */
 export interface Visit {
   readonly node: PointerNode
+  readonly offsetBits: number
   readonly start: number
   /** The end of what the target read, and of its block. */
   contentEnd: number
@@ -32,10 +37,12 @@ export interface Visit {
 
 /** Small files may share targets more than their size allows for, up to this many bytes in one call. */
 const FREE_REREAD_BYTES = 2 ** 20
+/** Following a pointer is work too, so it counts as at least this many bytes. */
+const MIN_VISIT_BYTES = 8
 
 /** @internal */
 export function pointerReader(node: PointerNode, backend: Backend): ReadStep {
-  const { offset, size, unit, absent, skipsTrailing } = node
+  const { offset, size, unit, absent } = node
   const readOffset = typeof offset === 'object' && backend.readerOf(offset, 'offset')
   const readSize = size && backend.readerOf(size, 'size')
   const readTarget = backend.readerOf(targetOf(node))
@@ -43,9 +50,11 @@ export function pointerReader(node: PointerNode, backend: Backend): ReadStep {
     const space = boundValue(reader.ambient, SPACE) as ReadSpace | Draft | undefined
     if (!space) fail('invalid_value', NEEDS_SPACE)
     if ('targets' in space) return readBack(node, space, reader, readTarget)
+    const { position } = reader
     const stored = readOffset
       ? readOffset(reader)
       : (offset as number) + ((offset as number) < 0 ? space.size : 0)
+    const offsetBits = reader.position - position
     const blockSize = readSize && checkLength(readSize(reader), 'unit', Infinity) * unit
     if (stored === absent) {
       if (blockSize)
@@ -56,29 +65,45 @@ export function pointerReader(node: PointerNode, backend: Backend): ReadStep {
     const start = checkPlace((stored as number) * unit, blockSize ?? 0, space.size)
     const visit: Visit = {
       node,
+      offsetBits,
       start,
       contentEnd: start,
       end: blockSize === undefined ? space.size : start + blockSize,
     }
     note(space, reader, visit)
-    countReread(reader, blockSize ?? 0)
-    const value = elsewhere(reader, space.start + start * 8, space.start + visit.end * 8, () => {
-      const target = readTarget(reader)
-      visit.contentEnd = Math.ceil((reader.position - space.start) / 8)
-      const unread = visit.end - visit.contentEnd
-      if (readSize && !skipsTrailing && unread >= unit)
-        fail('trailing_data', `${counted(unread, 'byte')} left over in the block`, reader.position)
-      return target
-    })
-    if (!readSize) countReread(reader, Math.max((visit.end = visit.contentEnd) - start, 1))
-    return value
+    return visitTarget(space, visit, reader, readTarget)
   }
 }
 
-function note({ visits }: ReadSpace, reader: ReadCursor, visit: Visit | undefined): void {
+function visitTarget(space: ReadSpace, visit: Visit, reader: ReadCursor, readTarget: ReadStep): unknown {
+  const { size, unit, skipsTrailing } = visit.node
+  const { uncountedFrom } = space
+  const from = space.start + visit.start * 8
+  // The targets of a cycle never end, so what they have read so far counts while a pointer leads out of them.
+  const pending = Math.max(Math.floor((reader.position - uncountedFrom) / 8), 0)
+  countReread(reader, pending + (size ? Math.max(visit.end - visit.start, MIN_VISIT_BYTES) : 0))
+  space.uncountedFrom = size ? Infinity : from
+  try {
+    const value = elsewhere(reader, from, space.start + visit.end * 8, () => {
+      const target = readTarget(reader)
+      visit.contentEnd = Math.ceil((reader.position - space.start) / 8)
+      const unread = visit.end - visit.contentEnd
+      if (size && !skipsTrailing && unread >= unit)
+        fail('trailing_data', `${counted(unread, 'byte')} left over in the block`, reader.position)
+      return target
+    })
+    reader.reread -= pending
+    if (!size) countReread(reader, Math.max((visit.end = visit.contentEnd) - visit.start, MIN_VISIT_BYTES))
+    return value
+  } finally {
+    space.uncountedFrom = uncountedFrom
+  }
+}
+
+function note({ visits, forgetVisit }: ReadSpace, reader: ReadCursor, visit: Visit | undefined): void {
   if (!visits) return
   visits.push(visit)
-  reader.ambient.journal!.push(() => visits.pop())
+  reader.ambient.journal!.push(forgetVisit)
 }
 
 function countReread(reader: ReadCursor, count: number): void {

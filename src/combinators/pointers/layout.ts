@@ -29,6 +29,8 @@ export interface TargetLayout {
   slack?: string
   /** It is not where its pointer's `align` would put it. */
   unaligned?: true
+  /** How wide its offset was, if wider than the least. Offsets of varying width may fit together in several ways. */
+  offsetBits?: number
 }
 
 /** @internal A `TargetLayout` with its bytes. */
@@ -38,6 +40,7 @@ export interface Placement {
   readonly overlap: number | undefined
   readonly slack: Uint8Array
   readonly unaligned: boolean
+  readonly offsetBits: number
 }
 
 /** @internal */
@@ -58,7 +61,7 @@ export function layoutOf(space: ReadSpace, reader: ReadCursor): FileLayout {
   order.sort((a, b) => visits[a]!.start - visits[b]!.start || visits[a]!.end - visits[b]!.end)
   let covered = Math.ceil((reader.position - space.start) / 8)
   const targets = order.map((pointer) => {
-    const { node, start, contentEnd, end } = visits[pointer]!
+    const { node, offsetBits, start, contentEnd, end } = visits[pointer]!
     const target: TargetLayout = { pointer }
     const isAligned = start % node.align === 0
     if (start < covered) target.overlap = covered - start
@@ -66,6 +69,8 @@ export function layoutOf(space: ReadSpace, reader: ReadCursor): FileLayout {
       target.gap = toHex(bytesIn(covered, start))
     if (!isPadding(contentEnd, end, node.unit)) target.slack = toHex(bytesIn(contentEnd, end))
     if (!isAligned) target.unaligned = true
+    if (typeof node.offset === 'object' && offsetBits > node.offset.extent.minBits)
+      target.offsetBits = offsetBits
     covered = Math.max(covered, end)
     return target
   })
@@ -84,7 +89,7 @@ export function arrangementOf(layout: unknown): Arrangement {
     }
   }
   const place = (given: unknown): void => {
-    const { pointer, gap, overlap, slack, unaligned } = checkObject(given)
+    const { pointer, gap, overlap, slack, unaligned, offsetBits = 0 } = checkObject(given)
     const index = part('pointer', () => checkLength(pointer, 'pointer', Infinity))
     placements.set(index, {
       pointer: index,
@@ -93,6 +98,7 @@ export function arrangementOf(layout: unknown): Arrangement {
         overlap === undefined ? undefined : part('overlap', () => checkLength(overlap, 'byte', Infinity)),
       slack: part('slack', () => fromHex(slack)),
       unaligned: unaligned === true,
+      offsetBits: part('offsetBits', () => checkLength(offsetBits, 'bit', Infinity)),
     })
   }
   return part('layout', () => {

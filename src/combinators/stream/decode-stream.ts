@@ -9,6 +9,7 @@ import { checkCallSpelling } from '../../runtime/spelling.js'
 import { hasFreePointer } from '../../schema/children.js'
 import { callOf } from '../../schema/frames.js'
 import { extentOf } from '../../schema/measure.js'
+import { NEEDS_WHOLE_MESSAGE } from './resuming-reader.js'
 import { TAKES_REST } from './scout.js'
 import { Splitter } from './splitter.js'
 
@@ -27,11 +28,7 @@ export function decodeStream<T>(
 ): TransformStream<BytesLike, T> {
   const node = nodeOf(codec, 'decodeStream')
   const { greedy, maxBits } = extentOf(node)
-  demand(
-    !hasFreePointer(node),
-    'decodeStream',
-    'a pointer needs all of its message: wrap that in addressSpace and lengthPrefixed',
-  )
+  demand(!hasFreePointer(node), 'decodeStream', `a pointer ${NEEDS_WHOLE_MESSAGE}`)
   demand(!greedy, 'decodeStream', TAKES_REST)
   demand(maxBits > 0, 'decodeStream', 'a message must take at least one bit')
   const call = callOf(node, checkCallSpelling(demandOptions(options, 'decodeStream'), 'decodeStream'))

@@ -1,5 +1,5 @@
 import type { Either } from 'fp-ts/lib/Either.js'
-import type { Ambient } from '../../bits/ambient.js'
+import { boundValue, type Ambient } from '../../bits/ambient.js'
 import { NO_BYTES } from '../../bits/cursor.js'
 import { Fault, toFault, toIssue } from '../../bits/fault.js'
 import type { CodecIssue } from '../../bits/issue.js'
@@ -8,6 +8,10 @@ import { BitReader, type Readable } from '../../runtime/bit-reader.js'
 import type { Codec } from '../../runtime/codec.js'
 import { left, right } from '../../runtime/either.js'
 import { nodeOf } from '../../runtime/make.js'
+import { SPACE } from '../../runtime/space.js'
+
+/** @internal */
+export const NEEDS_WHOLE_MESSAGE = 'needs all of its message: wrap that in addressSpace and lengthPrefixed'
 
 /** Steps nest no deeper than this on the call stack. The innermost is then taken up afresh. */
 const MAX_NESTING = 64
@@ -25,6 +29,8 @@ export class Progress {
   readonly depth: number
   readonly ambient: Ambient
   readonly emptyItems: number
+  readonly inflated: number
+  readonly reread: number
   readonly journalLength: number
   /** The steps inside it that have ended. */
   readonly done: Outcome[] = []
@@ -44,6 +50,8 @@ export class Progress {
     this.depth = reader.depth
     this.ambient = reader.ambient
     this.emptyItems = reader.emptyItems
+    this.inflated = reader.inflated
+    this.reread = reader.reread
     this.journalLength = reader.ambient.journal?.length ?? 0
   }
 }
@@ -135,6 +143,22 @@ export class ResumingReader extends BitReader {
     }
   }
 
+  /** A step of its own, so that what it read is undone once, when it ends, and not at each interruption. */
+  override peek<T>(codec: Readable<T>): T {
+    if (!this.resumer) return super.peek(codec)
+    return this.once(() => {
+      const value = this.read(codec)
+      this.undo(this.current!)
+      return value
+    }) as T
+  }
+
+  /** What lies at an offset of the input would depend on how much has arrived. */
+  override readAt<T>(byteOffset: number, codec: Readable<T>): T {
+    if (boundValue(this.ambient, SPACE)) return super.readAt(byteOffset, codec)
+    return this.fail('invalid_value', `readAt ${NEEDS_WHOLE_MESSAGE}`)
+  }
+
   private get resumer(): Backend | undefined {
     const backend = this.backend as Backend | undefined
     return backend?.once && backend
@@ -169,6 +193,8 @@ export class ResumingReader extends BitReader {
     const { journal } = progress.ambient
     while (journal && journal.length > progress.journalLength) journal.pop()!()
     this.emptyItems = progress.emptyItems
+    this.inflated = progress.inflated
+    this.reread = progress.reread
     this.restore(progress)
   }
 }

@@ -37,11 +37,11 @@ export class Scout implements Backend {
    */
   advance(bytes: Uint8Array, limit: number): number {
     const { reader } = this
-    const { emptyItems } = reader
+    const { emptyItems, inflated, reread } = reader
     reader.open(bytes, this.ambient)
     reader.backend = this
     reader.limit = limit * 8
-    if (reader.current) reader.emptyItems = emptyItems
+    if (reader.current) Object.assign(reader, { emptyItems, inflated, reread })
     else reader.startWith(this.readerOf(this.root))
     return reader.resume() ? 0 : Math.ceil(reader.wanted / 8)
   }
