@@ -1,8 +1,10 @@
 import {
+  addressSpace,
   align,
   array,
   arrayThrough,
   arrayUntil,
+  arrayWithState,
   bigEndian,
   BitReader,
   bind,
@@ -11,6 +13,7 @@ import {
   bytes,
   checksummed,
   CodecError,
+  context,
   custom,
   decodeStream,
   fixedSize,
@@ -20,18 +23,24 @@ import {
   mapOf,
   msbFirst,
   optional,
+  pointer,
+  provide,
   ranged,
   recursive,
   sparse,
   string,
   struct,
+  switchOn,
   tagged,
+  transformed,
   tuple,
   u16,
   u32,
   u8,
   varuint,
+  withContext,
   withLengths,
+  type AnyCodec,
   type Codec,
   type CodecOptions,
 } from 'bitloom'
@@ -303,7 +312,7 @@ describe('steps, when a message comes a byte at a time', () => {
 })
 
 describe('tryRead', () => {
-  const firstFitting = (...choices: Pick<Codec<unknown>, 'decodeOrThrow' | 'readWith'>[]) =>
+  const firstFitting = (...choices: Pick<Codec<unknown>, 'decodeOrThrow'>[]) =>
     custom<unknown>({
       write: (writer) => writer.fail('invalid_value', 'is only read'),
       read(reader) {
@@ -458,4 +467,70 @@ test('a slow consumer holds the source back', async () => {
   await new Promise((resolve) => setTimeout(resolve))
   expect(sent).toBeLessThan(15)
   await reader.cancel()
+})
+
+describe('the combinators for files', () => {
+  const wide = context<boolean>('wide')
+  const flip = (data: Uint8Array) => data.map((byte) => ~byte)
+  const inverted = { name: 'inverted', decode: flip, encode: flip, length: u8 }
+  const peeking = <T>(codec: Codec<T>) =>
+    custom<T>({
+      write: (writer, value) => writer.write(codec, value),
+      read: (reader) => (reader.peek(codec), reader.read(codec)),
+    })
+  const Sized = withLengths({ n: u8 }, ({ n }) =>
+    struct({ n: n.slot, flags: u16, data: array(u8, { length: n }) }),
+  )
+  const indirect = custom<number>({ write() {}, read: (reader) => reader.readAt(reader.read(u8), u8) })
+
+  test.each<[string, AnyCodec, string, unknown]>([
+    [
+      'a switch',
+      struct({ k: u8 }).pipe(switchOn('v', 'k', { 1: u8, 2: string() })),
+      '02 01 61',
+      { k: 2, v: 'a' },
+    ],
+    [
+      'a context',
+      provide(array(withContext(wide, (is) => (is ? u16 : u8))), wide, true),
+      '02 01 00 02 00',
+      [1, 2],
+    ],
+    [
+      'a list with state',
+      arrayWithState((size: number) => string({ length: size }), {
+        initial: () => 1,
+        next: (size) => size + 1,
+      }),
+      '03 61 62 62 63 63 63',
+      ['a', 'bb', 'ccc'],
+    ],
+    ['a transform', array(transformed(string(), inverted)), '02 02 fe 9e 01 ff', ['a', '']],
+    ['pointers in a block', lengthPrefixed(addressSpace(pointer(u8, { offset: u8 }))), '03 02 ee 09', 9],
+    ['readAt in a block', lengthPrefixed(addressSpace(indirect)), '03 02 ee 09', 9],
+    ['peek', provide(peeking(Sized), wide, true), '02 00 00 07 08', { flags: 0, data: [7, 8] }],
+  ])('read %s however the input is cut, and without waiting for more', async (_, any, hex, value) => {
+    const codec = any as Codec<unknown>
+    for (const chunks of cuttings(fromHex(hex + hex)))
+      expect(await collect(codec, chunks)).toEqual({ values: [value, value] })
+    expect(await firstOf(codec, fromHex(hex))).toEqual(value)
+  })
+
+  test('refuse readAt outside an address space, however the input is cut', async () => {
+    for (const chunks of cuttings(fromHex('01 00')))
+      expect((await collect(indirect, chunks)).error.message).toContain('readAt needs all of its message')
+  })
+
+  test('count what a message inflates to across chunks', async () => {
+    const bomb = transformed(bytes({ length: 'rest' }), { ...inverted, decode: () => new Uint8Array(400) })
+    await expect(firstOf(array(bomb), fromHex('09 00 00 00'), { maxBytes: 1000 })).rejects.toMatchObject({
+      code: 'limit_exceeded',
+      path: [0, 2],
+    })
+  })
+
+  test('do not wait for more when the stored bytes of a transform are cut short inside', async () => {
+    const codec = transformed(u8, { ...inverted, decode: (data) => bytes().decodeOrThrow(data) })
+    await expect(firstOf(codec, fromHex('01 05'))).rejects.toMatchObject({ code: 'truncated' })
+  })
 })
