@@ -159,6 +159,14 @@ describe('arrayWithState', () => {
     expectBytes(array(Names), [names, names], `02 ${hex} ${hex}`)
   })
 
+  test('chooses anew after the state has changed in place', () => {
+    const Growing = arrayWithState((all: string[]) => string({ length: all.length + 1 }), {
+      initial: (): string[] => [],
+      next: (all, item) => (all.push(item), all),
+    })
+    expectBytes(Growing, ['a', 'bb'], '02 61 62 62')
+  })
+
   test('starts afresh when a failure is explained', () => {
     expect(issueOf(Names.decode(fromHex(hex).slice(0, -1)))).toMatchObject({
       code: 'truncated',
