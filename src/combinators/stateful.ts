@@ -8,7 +8,6 @@ import { runBy } from '../runtime/engines.js'
 import { frameEngine } from '../runtime/frames.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
-import { backendOf } from '../runtime/warming.js'
 import type { Provided } from '../schema/contexts.js'
 import { statefulItemOf, type StatefulNode } from '../schema/frames.js'
 import { measureChild } from '../schema/measure.js'
@@ -62,11 +61,7 @@ const STATEFUL = /* @__PURE__ */ frameEngine<StatefulNode>(measureChild, (node) 
   return {
     write: (writer, value, writeList) =>
       runUnder(writer, withBinding(writer.ambient, context, start()), writeList, value),
-    read(reader, readList) {
-      // A stream does not read an item again when it resumes, so the state has to last.
-      const state = backendOf(reader).once?.(reader, start) ?? start()
-      return runUnder(reader, withBinding(reader.ambient, context, state), readList)
-    },
+    read: (reader, readList) => runUnder(reader, withBinding(reader.ambient, context, start()), readList),
   }
 })
 

@@ -473,14 +473,13 @@ describe('the combinators for files', () => {
   const wide = context<boolean>('wide')
   const flip = (data: Uint8Array) => data.map((byte) => ~byte)
   const inverted = { name: 'inverted', decode: flip, encode: flip, length: u8 }
-  const peeking = <T>(codec: Codec<T>) =>
-    custom<T>({
-      write: (writer, value) => writer.write(codec, value),
-      read: (reader) => (reader.peek(codec), reader.read(codec)),
-    })
   const Sized = withLengths({ n: u8 }, ({ n }) =>
     struct({ n: n.slot, flags: u16, data: array(u8, { length: n }) }),
   )
+  const peeking = custom<unknown>({
+    write() {},
+    read: (reader) => (reader.peek(Sized).data.length > 0 ? reader.read(Sized) : reader.readBytes(99)),
+  })
   const indirect = custom<number>({ write() {}, read: (reader) => reader.readAt(reader.read(u8), u8) })
 
   test.each<[string, AnyCodec, string, unknown]>([
@@ -499,16 +498,16 @@ describe('the combinators for files', () => {
     [
       'a list with state',
       arrayWithState((size: number) => string({ length: size }), {
-        initial: () => 1,
-        next: (size) => size + 1,
+        initial: () => 3,
+        next: (size) => size - 1,
       }),
-      '03 61 62 62 63 63 63',
-      ['a', 'bb', 'ccc'],
+      '03 61 61 61 62 62 63',
+      ['aaa', 'bb', 'c'],
     ],
     ['a transform', array(transformed(string(), inverted)), '02 02 fe 9e 01 ff', ['a', '']],
     ['pointers in a block', lengthPrefixed(addressSpace(pointer(u8, { offset: u8 }))), '03 02 ee 09', 9],
     ['readAt in a block', lengthPrefixed(addressSpace(indirect)), '03 02 ee 09', 9],
-    ['peek', provide(peeking(Sized), wide, true), '02 00 00 07 08', { flags: 0, data: [7, 8] }],
+    ['peek', provide(peeking, wide, true), '02 00 00 07 08', { flags: 0, data: [7, 8] }],
   ])('read %s however the input is cut, and without waiting for more', async (_, any, hex, value) => {
     const codec = any as Codec<unknown>
     for (const chunks of cuttings(fromHex(hex + hex)))
