@@ -4,6 +4,7 @@ import { demand, fail, Fault, isFault } from '../bits/fault.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { putBits } from '../bits/writer.js'
 import type { LengthOptions } from '../codecs/sizing.js'
+import { terminatedListEmitters } from '../compiler/kinds/terminated-list.js'
 import { bitsOf, type BitString } from '../runtime/aside.js'
 import { ITEM } from '../runtime/backend.js'
 import type { AnyCodec, Codec, FillerCodec } from '../runtime/codec.js'
@@ -79,7 +80,9 @@ function openList<T>(
   return makeCodec(runBy(engine, { ...listNode(item, { maxLength }, caller), length }))
 }
 
-const TERMINATED_LIST = /* @__PURE__ */ openListEngine(atTerminator)
+const TERMINATED_LIST = /* @__PURE__ */ Object.assign(/* @__PURE__ */ openListEngine(atTerminator), {
+  emitters: terminatedListEmitters,
+})
 const LAST_ITEM_LIST = /* @__PURE__ */ openListEngine(atLastItem)
 
 function atTerminator({ length }: ListNode): Ending {
