@@ -20,12 +20,15 @@ import {
   type SelectNode,
   type StructNode,
   type TextNode,
+  type TypedArrayNode,
   type UnionNode,
 } from '../../schema/node.js'
 import { branchAt, existsAt, versionTaken } from '../../schema/versions.js'
 import type { Json } from './fingerprint.js'
 import {
   describeBigint,
+  describeCharArray,
+  describeDelimited,
   describeGrid,
   describeInt,
   describeTable,
@@ -102,6 +105,8 @@ function describeKind(node: Exclude<Node, LazyNode>, context: Context): Layout {
       return { type: node.signed ? 'varint' : 'varuint' }
     case 'bigint':
       return describeBigint(node, endian)
+    case 'bigVarint':
+      return { type: node.signed ? 'varint64' : 'varuint64' }
     case 'float':
     case 'half':
       return { type: 'float', bits: node.bits, ...endianOf(node.order, endian) }
@@ -118,6 +123,12 @@ function describeKind(node: Exclude<Node, LazyNode>, context: Context): Layout {
     }
     case 'bytes':
       return inOrder({ type: 'bytes', ...describeRun(node, context) }, context)
+    case 'delimited':
+      return describeDelimited(node)
+    case 'charArray':
+      return describeCharArray(node)
+    case 'typedArray':
+      return { type: 'typedArray', ...describeRun(node, context), item: describePart(node.item, context) }
     case 'magic':
       return inOrder({ type: 'magic', hex: hex(node.bytes) }, context)
     case 'padding':
@@ -163,7 +174,10 @@ function inOrder(layout: Layout, context: Context): Layout {
   return { ...layout, ...endianOf('inherit', context.endian) }
 }
 
-function describeRun({ length, maxLength }: TextNode | BytesNode, context: Context): Record<string, Json> {
+function describeRun(
+  { length, maxLength }: TextNode | BytesNode | TypedArrayNode,
+  context: Context,
+): Record<string, Json> {
   if (length.rule === 'fixed') return { length: length.count }
   const rule = length.rule === 'prefix' ? describePart(length.node, context) : length.rule
   return { length: rule, ...(maxLength !== Infinity && { maxLength }) }
@@ -262,8 +276,10 @@ function describeLength(length: ListNode['length'], context: Context): Json {
 
 function describeUnion({ tag, cases, by, fallback }: UnionNode, context: Context): Layout {
   if (by.rule === 'absence') {
+    const isOneBit = tag.kind === 'int' && tag.bits === 1 && tag.min === 0
     return {
       type: by.absent === null ? 'nullable' : 'optional',
+      ...(!isOneBit && { tag: describePart(tag, context) }),
       layout: describePart(cases[1]!.node, context),
     }
   }
