@@ -16,7 +16,7 @@ function lumpsByHand(file: Uint8Array) {
   })
 }
 
-type Lumps = ReturnType<typeof lumpsByHand>
+type Lumps = { name: string; data: Uint8Array }[]
 const edits: [string, (lumps: Lumps) => unknown][] = [
   ['grown', (lumps) => (lumps[1]!.data = Uint8Array.from([...lumps[1]!.data, 1, 2, 3]))],
   ['shrunk', (lumps) => (lumps[1]!.data = lumps[1]!.data.slice(0, 1))],
