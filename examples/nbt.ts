@@ -70,22 +70,23 @@ function nbt(dialect: Dialect): Codec<Tag> {
     byteArray: typedArray('i8', counted),
   }
 
-  const listOf = (compound: Codec<Tag[]>): Codec<List> =>
-    recursive<List>((list) => {
-      const cases = mapValues({ ...leaves, list, compound }, (item) =>
-        struct({ items: array(item, counted) }),
-      )
-      const end = struct({ items: array(u8, { ...counted, maxLength: 0 }) })
-      return tagged('type', { ...cases, end }, { tag: u8, codes: { ...codes, end: 0 } }) as Codec<List>
-    })
-
-  const tagOf = (compound: Codec<Tag[]>): Codec<Tag> => {
-    const values = { ...leaves, list: listOf(compound), compound }
-    const cases = mapValues(values, (value) => struct({ name: dialect.string, value }))
+  const tagOf = (list: Codec<List>, compound: Codec<Tag[]>): Codec<Tag> => {
+    const cases = mapValues({ ...leaves, list, compound }, (value) => struct({ name: dialect.string, value }))
     return tagged('type', cases, { tag: u8, codes }) as Codec<Tag>
   }
+  const listOf = (list: Codec<List>, compound: Codec<Tag[]>): Codec<List> => {
+    const cases = mapValues({ ...leaves, list, compound }, (item) => struct({ items: array(item, counted) }))
+    const end = struct({ items: array(u8, { ...counted, maxLength: 0 }) })
+    return tagged('type', { ...cases, end }, { tag: u8, codes: { ...codes, end: 0 } }) as Codec<List>
+  }
 
-  return tagOf(recursive<Tag[]>((compound) => arrayUntil(tagOf(compound), magic([0]))))
+  // Lists and compounds hold each other, so one is defined inside the other, and the tag is taken from inside both.
+  let tag!: Codec<Tag>
+  recursive<List>((list) => {
+    const compound = recursive<Tag[]>((self) => arrayUntil((tag = tagOf(list, self)), magic([0])))
+    return listOf(list, compound)
+  })
+  return tag
 }
 
 /** TypeScript cannot follow each type through this, so its callers state theirs. */
