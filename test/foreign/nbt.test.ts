@@ -1,5 +1,4 @@
 import { gunzipSync, gzipSync } from 'node:zlib'
-import prismarine from 'prismarine-nbt'
 import { describe, expect, test } from 'vitest'
 import {
   BedrockLevel,
@@ -13,14 +12,13 @@ import {
 import { expectBytes, fromHex, issueOf, toHex } from '../support/bytes.js'
 import { takeFallbacks } from '../support/fallbacks.js'
 import { hasFiles, realFile } from '../support/files.js'
+import { byPrismarine } from './prismarine.js'
 
 const dialects = { big: JavaNbt, little: BedrockNbt, littleVarint: NetworkNbt }
 type Format = keyof typeof dialects
 const formats = Object.keys(dialects) as Format[]
 
 const root = (...value: Tag[]): Tag => ({ type: 'compound', name: '', value })
-const byPrismarine = (file: Uint8Array, format: Format) =>
-  prismarine.parseUncompressed(Buffer.from(file), format)
 
 describe('every type of tag', () => {
   // A tag, and then its bytes in Java's, Bedrock's and the network's dialect.
@@ -55,8 +53,8 @@ describe('every type of tag', () => {
     const tags = samples.slice(0, format === 'littleVarint' ? -2 : undefined).map(([tag]) => tag)
     const file = dialects[format].encode(root(...tags))
     const theirs = byPrismarine(file, format)
-    expect(prismarine.simplify(theirs)).toMatchObject({ a: -2, c: -(2 ** 31), f: 1.5, h: 'é', i: [[{}]] })
-    expect(toHex(prismarine.writeUncompressed(theirs, format))).toBe(toHex(file))
+    expect(theirs.plain).toMatchObject({ a: -2, c: -(2 ** 31), f: 1.5, h: 'é', i: [[{}]] })
+    expect(toHex(theirs.written)).toBe(toHex(file))
   })
 
   test.each(formats)('every cut is truncated: %s', (format) => {
@@ -150,7 +148,7 @@ describe('gzip', () => {
     const save = GzippedNbt.decodeOrThrow(file)
     expect(GzippedNbt.encode(save)).toEqual(file)
     child(save.value, 'x', 'int').value++
-    expect(prismarine.simplify(byPrismarine(gunzipSync(GzippedNbt.encode(save)), 'big'))).toEqual({ x: 8 })
+    expect(byPrismarine(gunzipSync(GzippedNbt.encode(save))).plain).toEqual({ x: 8 })
   })
 
   test('inflating stops at maxBytes', () => {
@@ -170,12 +168,12 @@ describe.skipIf(!hasFiles)('real files', () => {
     const tag = codec.decodeOrThrow(file) as Tag<'compound'>
     expect(toHex(codec.encode(tag))).toBe(toHex(file))
 
-    const [first, ...others] = Object.entries(byPrismarine(file, format).value)
+    const [first, ...others] = Object.entries(byPrismarine(file, format).tags)
     expect(tag.value.shift()!.name).toBe(first![0])
     tag.value.push({ type: 'list', name: 'Notes', value: { type: 'string', items: ['Größe', '€'] } })
-    expect(Object.entries(byPrismarine(codec.encode(tag), format).value)).toEqual([
+    expect(Object.entries(byPrismarine(codec.encode(tag), format).tags)).toEqual([
       ...others,
-      ['Notes', prismarine.list({ type: 'string', value: ['Größe', '€'] })],
+      ['Notes', { type: 'list', value: { type: 'string', value: ['Größe', '€'] } }],
     ])
   })
 

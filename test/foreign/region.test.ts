@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto'
 import { deflateSync, gzipSync, unzipSync } from 'node:zlib'
 import type { Infer } from 'bitloom'
-import prismarine from 'prismarine-nbt'
 import { describe, expect, test } from 'vitest'
 import { child, type Tag } from '../../examples/nbt.js'
 import { Region } from '../../examples/region.js'
 import { fromHex, issueOf } from '../support/bytes.js'
 import { hasFiles, realFile } from '../support/files.js'
+import { byPrismarine } from './prismarine.js'
 
 const SECTOR = 4096
 
@@ -18,7 +18,7 @@ function chunkByHand(bytes: Uint8Array, index: number) {
   const length = file.readUInt32BE(start)
   expect([file.length % SECTOR, 4 + length <= size, start + size <= file.length]).toEqual([0, true, true])
   const stored = file.subarray(start + 5, start + 4 + length)
-  return prismarine.simplify(prismarine.parseUncompressed(file[start + 4] === 3 ? stored : unzipSync(stored)))
+  return byPrismarine(file[start + 4] === 3 ? stored : unzipSync(stored)).plain
 }
 
 function rootOf(region: Infer<typeof Region>, index: number) {
@@ -103,7 +103,7 @@ test.skipIf(!hasFiles)('a real region comes back identical, and prismarine-nbt r
   expect(Buffer.compare(Region.encode(region), file)).toBe(0)
 
   level.value.push({ type: 'byteArray', name: 'noise', value: noise })
-  const { Level, ...others } = chunkByHand(file, 992)
+  const { Level, ...others } = chunkByHand(file, 992)!
   expect(chunkByHand(Region.encode(region), 992)).toEqual({
     ...others,
     Level: { ...Level, noise: [...noise] },
