@@ -1,7 +1,6 @@
 import { Ambient, withBinding } from '../bits/ambient.js'
 import { runUnder } from '../bits/cursor.js'
 import { demand, toError, toFault } from '../bits/fault.js'
-import type { ReadCursor } from '../bits/reader.js'
 import { loadBytes } from '../bits/runs.js'
 import { lengthOf, type Length } from '../codecs/sizing.js'
 import { withWriter } from '../runtime/aside.js'
@@ -99,26 +98,23 @@ const ON_DEMAND = /* @__PURE__ */ frameEngine<OnDemandNode>(
     },
     read(reader, readChild) {
       const { length } = node.stored
-      const bits =
-        8 * (length.rule === 'rest' ? restOf(reader) : countReader(length, Infinity, 8, 'byte', backendOf(reader))(reader))
+      const bits = 8 * countReader(length, Infinity, 8, 'byte', backendOf(reader))(reader)
+      if (length.rule === 'rest') reader.restLimit ||= reader.position + bits + 8
       const { position, ambient: outer } = reader
       const ambient = selfContained(outer)
       if (!(reader.backend as Backend).readsAll && canWait(node, ambient)) {
         reader.need(bits)
         reader.position += bits
-        return deferred({ node, bytes: loadBytes(reader.bytes, position, bits / 8), ambient }, position - reader.start)
+        return deferred(
+          { node, bytes: loadBytes(reader.bytes, position, bits / 8), ambient },
+          position - reader.start,
+        )
       }
       const readContent: ReadStep = () => expectEnd(runUnder(reader, ambient, readChild), reader)
       return readBlock(reader, bits, readContent, () => {})
     },
   }),
 )
-
-function restOf(reader: ReadCursor): number {
-  const count = Math.floor(reader.remainingBits / 8)
-  reader.restLimit ||= reader.position + count * 8 + 8
-  return count
-}
 
 /** A case of `tagged` has a key besides the value. And an object may have changed by the time of asking. */
 function canWait({ original }: OnDemandNode, ambient: Ambient): boolean {

@@ -1,7 +1,7 @@
 import { withBinding } from '../bits/ambient.js'
 import { runUnder, type BitCursor } from '../bits/cursor.js'
 import { demand } from '../bits/fault.js'
-import type { LengthOptions } from '../codecs/sizing.js'
+import type { WideLengthOptions } from '../codecs/sizing.js'
 import { received } from '../runtime/aside.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
@@ -16,7 +16,7 @@ import { listNode } from './array.js'
 import { contextualNode } from './context.js'
 
 /** Settings for {@link arrayWithState}. */
-export interface StateOptions<State, T> extends LengthOptions {
+export interface StateOptions<State, T> extends WideLengthOptions {
   /** Makes the state before the first item. It is called each time that the list is read or written. */
   readonly initial: () => State
   /** Gives the state after an item, which it sees as the reader will. It may change the old state and give it back. */

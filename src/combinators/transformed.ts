@@ -34,7 +34,7 @@ export interface Transform {
   /** From the bytes that the codec wrote to those that are stored. */
   readonly encode: (bytes: Uint8Array<ArrayBuffer>) => Uint8Array
   /** How the count of the stored bytes is known, as for `bytes`. Default: `'rest'`. */
-  readonly length?: Length | undefined
+  readonly length?: Length | Codec<bigint> | undefined
 }
 
 /** The value of {@link transformed} with `keep`. */

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import * as core from 'bitloom'
 import * as gridmate from 'bitloom/formats/gridmate'
+import * as gvas from 'bitloom/formats/gvas'
 import * as unreal from 'bitloom/formats/unreal'
 import * as fp from 'bitloom/fp-ts'
 import * as replication from 'bitloom/replication'
@@ -38,6 +39,7 @@ const modules = {
   fp: [fp, ['Invariant', 'URI', 'getEq']],
   unreal: [unreal, []],
   gridmate: [gridmate, []],
+  saves: [gvas, ['property']],
   m: [gridmate.marshalers({ endian: 'big' }), []],
 } satisfies Record<string, [object, string[]]>
 

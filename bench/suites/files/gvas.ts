@@ -21,7 +21,7 @@ const cases: Case[] = saves.flatMap((save) =>
 )
 
 /** Unreal saves: two generated ones, and the real ones in the folder named by `BITLOOM_FILES`. */
-export const suite: Suite = {
+export const gvasSaves: Suite = {
   cases,
   report(median) {
     const rows = saves.map((save) => {

@@ -17,9 +17,9 @@ import { pointerReader } from './follow.js'
 /** Settings for {@link pointer}. */
 export interface PointerOptions {
   /** The codec of the offset, which counts from the start of the enclosing `addressSpace`. */
-  readonly offset: Codec<number>
+  readonly offset: Codec<number> | Codec<bigint>
   /** The codec of the target's size, which is stored right after the offset. It makes the target a block. */
-  readonly size?: Codec<number> | undefined
+  readonly size?: Codec<number> | Codec<bigint> | undefined
   /** How many bytes the offset and the size count in. A block is filled up to whole units. Default: 1. */
   readonly unit?: number | undefined
   /** Writing puts the target at a multiple of this many bytes. Default: `unit`. */
@@ -120,7 +120,7 @@ const POINTER: Engine<PointerNode> = {
   reader: pointerReader,
 }
 
-function placeNode(codec: Codec<number>, name: string): Node {
+function placeNode(codec: Codec<number> | Codec<bigint>, name: string): Node {
   const node = prefixOf(codec, 'pointer', name)
   demand(!node.extent.greedy && !hasFreePointer(node), 'pointer', `${name} must be a plain number`)
   return node

@@ -17,7 +17,7 @@ export const TAKES_REST = 'a message cannot take the rest of the input: wrap it 
 /** These are quicker to read again than to remember. */
 const NUMBERS: readonly Node['kind'][] = ['int', 'varint', 'float', 'half', 'grid', 'packed']
 /** These know their size, and wait for all of it before they read their content. */
-const BLOCKS: readonly FrameNode['frame'][] = ['lengthPrefixed', 'fixedSize']
+const BLOCKS: readonly FrameNode['frame'][] = ['lengthPrefixed', 'fixedSize', 'onDemand']
 
 /** @internal A back end that finds out whether a message is complete, and takes up each try where the last one stopped. */
 export class Scout implements Backend {
@@ -91,7 +91,7 @@ export class Scout implements Backend {
 /** Whether the node itself looks for the end of the input. */
 function takesRest(node: Node): boolean {
   if (node.kind === 'frame')
-    return (node.frame === 'checksummed' || node.frame === 'addressSpace') && extentOf(node).greedy
+    return ['checksummed', 'addressSpace', 'onDemand'].includes(node.frame) && extentOf(node).greedy
   const isRun =
     node.kind === 'list' || node.kind === 'text' || node.kind === 'bytes' || node.kind === 'typedArray'
   return isRun && node.length.rule === 'rest'

@@ -6,6 +6,7 @@ import { deltaConversions } from './delta-conversions.js'
 import { deltaFrames } from './delta-frames.js'
 import { deltas } from './deltas.js'
 import { engines } from './engines.js'
+import { fileCombinators } from './file-combinators.js'
 import { fileLeaves } from './file-leaves.js'
 import { fileStructures } from './file-structures.js'
 import { gvasSaves } from './gvas.js'
@@ -27,6 +28,7 @@ const groups = {
   'layout settings': layoutSettings,
   'reference gaps': referenceGaps,
   'file structures': fileStructures,
+  'file combinators': fileCombinators,
   'file leaves': fileLeaves,
   gvas: gvasSaves,
 }
