@@ -2,7 +2,7 @@ import { demand, fail, show, toFault, type Fault } from '../bits/fault.js'
 import type { ReadCursor } from '../bits/reader.js'
 import type { Doubts, WriteCursor } from '../bits/writer.js'
 import { attempt } from '../runtime/attempt.js'
-import type { Backend } from '../runtime/backend.js'
+import type { Backend, ReadStep } from '../runtime/backend.js'
 import { interpreting } from '../runtime/choice.js'
 import type { Codec } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
@@ -17,7 +17,7 @@ import { hasFreePointer } from '../schema/children.js'
 import { casePicker } from '../schema/codes.js'
 import { choice } from '../schema/extent.js'
 import type { FirstOfNode } from '../schema/frames.js'
-import type { Node, UnionCase, UnionNode } from '../schema/node.js'
+import type { UnionCase, UnionNode } from '../schema/node.js'
 import type { Shape } from './shape.js'
 import { taggedNode, type TaggedValue } from './tagged.js'
 
@@ -105,19 +105,39 @@ const NO_CASE = ', the case that read furthest)'
 function tryCase(reader: ReadCursor, { name, node }: UnionCase): unknown {
   const backend = reader.backend as Backend
   const read = backendOf(reader).readerOf(node, name)
+  if ('emittersOf' in backend) {
+    try {
+      return attempt(read, reader, undefined, reader.backend as Backend)
+    } catch (thrown) {
+      return fallBack(thrown, () => tryStep(reader, interpreter.readerOf(node), interpreter))
+    }
+  }
+  if (!backend.once) return tryStep(reader, read, backend)
+  // A back end that resumes undoes a failed step by itself, and must not undo one that only waits for input.
   const { position } = reader
   try {
-    // A back end that resumes undoes a failed step by itself, and must not undo one that only waits for input.
-    return backend.once ? read(reader) : attempt(read, reader, undefined, backend)
+    return read(reader)
   } catch (thrown) {
     reader.position = position
-    if (!('emittersOf' in backend)) throw thrown
-    return fallBack(thrown, () => readExactly(reader, node))
+    throw thrown
   }
 }
 
-function readExactly(reader: ReadCursor, node: Node): unknown {
-  return attempt(interpreter.readerOf(node), reader, undefined, interpreter)
+/** What a failed step has inflated or read through pointers still counts, or each try could use up the limits. */
+function tryStep(reader: ReadCursor, read: ReadStep, backend: Backend): unknown {
+  let spent: Pick<ReadCursor, 'inflated' | 'reread'> | undefined
+  const counted: ReadStep = () => {
+    try {
+      return read(reader)
+    } finally {
+      spent = { inflated: reader.inflated, reread: reader.reread }
+    }
+  }
+  try {
+    return attempt(counted, reader, undefined, backend)
+  } finally {
+    Object.assign(reader, spent)
+  }
 }
 
 /** Fails if the bits from `start` on can be read as `earlier`. If that depends on what follows, asks again later. */
@@ -142,7 +162,7 @@ function ruleOut(writer: WriteCursor, start: number, earlier: UnionCase, name: s
 
 function failureOf(reader: ReadCursor, { node }: UnionCase): Fault | undefined {
   try {
-    interpreting(() => readExactly(reader, node))
+    interpreting(() => attempt(interpreter.readerOf(node), reader, undefined, interpreter))
     return undefined
   } catch (thrown) {
     return thrown as Fault

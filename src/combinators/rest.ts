@@ -15,6 +15,7 @@ import { structNode } from './shape.js'
 
 /** The value of {@link withRest}. */
 export interface WithRest<T> {
+  /** What the codec reads. */
   value: T
   /** All the bits that follow the value in its block, if there are any but padding. */
   rest?: Uint8Array

@@ -20,7 +20,7 @@ import { outsideCall } from '../runtime/outside.js'
 import { SMALL_BYTES } from '../runtime/shrink.js'
 import { draftOf } from '../runtime/space.js'
 import { backendOf } from '../runtime/warming.js'
-import { childrenOf } from '../schema/children.js'
+import { childrenOf, hasFreePointer } from '../schema/children.js'
 import { extentOf, fixedBitsOf } from '../schema/measure.js'
 import type { ListNode, Node, OpenLength } from '../schema/node.js'
 import { listNode } from './array.js'
@@ -52,6 +52,11 @@ export function arrayUntil(item: AnyCodec, terminator: unknown, options: Sentine
   const isFiller = terminator != null && presenceOf(terminator as AnyCodec) === 'filler'
   const marker = isFiller ? nodeOf(terminator as AnyCodec, 'arrayUntil') : node
   demand(!isFiller || fixedBitsOf(marker), 'arrayUntil', 'a filler needs a fixed size to be a terminator')
+  demand(
+    terminator === undefined || !hasFreePointer(marker),
+    'arrayUntil',
+    'the only terminator that holds a pointer is an absent one',
+  )
   const value = isFiller ? undefined : checkFits(node, terminator, 'arrayUntil', 'the terminator')
   demand(
     extentOf(marker).minBits > 0 || takesBits(marker, value),

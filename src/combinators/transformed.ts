@@ -39,6 +39,7 @@ export interface Transform {
 
 /** The value of {@link transformed} with `keep`. */
 export interface WithStored<T> {
+  /** The content. */
   value: T
   /** The bytes as they were read. They are written again for as long as they stand for `value`. */
   stored?: Uint8Array

@@ -1,5 +1,6 @@
-// Everything of the library's that generated code refers to, by name. A printer that writes to a file imports these.
-// Any other constant in a routine is one of the language's own functions, the definition's data, or a user's function.
+// The library's own functions that generated code refers to, by name. A printer that writes to a file imports these.
+// Any other constant in a routine is one of the language's functions, or belongs to the definition: its data, a user's
+// function, a conversion, a default, or the step of a node that is not inlined.
 
 export { float32, float64, halfCode, halfValue, swapBytes, words } from '../bits/ieee.js'
 export { isUint8Array } from '../bits/input.js'

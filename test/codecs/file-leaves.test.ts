@@ -137,7 +137,7 @@ test('what changes the bytes changes the fingerprint', () => {
     b.withTag(b.bool, b.u32),
     b.string(),
     b.string({ encoding: kana }),
-    b.string({ encoding: { ...kana, name: 'utf8' } }),
+    b.string({ encoding: b.textEncoding({ name: 'utf8', encode: () => Uint8Array.of(), decode: () => '' }) }),
   ]
   expect(new Set(codecs.map((codec) => fingerprint(codec))).size).toBe(codecs.length)
 })

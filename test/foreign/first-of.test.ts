@@ -1,4 +1,5 @@
 import * as b from 'bitloom'
+import { trace } from 'bitloom/inspect'
 import { delta, fingerprint } from 'bitloom/replication'
 import { checkLaws } from 'bitloom/testing'
 import { describe, expect, test } from 'vitest'
@@ -66,11 +67,29 @@ describe('reading', () => {
     expect(issueOf(Nested.decode(text(100))).code).toBe('limit_exceeded')
   })
 
+  test('what a failed case has inflated still counts', () => {
+    const zeros = {
+      name: 'zeros',
+      length: 0,
+      decode: () => new Uint8Array(100),
+      encode: () => Uint8Array.of(),
+    }
+    const Item = firstOf('type', {
+      packed: struct({ content: b.transformed(magic('never'), zeros) }),
+      byte: struct({ code: u8 }),
+    })
+    const Items = array(Item, { length: 'rest' })
+    expect(valueOf(Items.decode(new Uint8Array(9), { maxBytes: 1000 }))).toHaveLength(9)
+    expect(issueOf(Items.decode(new Uint8Array(11), { maxBytes: 1000 })).code).toBe('limit_exceeded')
+  })
+
   test('a stream waits until it can rule a case out', async () => {
     const chunks = [...fromHex('45 4e 44 21 45 4e 00 ff 01')].map((byte) => Uint8Array.of(byte))
+    const source = new ReadableStream<Uint8Array>({
+      pull: (controller) => (chunks.length > 0 ? controller.enqueue(chunks.shift()!) : controller.close()),
+    })
     const messages = []
-    for await (const each of ReadableStream.from(chunks).pipeThrough(b.decodeStream(Token)))
-      messages.push(each)
+    for await (const each of source.pipeThrough(b.decodeStream(Token))) messages.push(each)
     expect(messages).toEqual([{ type: 'end' }, ...bytesOf('EN\0\xff\x01')])
   })
 })
@@ -127,6 +146,13 @@ test('deltas and laws', () => {
   const [before, after] = [{ type: 'end' }, { type: 'wide', code: 7 }] as const
   expect(valueOf(patch(before, diff(before, after)))).toEqual(after)
   checkLaws(b.lengthPrefixed(Token))
+})
+
+test('a trace shows only the case that fits', () => {
+  const Either = firstOf('type', { long: struct({ id: u8, mark: magic('!') }), short: struct({ code: u16 }) })
+  const { root } = trace(Either, fromHex('01 02'))
+  expect(root.case).toBe('short')
+  expect(root.children.map(({ label }) => label)).toEqual(['type', 'code'])
 })
 
 test('a pointer in a case is refused', () => {

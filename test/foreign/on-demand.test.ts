@@ -1,4 +1,5 @@
 import * as b from 'bitloom'
+import { trace } from 'bitloom/inspect'
 import { byVersion, fingerprint } from 'bitloom/replication'
 import { checkLaws } from 'bitloom/testing'
 import { expect, test, vi } from 'vitest'
@@ -90,6 +91,15 @@ test('it can be the target of a pointer, and a case of tagged', () => {
   expectBytes(Archive, { value: 1 }, '02 02 01 00')
   expectBytes(b.tagged('type', { a: onDemand(u8) }, { tag: u8 }), { type: 'a', value: 1 }, '00 01 01')
   expect(() => onDemand(b.pointer(u8, { offset: u8 }))).toThrow('addressSpace')
+})
+
+test('a trace opens it', () => {
+  const { root, issue } = trace(onDemand(Region), fromHex('03 01 00 00'))
+  expect(root.children.map(({ label, bitOffset }) => [label, bitOffset])).toEqual([
+    ['(length)', 0],
+    ['value', 8],
+  ])
+  expect(issue).toMatchObject({ path: ['value', 'mark'], bitOffset: 24 })
 })
 
 test('its length and its content are part of the fingerprint', () => {

@@ -62,7 +62,7 @@ type Entry = { name: string; next?: number; end: boolean }
 expectTypeOf(valueOf(b.addressSpace(Entry))).toEqualTypeOf<Entry>()
 expectTypeOf(valueOf(b.addressSpace(Entry, { keep: true }))).toEqualTypeOf<b.WithLayout<Entry>>()
 // @ts-expect-error an offset is a number
-b.pointer(u8, { offset: b.u64 })
+b.pointer(u8, { offset: b.string() })
 
 const Save = b.transformed(u8, {
   name: 'gzip',

@@ -21,7 +21,7 @@ new b.BitWriter().write(u8, 'one')
 // @ts-expect-error bits and step exclude each other
 b.quantized({ min: 0, max: 1, bits: 8, step: 0.1 })
 // @ts-expect-error a length is a number
-b.array(u8, { length: b.u64 })
+b.array(u8, { length: b.string() })
 // @ts-expect-error a value has no code
 b.enumeration(['a', 'b'], { codes: { a: 1 } })
 // @ts-expect-error a case has no code

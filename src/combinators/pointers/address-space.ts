@@ -33,6 +33,7 @@ export interface AddressSpaceOptions {
 
 /** The value of {@link addressSpace} with `keep`. */
 export interface WithLayout<T> {
+  /** The content. */
   value: T
   /** How the file was arranged. Without it, the targets are written in the order of their pointers. */
   layout?: FileLayout
