@@ -5,7 +5,7 @@ import type { NonEmptyArray } from 'fp-ts/lib/NonEmptyArray.js'
 import type { Option } from 'fp-ts/lib/Option.js'
 import { demand, demandOptions, fail } from '../bits/fault.js'
 import type { CodecOptions } from '../bits/options.js'
-import type { WideLengthOptions } from '../codecs/sizing.js'
+import type { LengthOptions } from '../codecs/sizing.js'
 import { listNode } from '../combinators/array.js'
 import { imap } from '../combinators/operators.js'
 import { structNode } from '../combinators/shape.js'
@@ -76,7 +76,7 @@ export function either(left: AnyCodec, right: AnyCodec): AnyCodec {
  */
 export function nonEmptyArray<T = never, C extends AnyCodec = never>(
   item: Codec<T> | C,
-  options: WideLengthOptions = {},
+  options: LengthOptions = {},
 ): Codec<NonEmptyArray<T | Infer<C>>> {
   const { length, maxLength } = demandOptions(options, 'nonEmptyArray')
   demand(length !== 0 && maxLength !== 0, 'nonEmptyArray', 'the length must allow an item')

@@ -70,9 +70,9 @@ describe('reading', () => {
   test('what a failed case has inflated still counts', () => {
     const zeros = {
       name: 'zeros',
-      length: 0,
+      length: 1,
       decode: () => new Uint8Array(100),
-      encode: () => Uint8Array.of(),
+      encode: () => Uint8Array.of(0),
     }
     const Item = firstOf('type', {
       packed: struct({ content: b.transformed(magic('never'), zeros) }),

@@ -107,6 +107,7 @@ describe('bytes', () => {
       [7, 8],
       '03 04 00 07 08',
     )
+    expect(() => arrayUntil(pointer(u8, { offset: u8 }), 0)).toThrow('an absent one')
   })
 
   test('offsets count from the start of their space, on whatever bit that is', () => {

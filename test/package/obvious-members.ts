@@ -16,6 +16,7 @@ const byType = {
   Layout: 'type',
   LinkStats: 'bytesSent bytesReceived packetsSent',
   OptionalCodec: 'presence',
+  LumberyardTransform: 'rotation scale position',
   Override: 'codec values',
   Prefix: 'value bitsRead',
   Protocol: 'toServer toClient',

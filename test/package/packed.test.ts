@@ -77,7 +77,7 @@ describe('the public API', () => {
   })
 
   test('takes every call that a widened function took, and gives the same type', () => {
-    const path = join(app, 'widened.ts')
+    const path = join(app, 'widened.mts')
     const options = { ...projectOptions(), paths: {}, types: [], noUnusedLocals: false }
     expect(errorsOf(programOf({ [path]: widenedProgram() }, options), path)).toEqual([])
   })

@@ -17,6 +17,7 @@ export interface MarshalersOptions {
 
 /** Settings for {@link marshalers} that choose Lumberyard's layouts. */
 export interface LumberyardMarshalersOptions extends Omit<MarshalersOptions, 'engine'> {
+  /** Its transforms have a scale for each axis, where O3DE's have one. */
   readonly engine: 'lumberyard'
 }
 

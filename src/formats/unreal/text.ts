@@ -19,6 +19,7 @@ export type FName = { kind: 'hardcoded'; index: number } | { kind: 'text'; text:
 
 /** An `FString` with the form in which it is stored. */
 export interface ExactFString {
+  /** Without its NUL. */
   text: string
   /**
    * The bits of a code unit: 8 for Windows-1252, 16 for UTF-16. Without it, the text is written as by
