@@ -1,6 +1,6 @@
 // Java's modified UTF-8 codes each UTF-16 unit on its own, so an emoji takes six bytes and a lone surrogate is
 // allowed. NUL takes two bytes.
-import { imap, string, u16 } from 'bitloom'
+import { failWith, imap, string, u16 } from 'bitloom'
 
 /**
  * A string as Java's `writeUTF` stores it. Latin-1 gives one character for each byte, so most names need no
@@ -40,6 +40,6 @@ function decode(stored: string): string {
     else if (unit >= 0xc0) unit = ((unit & 31) << 6) | sixBits()
     text += String.fromCharCode(unit)
   }
-  if (encode(text) !== stored) throw new Error('the bytes are not modified UTF-8')
+  if (encode(text) !== stored) failWith('invalid_text', 'the bytes are not modified UTF-8')
   return text
 }

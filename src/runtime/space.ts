@@ -52,6 +52,8 @@ export interface Draft {
   }
   holder: Holder
   byteCount: number
+  /** Memory for the bytes of the next targets. */
+  slab?: { readonly bytes: Uint8Array; used: number }
   /** The value is only being tried out, and its targets will never be put in place. */
   readonly isTrial: boolean
 }

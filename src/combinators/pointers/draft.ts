@@ -65,7 +65,7 @@ function draftTarget(
       write(writer, value)
       checkMessageEnd(writer)
       carryCounts(writer, outer)
-      target.bytes = writer.toBytes()
+      target.bytes = copyOf(writer, draft)
       target.restLimit = writer.restLimit
     })
   } catch (thrown) {
@@ -76,6 +76,22 @@ function draftTarget(
     target.writer = undefined
   }
   checkBytes((draft.byteCount += target.bytes!.length), outer.ambient.maxBytes)
+}
+
+/** Up to this size, V8 keeps an array's bytes on its own heap. Beyond it, a buffer costs more than copying it. */
+const MAX_HEAP_BYTES = 64
+const MAX_SLAB_BYTES = 1 << 16
+
+/** Targets of a middling size share slabs, which grow with the draft. */
+function copyOf(writer: WriteCursor, draft: Draft): Uint8Array {
+  const { byteLength } = writer
+  if (byteLength <= MAX_HEAP_BYTES || byteLength > MAX_SLAB_BYTES / 8) return writer.toBytes()
+  if (!draft.slab || draft.slab.used + byteLength > draft.slab.bytes.length)
+    draft.slab = { bytes: new Uint8Array(Math.min(draft.byteCount + byteLength, MAX_SLAB_BYTES)), used: 0 }
+  const { slab } = draft
+  const copy = slab.bytes.subarray(slab.used, (slab.used += byteLength))
+  copy.set(writer.bytes.subarray(0, byteLength))
+  return copy
 }
 
 /** @internal The bytes that a target takes up. A block takes whole units. */

@@ -1,7 +1,6 @@
-import { tableDecoder, tableEncoder } from '../../schema/codes.js'
 import type { TableNode } from '../../schema/node.js'
 import type { LaneEmitters } from '../emitters.js'
-import { add, call, cond, constant, eq, item, method, mul, not, or, type Expression } from '../form.js'
+import { add, and, cond, constant, eq, item, method, mul, not, or, type Expression } from '../form.js'
 import { emitTag } from './integers.js'
 
 /** Up to this many comparisons beat a lookup. */
@@ -12,7 +11,13 @@ export const tableEmitters: LaneEmitters<TableNode> = {
   write(sink, node, value) {
     const { tag, values, codes } = node
     const { code } = sink
-    if (node.open) return sink.emit(tag, code.define('code', call(tableEncoder(node), value)))
+    if (node.open) {
+      // A name's code cannot be given as a number. The tag checks any other.
+      const known = code.define('known', lookUp(values, codes, value))
+      const isOther = eq(known, constant(undefined))
+      code.failIf(and(isOther, method(constant(new Set(codes)), 'has', value)))
+      return sink.emit(tag, code.define('code', cond(isOther, value, known)))
+    }
     if (values.length > MAX_COMPARED_VALUES) {
       const found = code.define('code', lookUp(values, codes, value))
       code.failIf(eq(found, constant(undefined)))
@@ -27,7 +32,10 @@ export const tableEmitters: LaneEmitters<TableNode> = {
     const { tag, values, codes } = node
     const { code } = source
     const found = source.emit(tag)
-    if (node.open) return code.define('entry', call(tableDecoder(node), found))
+    if (node.open) {
+      const known = code.define('known', lookUp(codes, values, found))
+      return code.define('entry', cond(eq(known, constant(undefined)), found, known))
+    }
     if (values.length <= 2) {
       code.failIf(not(or(...codes.map((known) => eq(found, known)))))
       return code.define('entry', cond(eq(found, codes[0]!), constant(values[0]), constant(values.at(-1))))
