@@ -2,22 +2,29 @@
 
 /** A save file. `Body` is what the option `body` of `gvas` makes of the content. */
 export interface SaveGame<Body = SaveContent> {
+  /** The versions and the class. */
   header: SaveHeader
+  /** All that follows the class name. */
   body: Body
 }
 
 /** The start of a save. Its versions decide the layout of all the rest. */
 export interface SaveHeader {
+  /** The version of this header's own layout. */
   saveVersion: 1 | 2 | 3
+  /** Engine 4's version of how objects are stored. Engine 5 keeps it at 522. */
   packageVersion: number
   /** From save version 3. */
   packageVersionUE5?: number
+  /** The engine that wrote the save. `build` is its changelist. */
   engine: { major: number; minor: number; patch: number; build: number; branch: string }
   /** From save version 2, like `customVersions`. */
   customVersionFormat?: 1 | 2 | 3
   /** The `key` is a GUID, or a number in format 2. Format 1 has a `name`. */
   customVersions?: { key: string | number; version: number; name?: string }[]
+  /** The `SaveGame` class that was saved, such as `/Script/Game.Save`. */
   className: string
+  /** Only there if a string of the header is not stored the usual way. Leave it as it is. */
   quirks?: Quirks
 }
 
@@ -25,6 +32,7 @@ export interface SaveHeader {
 export interface SaveContent {
   /** From engine 5.4, for an object that is saved as overrides of its defaults. */
   overrideOperation?: number
+  /** The saved object's properties. The engine leaves out those that have their default value. */
   properties: Properties
   /** The bytes after the properties: four zeros, and whatever the game appends. */
   trailer: Uint8Array
@@ -103,6 +111,7 @@ export type Value = Values[keyof Values] | object | null
 export interface Values extends SimpleValues, NativeValues {
   /** A byte that holds an enumerator's name counts as an `EnumProperty`. */
   ByteProperty: number
+  /** A struct that has no binary layout. One that has goes by its own name, such as `Vector`. */
   StructProperty: Properties
 }
 
