@@ -76,6 +76,11 @@ describe('the header', () => {
       bytesOf(headerOf('4.27', largeWorlds), oldStruct('V', 'Vector', doubles(1, 2, 3)), NONE),
     )
     expect(early.body.properties.V!.value).toEqual(xyz)
+    const bareInstances = ints(3, 1, 0xe21e1caa, 0xaf47425e, 0x89bf6ad4, 0x4c44a8bb, 0)
+    const bare = open(
+      bytesOf(headerOf('5.1', bareInstances), oldStruct('I', 'InstancedStruct', ints(0, 0)), NONE),
+    )
+    expect(bare.body.properties.I!.value).toEqual({ struct: '', value: null })
   })
 
   it('keeps the override operation and what a game appends, and refuses a cut trailer', () => {
@@ -230,6 +235,21 @@ describe('structs', () => {
     ['LinearColor', '5.0', floats(1, 2, 3, 4), { r: 1, g: 2, b: 3, a: 4 }],
     ['IntPoint', '5.0', ints(1, -2), { x: 1, y: -2 }],
     ['IntVector', '5.0', ints(1, 2, 3), xyz],
+    ['Uint32Point', '5.1', ints(1, -1), { x: 1, y: 2 ** 32 - 1 }],
+    ['Int32Vector4', '5.1', ints(1, 2, 3, -4), { ...xyz, w: -4 }],
+    ['Uint64Vector2', '5.1', [long(1n), long(-1n)], { x: 1n, y: 2n ** 64n - 1n }],
+    ['Sphere3f', '5.1', floats(1, 2, 3, 4), { center: xyz, radius: 4 }],
+    ['PerPlatformFloat', '4.27', [ints(0), floats(2)], { cooked: false, value: 2 }],
+    ['PerPlatformBool', '4.27', ints(0, 1), { cooked: false, value: true }],
+    ['SimpleCurveKey', '4.27', floats(1, 2), { time: 1, value: 2 }],
+    ['NavAgentSelector', '4.27', ints(5), 5],
+    ['StringAssetReference', '4.17', NONE, { path: 'None' }],
+    [
+      'SoftObjectPath',
+      '5.1',
+      strs('/Game/DA_Property', 'DA_Property', ''),
+      { path: '/Game/DA_Property', asset: 'DA_Property', subPath: '' },
+    ],
     ['Guid', '4.27', GUID, GUID_TEXT],
     ['DateTime', '4.27', long(5n), 5n],
     ['Timespan', '4.27', long(-5n), -5n],
@@ -279,6 +299,10 @@ describe('structs', () => {
 
   it("may be a game's own under a name of the engine's", () => {
     expect(read('4.27', oldStruct('S', 'Box', hp, NONE)).S).toMatchObject({ native: false, value: HP })
+    expect(read('4.27', oldStruct('S', 'Box', NONE), oldStructs('A', 'Color', NONE, NONE))).toMatchObject({
+      S: { native: false, value: {} },
+      A: { native: false, value: [{}, {}] },
+    })
   })
 
   it('keep an item tag that differs from the usual', () => {
@@ -327,6 +351,8 @@ describe('text', () => {
       [4, 3, doubles(0.5), ints(1, 0, 1), 2, ints(1, 2, 3, 4), str('')],
       { ...number, options: { alwaysSign: false, ...options } },
     ],
+    ['OrderedFormat', '4.17', [2, base, ints(1), 5], formatted({ type: 'Gender' })],
+    ['OrderedFormat', '5.1', [2, base, ints(1), 5, long(1n)], formatted({ type: 'Gender', value: 1n })],
     ['AsPercent', '4.27', [5, half], number],
     ['AsCurrency', '4.27', [6, str('EUR'), half], { currency: 'EUR', ...number }],
     ['AsDate', '4.27', [7, long(5n), 1, strs('UTC', 'en')], { dateStyle: 1, ...time }],
@@ -439,6 +465,40 @@ describe('containers before engine 5.4', () => {
       1,
       { path: '/Game/A.A', subPath: '' },
     ],
+    // Each of the next three has the size of a binary struct too.
+    [
+      'Int',
+      'Struct',
+      [ints(1), strs('/Game/Sword.Sword12', '')],
+      'IntProperty,StructProperty(SoftObjectPath)',
+      1,
+      { path: '/Game/Sword.Sword12', subPath: '' },
+    ],
+    [
+      'Int',
+      'Struct',
+      [ints(1, 1), str('Item.Ax')],
+      'IntProperty,StructProperty(GameplayTagContainer)',
+      1,
+      ['Item.Ax'],
+    ],
+    [
+      'Struct',
+      'Int',
+      [ints(8), strs('STEAM', '76561'), ints(1)],
+      'StructProperty(UniqueNetIdRepl),IntProperty',
+      { size: 8, type: 'STEAM', id: '76561' },
+      1,
+    ],
+    [
+      'Int',
+      'Struct',
+      [ints(1), 0, str('/Script/A.Pet'), ints(45), list],
+      'IntProperty,StructProperty(InstancedStruct)',
+      1,
+      { struct: '/Script/A.Pet', value: HP },
+    ],
+    ['Text', 'Struct', [base, list], 'TextProperty,StructProperty(?)', BASE, HP],
     ['Byte', 'Byte', [str('E::X'), 3], 'ByteProperty(?),ByteProperty', 'E::X', 3],
     ['Byte', 'Byte', [3, str('E::X')], 'ByteProperty,ByteProperty(?)', 3, 'E::X'],
   ])('works out a map of %s to %s', (keyType, valueType, entry, of, key, value) => {
@@ -450,6 +510,59 @@ describe('containers before engine 5.4', () => {
         { key, value },
       ],
     })
+  })
+
+  it.each<Engine>(['4.27', '5.4 preview'])(
+    'finds the end of a list with every kind of tag in engine %s',
+    (engine) => {
+      const extension = engine === '4.27' ? [] : [2, 3, ints(1)]
+      const tagged = (type: string, extras: Part, ...value: Part[]) => [
+        wide(type),
+        str(`${type}Property`),
+        ints(bytesOf(value).length, 0),
+        extras,
+        1,
+        GUID,
+        extension,
+        value,
+      ]
+      const all = [
+        tagged('Bool', 1),
+        tagged('Byte', NONE, 9),
+        tagged('Enum', str('E'), str('E::X')),
+        tagged('Struct', [str('Pet'), GUID], NONE),
+        tagged('Array', str('IntProperty'), ints(0)),
+        tagged('Set', str('IntProperty'), ints(0, 0)),
+        tagged('Optional', str('IntProperty'), ints(0)),
+        tagged('Map', strs('IntProperty', 'IntProperty'), ints(0, 0)),
+      ]
+      const map = tagged('Map', strs('StructProperty', 'StructProperty'), ints(-1, 1), GUID, all, NONE)
+      expect(read(engine, map).Map!.of).toBe('StructProperty(Guid),StructProperty(?)')
+    },
+  )
+
+  it('comes to the last guess for both keys and values', () => {
+    const instance = [0, str('/Script/A.Pet'), ints(9), NONE]
+    const file = saveOf('5.1', oldMap('M', 'Struct', 'Struct', [instance, instance]))
+    expect(open(file).body.properties.M!.of).toBe(
+      'StructProperty(InstancedStruct),StructProperty(InstancedStruct)',
+    )
+  })
+
+  it('reads each level of nested instanced structs once', () => {
+    let reads = 0
+    const Counted = gvas({ structs: { Probe: u8.pipe(refine(() => ++reads > 0, 'never')) } })
+    const wrap = (part: Part) =>
+      oldMap('M', 'Int', 'Struct', [
+        ints(1),
+        0,
+        str('/Script/A.Pet'),
+        ints(bytesOf(part, NONE).length),
+        part,
+        NONE,
+      ])
+    Counted.decodeOrThrow(saveOf('5.1', wrap(wrap(wrap(oldStruct('P', 'Probe', 1))))))
+    expect(reads).toBe(1)
   })
 
   it('tells bytes from enumerators in an array', () => {
@@ -527,6 +640,19 @@ describe("a game's own data", () => {
       opaque: bytesOf(blob),
     })
     expect(read('4.27', oldStruct('S', 'Chunk', ints(1), NONE)).S!.opaque).toHaveLength(13)
+  })
+
+  it.each<[string, Part]>([
+    ['before', [ints(3), hp, NONE]],
+    ['after', [hp, NONE, blob]],
+  ])('may come %s a list in one struct', (_, data) => {
+    expect(
+      read('4.27', oldStruct('S', 'Chunk', data), oldStructs('A', 'Chunk', data, data), hp),
+    ).toStrictEqual({
+      S: { type: 'StructProperty', of: 'Chunk', opaque: bytesOf(data) },
+      A: { type: 'ArrayProperty', of: 'StructProperty(Chunk)', opaque: bytesOf(data, data), count: 2 },
+      ...HP,
+    })
   })
 
   it('is decoded by the option structs', () => {

@@ -26,7 +26,7 @@ import {
 import { checkObject } from '../checks.js'
 import type { Dialect } from './dialect.js'
 import { memo } from './memo.js'
-import { bool8, counted, double, float, guid } from './primitives.js'
+import { bool32, bool8, counted, double, float, guid } from './primitives.js'
 import { fString, readString, writeString } from './strings.js'
 import { textCodec } from './text.js'
 import type { NativeValues, SimpleValues, SoftObjectPath } from './values.js'
@@ -79,6 +79,8 @@ export function nativeCodecs(
   const real = dialect.doubleVectors ? double : float
   const rotator = (angle: Codec<number>) => struct({ pitch: angle, yaw: angle, roll: angle })
   const box = <T>(corner: Codec<T>) => struct({ min: corner, max: corner, isValid: u8 })
+  const sphere = (part: Codec<number>) => struct({ center: vec3(part), radius: part })
+  const perPlatform = <T>(value: Codec<T>) => struct({ cooked: bool32, value })
   const matrix = (cell: Codec<number>) => array(vec4(cell), { length: 4 })
   return {
     Vector2D: vec2(real),
@@ -102,19 +104,32 @@ export function nativeCodecs(
     Matrix: matrix(real),
     Matrix44f: matrix(float),
     Matrix44d: matrix(double),
-    Sphere: struct({ center: vec3(real), radius: real }),
+    Sphere: sphere(real),
+    Sphere3f: sphere(float),
+    Sphere3d: sphere(double),
     TwoVectors: struct({ v1: vec3(real), v2: vec3(real) }),
-    ...each(['IntPoint', 'Int32Point', 'IntVector2'], vec2(i32)),
+    ...each(['IntPoint', 'Int32Point', 'IntVector2', 'Int32Vector2'], vec2(i32)),
+    ...each(['UintPoint', 'Uint32Point', 'UintVector2', 'Uint32Vector2'], vec2(u32)),
     ...each(['IntVector', 'Int32Vector'], vec3(i32)),
-    UintVector: vec3(u32),
-    IntVector4: vec4(i32),
-    Int64Point: struct({ x: i64, y: i64 }),
-    Int64Vector: struct({ x: i64, y: i64, z: i64 }),
+    ...each(['UintVector', 'Uint32Vector'], vec3(u32)),
+    ...each(['IntVector4', 'Int32Vector4'], vec4(i32)),
+    ...each(['UintVector4', 'Uint32Vector4'], vec4(u32)),
+    ...each(['Int64Point', 'Int64Vector2'], struct(each(['x', 'y'], i64))),
+    ...each(['Uint64Point', 'Uint64Vector2'], struct(each(['x', 'y'], u64))),
+    Int64Vector: struct(each(['x', 'y', 'z'], i64)),
+    Uint64Vector: struct(each(['x', 'y', 'z'], u64)),
+    Int64Vector4: struct(each(['x', 'y', 'z', 'w'], i64)),
+    Uint64Vector4: struct(each(['x', 'y', 'z', 'w'], u64)),
     Color: struct({ b: u8, g: u8, r: u8, a: u8 }),
     LinearColor: struct({ r: float, g: float, b: float, a: float }),
     Guid: guid,
     ...each(['DateTime', 'Timespan'], i64),
     FrameNumber: i32,
+    NavAgentSelector: u32,
+    PerPlatformBool: perPlatform(bool32),
+    PerPlatformInt: perPlatform(i32),
+    PerPlatformFloat: perPlatform(float),
+    SimpleCurveKey: struct({ time: float, value: float }),
     GameplayTagContainer: counted(fString),
     ...each(
       ['SoftObjectPath', 'SoftClassPath', 'StringAssetReference', 'StringClassReference'],

@@ -82,6 +82,10 @@ export function catalogOf(
   const structs: Map<string, AnyCodec | 'opaque'> = new Map(
     Object.entries({ ...nativeCodecs(dialect, instanced), ...gameStructs }),
   )
+  const skimmedInstance = nativeCodecs(dialect, () => restBytes).InstancedStruct
+  const engineInstance = Object.hasOwn(gameStructs, 'InstancedStruct')
+    ? undefined
+    : structs.get('InstancedStruct')
   const layouts = memo((shape: string) => layoutOf(parseParameters(shape)[0]!))
   const types = memo((type: string) => memo((of: string | undefined) => describe(type, of)))
   const structNames = [...structs.keys()]
@@ -171,8 +175,10 @@ export function catalogOf(
       switch (name) {
         case 'list':
           return skims ? skimList : list
-        case 'native':
-          return structs.get(structNames[Number(parameters[0]!.name)]!) as AnyCodec
+        case 'native': {
+          const codec = structs.get(structNames[Number(parameters[0]!.name)]!) as AnyCodec
+          return skims && codec === engineInstance ? skimmedInstance : codec
+        }
         case 'bytes':
           return bytes({ length: Number(parameters[0]!.name) })
         case 'ByteProperty':
@@ -212,7 +218,7 @@ export function unnamedSize(name: string): number {
 }
 
 /** In place of the count of removed keys: the default is replaced, not changed. */
-const REMOVE_ALL = 0xffffffff
+export const REMOVE_ALL = 0xffffffff
 
 /** A set or a map, which is stored as changes to the class's default: the keys to remove, then the items to add. */
 function keyed(key: Codec<unknown>, item: Codec<unknown>): Codec<Fields> {

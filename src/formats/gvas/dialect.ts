@@ -7,6 +7,7 @@ export type Dialect = Readonly<ReturnType<typeof dialectOf>>
 const EDITOR = 'e4b068ed-f494-42e9-a231-da0b2e46bb41'
 const UE5_RELEASE = 'd89b5e42-24bd-4d46-8412-aca8df641779'
 const FORTNITE_MAIN = '601d1886-ac64-4f84-aa16-d3de0deac7d6'
+const INSTANCED_STRUCT = 'e21e1caa-af47-425e-89bf-6ad44c44a8bb'
 
 // eslint-disable-next-line @typescript-eslint/explicit-module-boundary-types -- The type is derived from this list.
 export function dialectOf({ packageVersion, packageVersionUE5, engine, customVersions }: SaveHeader) {
@@ -36,6 +37,6 @@ export function dialectOf({ packageVersion, packageVersionUE5, engine, customVer
     longTextArguments: reaches(UE5_RELEASE, 12) ?? isEngine(5, 0),
     genderValues: isEngine(5, 0),
     netIdTypes: isEngine(4, 20),
-    bareInstancedStructs: isEngine(5, 3),
+    bareInstancedStructs: reaches(INSTANCED_STRUCT, 0) ?? isEngine(5, 3),
   }
 }

@@ -1,6 +1,7 @@
 import { bytes, type BitReader } from '../../index.js'
 import { memo } from './memo.js'
 import { readOnly } from './primitives.js'
+import { nameAndTypeSpan, type Span } from './spans.js'
 
 // Before engine 5.4, nothing says whether a struct is a list of properties or has a binary layout. These tests tell
 // from its bytes. They also know a list that is damaged, so that it fails instead of passing for binary data.
@@ -39,17 +40,58 @@ const nameAndTypeSize = /* @__PURE__ */ readOnly('name and type', (reader) => {
   return isThere ? (reader.bitOffset - start) / 8 : Infinity
 })
 
+/** Whether the next `size` bytes end as a list does. */
+export function endsWithNone(reader: BitReader, size: number): boolean {
+  bytesToSkip = size - NONE.length
+  return bytesToSkip >= 0 && reader.peek(laterNone)
+}
+
+/** The argument of `laterNone`. A codec for each size would cost more than the test. */
+let bytesToSkip = 0
+
+const laterNone = /* @__PURE__ */ readOnly('end of list', (reader) => {
+  reader.skipBits(bytesToSkip * 8)
+  return NONE.every((code) => reader.readBits(8) === code)
+})
+
+/** Whether the next `size` bytes are as many as `count` empty lists take, and end like them. */
+export function areEmptyLists(reader: BitReader, size: number, count: number): boolean {
+  return size === count * NONE.length && endsWithNone(reader, size)
+}
+
+/** Fewer bytes than any tag takes, so that a damaged first property cannot pass for them. */
+const MAX_PREFIX = 24
+
+/** Whether a game's serializer wrote a few bytes of its own, such as a version, before a list. */
+export function hasPrefix(data: Uint8Array): boolean {
+  // In an array, it may be an empty list that comes first.
+  if (isNearlyNone(data, 0)) return false
+  for (let at = 1; at <= MAX_PREFIX; at++) if (nameAndTypeSpan(data, at) <= data.length) return true
+  return false
+}
+
+/** Whether the first of `count` structs is a whole list, and then bytes of the game's own. */
+export function hasSuffix(data: Uint8Array, count: number, list: Span): boolean {
+  const end = list(data, 0)
+  if (end >= data.length) return false
+  if (count === 1) return !hasTraceOfList(data.subarray(end))
+  return nameAndTypeSpan(data, end) === Infinity && !isNearlyNone(data, end)
+}
+
 /** For bytes that do not start with a tag: whether they are `count` lists all the same, empty or damaged ones. */
 export function endsLikeLists(data: Uint8Array, count: number): boolean {
-  const isNearlyNone = (at: number): boolean => matches(data, at, NONE) >= 5
-  if (data.length < NONE.length || !isNearlyNone(data.length - NONE.length)) return false
-  const areEmpty = data.length === count * NONE.length && isNearlyNone(0)
+  if (data.length < NONE.length || !isNearlyNone(data, data.length - NONE.length)) return false
+  const areEmpty = data.length === count * NONE.length && isNearlyNone(data, 0)
   return areEmpty || contains(data, PROPERTY, 5)
 }
 
 /** Whether a tag or the end of a list occurs anywhere. */
 export function hasTraceOfList(data: Uint8Array): boolean {
   return contains(data, PROPERTY) || contains(data, NONE)
+}
+
+function isNearlyNone(data: Uint8Array, at: number): boolean {
+  return matches(data, at, NONE) >= 5
 }
 
 function contains(data: Uint8Array, pattern: readonly number[], atLeast = pattern.length): boolean {

@@ -47,7 +47,7 @@ export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: Ma
     return custom({ name: 'properties', minBits, read: readList, write: writeList })
   })
   const catalog = catalogOf(dialect, structs, list, readOnly('properties', skimList, minBits))
-  const resolve = resolverOf(catalog, maps)
+  const resolve = resolverOf(dialect, catalog, maps)
 
   function skimList(reader: BitReader): void {
     while (readString(reader) !== END) reader.skipBits(readTag(reader, dialect).size * 8)

@@ -1,7 +1,18 @@
 import { u32, type BitReader } from '../../index.js'
 import { isKeyed, unnamedSize, type Catalog, type TypeInfo } from './catalog.js'
-import { endsLikeLists, hasTraceOfList, peekBytes, startsWithTag } from './evidence.js'
+import type { Dialect } from './dialect.js'
+import {
+  areEmptyLists,
+  endsLikeLists,
+  endsWithNone,
+  hasPrefix,
+  hasSuffix,
+  hasTraceOfList,
+  peekBytes,
+  startsWithTag,
+} from './evidence.js'
 import { memo } from './memo.js'
+import { fillsKeyed, listSpan, nameSpan, stringSpan, structSpans, type Span } from './spans.js'
 import type { Tag } from './tag.js'
 import {
   displayName,
@@ -36,18 +47,24 @@ export interface Resolver {
   readonly structs: (reader: BitReader, type: TypeInfo, size: number, count: number) => Reading
 }
 
-/** The guesses for an unnamed struct, the likeliest first. A size alone does not say which native struct it is. */
+/** The guesses for an unnamed struct, those whose bytes show what they are first. A size alone does not. */
 const STRUCT_GUESSES = /* @__PURE__ */ [
   UNNAMED,
-  'Guid',
-  ...[4, 8, 12, 20, 24, 28, 32].map((size) => UNNAMED + size),
   'SoftObjectPath',
   'GameplayTagContainer',
+  'UniqueNetIdRepl',
+  'Guid',
+  ...[4, 8, 12, 20, 24, 28, 32].map((size) => UNNAMED + size),
+  'InstancedStruct',
 ].map((name) => `StructProperty(${name})`)
 
 const BYTE_GUESSES = ['ByteProperty', `ByteProperty(${UNNAMED})`]
 
-export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
+const STRING_TYPES = ['StrProperty', 'NameProperty', 'EnumProperty', 'ObjectProperty']
+
+export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints): Resolver {
+  const list = listSpan(dialect)
+  const nativeSpans = structSpans(dialect)
   const { typeInfo } = catalog
   const hasHints = Object.keys(hints).length > 0
   const decoded = (type: TypeInfo, native = type.hasNativeStruct): Reading => ({
@@ -86,12 +103,26 @@ export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
   function structs(reader: BitReader, type: TypeInfo, size: number, count: number): Reading {
     if (type.opaqueBecause) return opaque(type)
     if (type.hasGameStruct) return decoded(type)
-    // A game may give a struct of its own the name of one of the engine's.
-    if (startsWithTag(reader, size)) return decoded(type, false)
-    if (type.unknownStruct === undefined || count === 0) return decoded(type)
-    if (endsLikeLists(peekBytes(reader, size), count)) return decoded(type)
+    if (count === 0) return decoded(type)
+    if (type.unknownStruct === undefined)
+      return isNamesake(reader, type, size, count) ? decoded(type, false) : decoded(type)
+    if (startsWithTag(reader, size))
+      return endsWithNone(reader, size) || !hasSuffix(peekBytes(reader, size), count, list)
+        ? decoded(type)
+        : opaque(type)
+    const data = peekBytes(reader, size)
+    if (endsLikeLists(data, count) && !hasPrefix(data)) return decoded(type)
     refuseLookalike(reader, type.unknownStruct)
     return opaque(type)
+  }
+
+  /** Whether these are lists, though their struct has the name of a native one. A game may reuse such a name. */
+  function isNamesake(reader: BitReader, type: TypeInfo, size: number, count: number): boolean {
+    // A soft path to an asset such as `DA_Property` starts like a list too.
+    if (startsWithTag(reader, size)) return endsWithNone(reader, size)
+    if (!areEmptyLists(reader, size, count)) return false
+    // One that is made of strings may be the text `None`.
+    return type.name.name === 'ArrayProperty' ? entrySize(type) > 0 : type.layout(true).size !== undefined
   }
 
   function refuseLookalike(reader: BitReader, struct: string): void {
@@ -141,23 +172,34 @@ export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
     ),
   )
 
+  /** `undefined` for the rarer types, which only their codec can measure. */
+  function spanOf({ name, parameters }: TypeName): Span | undefined {
+    const type = typeInfo(name, printParameters(parameters))
+    const { size } = type.layout(true)
+    if (size !== undefined) return size > 0 ? (_, at) => at + size : undefined
+    if (name === 'ByteProperty') return nameSpan
+    if (STRING_TYPES.includes(name)) return stringSpan
+    if (name !== 'StructProperty' || type.hasGameStruct) return undefined
+    return type.hasNativeStruct ? nativeSpans.get(parameters[0]!.name) : list
+  }
+
+  /** A quick test that rules out most wrong guesses for a set or map. */
+  const sieveFor = memo(({ name }: TypeInfo): ((data: Uint8Array) => boolean) => {
+    const spans = name.parameters.map(spanOf)
+    if (!isKeyed(name.name) || spans.includes(undefined)) return () => true
+    return (data) => fillsKeyed(data, spans[0]!, spans[1])
+  })
+
   function unnamedItems(reader: BitReader, guesses: readonly TypeInfo[], size: number): Reading {
     const first = guesses[0]!
     if (first.opaqueBecause) return opaque(first)
     if (guesses.length === 1) return decoded(first)
     const data = peekBytes(reader, size)
-    const meanSize = isKeyed(first.name.name) ? meanEntrySize(data) : NaN
-    let best = { type: first, reached: -1 }
     for (const type of guesses) {
-      // Most guesses have a fixed size, and are ruled out without a look. A NaN rules out nothing.
-      if (Math.abs(entrySize(type) - meanSize) > 0) continue
+      if (!sieveFor(type)(data)) continue
       const binarySides = type.name.parameters.filter(isBinary).length
       const skimmed = type.layout(true).skim.decode(data)
-      if (skimmed._tag === 'Left') {
-        const reached = skimmed.left.bitOffset
-        if (binarySides === 0 && reached > best.reached) best = { type, reached }
-        continue
-      }
+      if (skimmed._tag === 'Left') continue
       // With a damaged count, binary structs may add up to the size of what are really lists.
       const entries = skimmed.right.value as object[]
       if (entrySize(type) > 0 ? hasTraceOfList(data) : binarySides > 0 && entries.some(holdsList)) continue
@@ -165,8 +207,19 @@ export function resolverOf(catalog: Catalog, hints: MapHints): Resolver {
       return binarySides > 1 ? opaque(type) : decoded(type)
     }
     // Reading it as the guess that got furthest gives an error at the place of the damage.
-    if (hasTraceOfList(data)) return decoded(best.type)
+    if (hasTraceOfList(data)) return decoded(furthest(guesses, data))
     return reader.fail('invalid_value', 'is damaged, or holds a struct that must be named in "maps"')
+  }
+
+  function furthest(guesses: readonly TypeInfo[], data: Uint8Array): TypeInfo {
+    let best = { type: guesses[0]!, reached: -1 }
+    for (const type of guesses) {
+      if (entrySize(type) > 0 || type.name.parameters.some(isBinary)) continue
+      const skimmed = type.layout(true).skim.decode(data)
+      if (skimmed._tag === 'Left' && skimmed.left.bitOffset > best.reached)
+        best = { type, reached: skimmed.left.bitOffset }
+    }
+    return best.type
   }
 
   return { value, structs }
@@ -178,12 +231,6 @@ function fits(type: TypeInfo, data: Uint8Array): boolean {
 
 function isBinary({ parameters }: TypeName): boolean {
   return unnamedSize(parameters[0]?.name ?? '') > 0
-}
-
-/** Of a set or map, from its size and count. NaN if it is empty or has removed keys. */
-function meanEntrySize(data: Uint8Array): number {
-  const view = new DataView(data.buffer, data.byteOffset, data.length)
-  return data.length >= 8 && view.getUint32(0) === 0 ? (data.length - 8) / view.getUint32(4, true) : NaN
 }
 
 function holdsList(entry: object): boolean {

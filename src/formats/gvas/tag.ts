@@ -137,7 +137,7 @@ function writeLegacyTag(writer: BitWriter, dialect: Dialect, tag: TagSource): Ma
 }
 
 /** How many of a type's parameters a legacy tag names. It leaves out their own parameters. */
-function legacyNameCount(type: string, { mapTypes }: Dialect): number {
+export function legacyNameCount(type: string, { mapTypes }: Dialect): number {
   switch (type) {
     case 'StructProperty':
     case 'ByteProperty':

@@ -132,10 +132,18 @@ export interface SimpleValues
 export interface NativeValues
   extends
     Record<`Vector2${'D' | 'f' | 'd'}` | 'DeprecateSlateVector2D', Vector2>,
-    Record<'IntPoint' | 'Int32Point' | 'IntVector2', Vector2>,
+    Record<`${Integer32}${'Point' | 'Vector2'}`, Vector2>,
     Record<`Vector${'' | '3f' | '3d'}` | `Vector_NetQuantize${'' | 10 | 100 | 'Normal'}`, Vector3>,
-    Record<'IntVector' | 'Int32Vector' | 'UintVector', Vector3>,
-    Record<`Vector4${'' | 'f' | 'd'}` | `${'Quat' | 'Plane'}${'' | '4f' | '4d'}` | 'IntVector4', Vector4>,
+    Record<`${Integer32}Vector`, Vector3>,
+    Record<`${Integer64}${'Point' | 'Vector2'}`, Record<keyof Vector2, bigint>>,
+    Record<`${Integer64}Vector`, Record<keyof Vector3, bigint>>,
+    Record<`${Integer64}Vector4`, Record<keyof Vector4, bigint>>,
+    Record<`Sphere${'' | '3f' | '3d'}`, { center: Vector3; radius: number }>,
+    Record<`PerPlatform${'Int' | 'Float'}`, { cooked: boolean; value: number }>,
+    Record<
+      `Vector4${'' | 'f' | 'd'}` | `${'Quat' | 'Plane'}${'' | '4f' | '4d'}` | `${Integer32}Vector4`,
+      Vector4
+    >,
     Record<`Rotator${'' | '3f' | '3d'}`, { pitch: number; yaw: number; roll: number }>,
     Record<`Box${'' | '3f' | '3d'}`, Box<Vector3>>,
     Record<`Box2${'D' | 'f'}`, Box<Vector2>>,
@@ -143,9 +151,10 @@ export interface NativeValues
     Record<'Color' | 'LinearColor', { r: number; g: number; b: number; a: number }>,
     Record<'DateTime' | 'Timespan', bigint>,
     Record<`Soft${'Object' | 'Class'}Path` | `String${'Asset' | 'Class'}Reference`, SoftObjectPath> {
-  Int64Point: { x: bigint; y: bigint }
-  Int64Vector: { x: bigint; y: bigint; z: bigint }
-  Sphere: { center: Vector3; radius: number }
+  PerPlatformBool: { cooked: boolean; value: boolean }
+  SimpleCurveKey: { time: number; value: number }
+  /** One bit for each kind of agent. */
+  NavAgentSelector: number
   TwoVectors: { v1: Vector3; v2: Vector3 }
   Guid: string
   FrameNumber: number
@@ -162,6 +171,9 @@ export interface NativeValues
   /** `struct` is the path of the value's type. An empty one has the value `null`. */
   InstancedStruct: { struct: string; value: Value }
 }
+
+type Integer32 = `${'Int' | 'Uint'}${'' | 32}`
+type Integer64 = `${'Int' | 'Uint'}64`
 
 export type Vector2 = { x: number; y: number }
 export type Vector3 = { x: number; y: number; z: number }
