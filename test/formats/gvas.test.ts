@@ -452,10 +452,10 @@ describe('containers before engine 5.4', () => {
     [
       'Name',
       'Struct',
-      [str('A'), ints(0, 0, 0)],
+      [str('A'), Array(12).fill(0x77)],
       'NameProperty,StructProperty(?12)',
       'A',
-      new Uint8Array(12),
+      new Uint8Array(12).fill(0x77),
     ],
     [
       'Int',
@@ -497,6 +497,32 @@ describe('containers before engine 5.4', () => {
       'IntProperty,StructProperty(InstancedStruct)',
       1,
       { struct: '/Script/A.Pet', value: HP },
+    ],
+    [
+      'Struct',
+      'Struct',
+      [ints(1, -2), floats(1, 2, 3)],
+      'StructProperty(IntPoint),StructProperty(Vector)',
+      { x: 1, y: -2 },
+      xyz,
+    ],
+    [
+      'Struct',
+      'Struct',
+      [floats(1, 2, 3), GUID],
+      'StructProperty(Vector),StructProperty(Guid)',
+      xyz,
+      GUID_TEXT,
+    ],
+    ['Struct', 'Struct', [ints(1, 2, 3), list], 'StructProperty(IntVector),StructProperty(?)', xyz, HP],
+    ['Int', 'Struct', [ints(1), floats(0.5, 0)], 'IntProperty,StructProperty(Vector2D)', 1, { x: 0.5, y: 0 }],
+    [
+      'Int',
+      'Struct',
+      [ints(1), long(638400000000000000n)],
+      'IntProperty,StructProperty(DateTime)',
+      1,
+      638400000000000000n,
     ],
     ['Text', 'Struct', [base, list], 'TextProperty,StructProperty(?)', BASE, HP],
     ['Byte', 'Byte', [str('E::X'), 3], 'ByteProperty(?),ByteProperty', 'E::X', 3],
@@ -540,6 +566,17 @@ describe('containers before engine 5.4', () => {
       expect(read(engine, map).Map!.of).toBe('StructProperty(Guid),StructProperty(?)')
     },
   )
+
+  it('knows a vector of doubles, and takes any numbers for one that the option maps names', () => {
+    expect(read('5.1', oldMap('M', 'Struct', 'Struct', [GUID, doubles(1, 2, 3)])).M!.value).toEqual([
+      { key: GUID_TEXT, value: xyz },
+    ])
+    const far = saveOf('5.1', oldMap('M', 'Struct', 'Struct', [GUID, doubles(1, 2, 1e300)]))
+    expect(open(far).body.properties.M!.opaque).toHaveLength(48)
+    expect(open(far, gvas({ maps: { M: { value: 'Vector' } } })).body.properties.M!.value).toEqual([
+      { key: GUID_TEXT, value: { ...xyz, z: 1e300 } },
+    ])
+  })
 
   it('comes to the last guess for both keys and values', () => {
     const instance = [0, str('/Script/A.Pet'), ints(9), NONE]

@@ -12,14 +12,22 @@ import {
   startsWithTag,
 } from './evidence.js'
 import { memo } from './memo.js'
-import { fillsKeyed, listSpan, nameSpan, stringSpan, structSpans, type Span } from './spans.js'
+import {
+  fillsKeyed,
+  likelyStructSpans,
+  listSpan,
+  nameSpan,
+  stringSpan,
+  structSpans,
+  type Span,
+} from './spans.js'
 import type { Tag } from './tag.js'
 import {
   displayName,
   escapeName,
   lookalike,
+  parseParameters,
   printParameters,
-  printType,
   quote,
   UNNAMED,
   type TypeName,
@@ -47,16 +55,21 @@ export interface Resolver {
   readonly structs: (reader: BitReader, type: TypeInfo, size: number, count: number) => Reading
 }
 
-/** The guesses for an unnamed struct, those whose bytes show what they are first. A size alone does not. */
-const STRUCT_GUESSES = /* @__PURE__ */ [
-  UNNAMED,
-  'SoftObjectPath',
-  'GameplayTagContainer',
-  'UniqueNetIdRepl',
-  'Guid',
-  ...[4, 8, 12, 20, 24, 28, 32].map((size) => UNNAMED + size),
-  'InstancedStruct',
-].map((name) => `StructProperty(${name})`)
+/** A type that a legacy container may have. */
+interface Guess {
+  readonly type: TypeInfo
+  /** A quick test of the value's bytes, which rules out most wrong guesses. */
+  readonly mayFit: (data: Uint8Array) => boolean
+}
+
+/** A guess at a container's keys, or at its values. */
+interface SideGuess {
+  readonly type: TypeName
+  /** For a struct that must also hold likely numbers. */
+  readonly likely?: Span
+}
+
+const BINARY_SIZES = [4, 8, 12, 20, 24, 28, 32]
 
 const BYTE_GUESSES = ['ByteProperty', `ByteProperty(${UNNAMED})`]
 
@@ -65,6 +78,12 @@ const STRING_TYPES = ['StrProperty', 'NameProperty', 'EnumProperty', 'ObjectProp
 export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints): Resolver {
   const list = listSpan(dialect)
   const nativeSpans = structSpans(dialect)
+  // Those whose bytes show what they are come first. A size alone does not.
+  const structGuesses: readonly SideGuess[] = [
+    ...[UNNAMED, 'SoftObjectPath', 'GameplayTagContainer', 'UniqueNetIdRepl'].map(structGuess),
+    ...[...likelyStructSpans(dialect)].map(([name, likely]) => ({ ...structGuess(name), likely })),
+    ...['Guid', ...BINARY_SIZES.map((size) => UNNAMED + size), 'InstancedStruct'].map(structGuess),
+  ]
   const { typeInfo } = catalog
   const hasHints = Object.keys(hints).length > 0
   const decoded = (type: TypeInfo, native = type.hasNativeStruct): Reading => ({
@@ -146,23 +165,32 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
   }
 
   /** The types that a legacy container may have, the likeliest first. */
-  const guessesFor = memo((type: TypeInfo): readonly TypeInfo[] => {
-    if (type.opaqueBecause) return [type]
-    const [keys, values = [undefined]] = type.name.parameters.map((side): readonly string[] => {
-      if (side.parameters.length > 0) return [printType(side)]
-      return side.name === 'StructProperty'
-        ? STRUCT_GUESSES
-        : side.name === 'ByteProperty'
-          ? BYTE_GUESSES
-          : [side.name]
+  const guessesFor = memo((type: TypeInfo): readonly Guess[] => {
+    if (type.opaqueBecause) return [{ type, mayFit: () => true }]
+    const [keys, values = [undefined]] = type.name.parameters.map((side): readonly SideGuess[] => {
+      if (side.parameters.length > 0) return [{ type: side }]
+      if (side.name === 'ByteProperty') return BYTE_GUESSES.map(sideGuess)
+      return side.name === 'StructProperty' ? structGuesses : [{ type: side }]
     })
     return keys!
       .flatMap((key, keyRank) =>
-        values.map((item, rank) => ({ of: item ? `${key},${item}` : key, rank: Math.max(keyRank, rank) })),
+        values.map((item, rank) => ({ sides: item ? [key, item] : [key], rank: Math.max(keyRank, rank) })),
       )
       .sort((a, b) => a.rank - b.rank)
-      .map(({ of }) => typeInfo(type.name.name, of))
+      .flatMap(({ sides }) => guessOf(type.name.name, sides) ?? [])
   })
+
+  function guessOf(container: string, sides: readonly SideGuess[]): Guess | undefined {
+    const types = sides.map((side) => side.type)
+    const spans = sides.map((side) => side.likely ?? spanOf(side.type))
+    const isMeasured = isKeyed(container) && !spans.includes(undefined)
+    // Likely numbers count for nothing unless it is known where they lie.
+    if (sides.some((side) => side.likely) && (!isMeasured || types.some(isBinary))) return undefined
+    return {
+      type: typeInfo(container, printParameters(types)),
+      mayFit: (data) => !isMeasured || fillsKeyed(data, spans[0]!, spans[1]),
+    }
+  }
 
   /** The size of each entry of a container, or NaN if that varies. */
   const entrySize = memo(({ name }: TypeInfo): number =>
@@ -183,20 +211,13 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
     return type.hasNativeStruct ? nativeSpans.get(parameters[0]!.name) : list
   }
 
-  /** A quick test that rules out most wrong guesses for a set or map. */
-  const sieveFor = memo(({ name }: TypeInfo): ((data: Uint8Array) => boolean) => {
-    const spans = name.parameters.map(spanOf)
-    if (!isKeyed(name.name) || spans.includes(undefined)) return () => true
-    return (data) => fillsKeyed(data, spans[0]!, spans[1])
-  })
-
-  function unnamedItems(reader: BitReader, guesses: readonly TypeInfo[], size: number): Reading {
-    const first = guesses[0]!
+  function unnamedItems(reader: BitReader, guesses: readonly Guess[], size: number): Reading {
+    const first = guesses[0]!.type
     if (first.opaqueBecause) return opaque(first)
     if (guesses.length === 1) return decoded(first)
     const data = peekBytes(reader, size)
-    for (const type of guesses) {
-      if (!sieveFor(type)(data)) continue
+    for (const { type, mayFit } of guesses) {
+      if (!mayFit(data)) continue
       const binarySides = type.name.parameters.filter(isBinary).length
       const skimmed = type.layout(true).skim.decode(data)
       if (skimmed._tag === 'Left') continue
@@ -211,9 +232,9 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
     return reader.fail('invalid_value', 'is damaged, or holds a struct that must be named in "maps"')
   }
 
-  function furthest(guesses: readonly TypeInfo[], data: Uint8Array): TypeInfo {
-    let best = { type: guesses[0]!, reached: -1 }
-    for (const type of guesses) {
+  function furthest(guesses: readonly Guess[], data: Uint8Array): TypeInfo {
+    let best = { type: guesses[0]!.type, reached: -1 }
+    for (const { type } of guesses) {
       if (entrySize(type) > 0 || type.name.parameters.some(isBinary)) continue
       const skimmed = type.layout(true).skim.decode(data)
       if (skimmed._tag === 'Left' && skimmed.left.bitOffset > best.reached)
@@ -223,6 +244,14 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
   }
 
   return { value, structs }
+}
+
+function sideGuess(type: string): SideGuess {
+  return { type: parseParameters(type)[0]! }
+}
+
+function structGuess(name: string): SideGuess {
+  return sideGuess(`StructProperty(${name})`)
 }
 
 function fits(type: TypeInfo, data: Uint8Array): boolean {

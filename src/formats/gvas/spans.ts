@@ -96,6 +96,46 @@ export function structSpans(dialect: Dialect): ReadonlyMap<string, Span> {
   ])
 }
 
+const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8))
+
+/** A run of numbers that all pass a test. The test finds each in `scratch`, with its high half first. */
+function numbersSpan(count: number, size: 4 | 8, isLikely: () => boolean): Span {
+  return (data, at) => {
+    const end = at + count * size
+    if (end > data.length) return Infinity
+    for (; at < end; at += size) {
+      scratch.setUint32(4, u32At(data, at))
+      scratch.setUint32(0, u32At(data, at + size - 4))
+      if (!isLikely()) return Infinity
+    }
+    return end
+  }
+}
+
+/** The high halves of a `DateTime` in the years 1900 and 2200. */
+const FIRST_DATE = 0x08510000
+const LAST_DATE = 0x09a20000
+
+/**
+ * The engine's structs that are told from others of their size by their numbers. A small integer makes no likely
+ * float, nor the other way round. None has 16 bytes, since a GUID may look like anything.
+ */
+export function likelyStructSpans({ doubleVectors }: Dialect): ReadonlyMap<string, Span> {
+  const isSmallInteger = (): boolean => Math.abs(scratch.getInt32(0)) < 2 ** 22
+  const isCoordinate = (): boolean => {
+    const size = Math.abs(doubleVectors ? scratch.getFloat64(0) : scratch.getFloat32(0))
+    return size === 0 || (size > 1e-20 && size < 1e12)
+  }
+  const isDate = (): boolean => scratch.getUint32(0) >= FIRST_DATE && scratch.getUint32(0) <= LAST_DATE
+  const spans = new Map([
+    ['Vector', numbersSpan(3, doubleVectors ? 8 : 4, isCoordinate)],
+    ['IntPoint', numbersSpan(2, 4, isSmallInteger)],
+    ['IntVector', numbersSpan(3, 4, isSmallInteger)],
+    ['DateTime', numbersSpan(1, 8, isDate)],
+  ])
+  return doubleVectors ? spans : spans.set('Vector2D', numbersSpan(2, 4, isCoordinate))
+}
+
 /** Whether a set, or with `value` a map, takes exactly these bytes. */
 export function fillsKeyed(data: Uint8Array, key: Span, value: Span | undefined): boolean {
   const entry: Span = value ? (bytes, at) => value(bytes, key(bytes, at)) : key

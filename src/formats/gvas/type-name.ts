@@ -16,7 +16,7 @@ export function refuseDepth(): never {
   return refuse('limit_exceeded', `the type nests more than ${MAX_TYPE_DEPTH} deep`)
 }
 
-export function printType({ name, parameters }: TypeName): string {
+function printType({ name, parameters }: TypeName): string {
   return withParameters(escapeName(name), printParameters(parameters))
 }
 
