@@ -2,22 +2,29 @@
 
 /** A save file. `Body` is what the option `body` of `gvas` makes of the content. */
 export interface SaveGame<Body = SaveContent> {
+  /** The versions and the class. */
   header: SaveHeader
+  /** All that follows the class name. */
   body: Body
 }
 
 /** The start of a save. Its versions decide the layout of all the rest. */
 export interface SaveHeader {
+  /** The version of this header's own layout. */
   saveVersion: 1 | 2 | 3
+  /** Engine 4's version of how objects are stored. Engine 5 keeps it at 522. */
   packageVersion: number
   /** From save version 3. */
   packageVersionUE5?: number
+  /** The engine that wrote the save. `build` is its changelist. */
   engine: { major: number; minor: number; patch: number; build: number; branch: string }
   /** From save version 2, like `customVersions`. */
   customVersionFormat?: 1 | 2 | 3
   /** The `key` is a GUID, or a number in format 2. Format 1 has a `name`. */
   customVersions?: { key: string | number; version: number; name?: string }[]
+  /** The `SaveGame` class that was saved, such as `/Script/Game.Save`. */
   className: string
+  /** Only there if a string of the header is not stored the usual way. Leave it as it is. */
   quirks?: Quirks
 }
 
@@ -25,6 +32,7 @@ export interface SaveHeader {
 export interface SaveContent {
   /** From engine 5.4, for an object that is saved as overrides of its defaults. */
   overrideOperation?: number
+  /** The saved object's properties. The engine leaves out those that have their default value. */
   properties: Properties
   /** The bytes after the properties: four zeros, and whatever the game appends. */
   trailer: Uint8Array
@@ -103,6 +111,7 @@ export type Value = Values[keyof Values] | object | null
 export interface Values extends SimpleValues, NativeValues {
   /** A byte that holds an enumerator's name counts as an `EnumProperty`. */
   ByteProperty: number
+  /** A struct that has no binary layout. One that has goes by its own name, such as `Vector`. */
   StructProperty: Properties
 }
 
@@ -123,10 +132,18 @@ export interface SimpleValues
 export interface NativeValues
   extends
     Record<`Vector2${'D' | 'f' | 'd'}` | 'DeprecateSlateVector2D', Vector2>,
-    Record<'IntPoint' | 'Int32Point' | 'IntVector2', Vector2>,
+    Record<`${Integer32}${'Point' | 'Vector2'}`, Vector2>,
     Record<`Vector${'' | '3f' | '3d'}` | `Vector_NetQuantize${'' | 10 | 100 | 'Normal'}`, Vector3>,
-    Record<'IntVector' | 'Int32Vector' | 'UintVector', Vector3>,
-    Record<`Vector4${'' | 'f' | 'd'}` | `${'Quat' | 'Plane'}${'' | '4f' | '4d'}` | 'IntVector4', Vector4>,
+    Record<`${Integer32}Vector`, Vector3>,
+    Record<`${Integer64}${'Point' | 'Vector2'}`, Record<keyof Vector2, bigint>>,
+    Record<`${Integer64}Vector`, Record<keyof Vector3, bigint>>,
+    Record<`${Integer64}Vector4`, Record<keyof Vector4, bigint>>,
+    Record<`Sphere${'' | '3f' | '3d'}`, { center: Vector3; radius: number }>,
+    Record<`PerPlatform${'Int' | 'Float'}`, { cooked: boolean; value: number }>,
+    Record<
+      `Vector4${'' | 'f' | 'd'}` | `${'Quat' | 'Plane'}${'' | '4f' | '4d'}` | `${Integer32}Vector4`,
+      Vector4
+    >,
     Record<`Rotator${'' | '3f' | '3d'}`, { pitch: number; yaw: number; roll: number }>,
     Record<`Box${'' | '3f' | '3d'}`, Box<Vector3>>,
     Record<`Box2${'D' | 'f'}`, Box<Vector2>>,
@@ -134,9 +151,10 @@ export interface NativeValues
     Record<'Color' | 'LinearColor', { r: number; g: number; b: number; a: number }>,
     Record<'DateTime' | 'Timespan', bigint>,
     Record<`Soft${'Object' | 'Class'}Path` | `String${'Asset' | 'Class'}Reference`, SoftObjectPath> {
-  Int64Point: { x: bigint; y: bigint }
-  Int64Vector: { x: bigint; y: bigint; z: bigint }
-  Sphere: { center: Vector3; radius: number }
+  PerPlatformBool: { cooked: boolean; value: boolean }
+  SimpleCurveKey: { time: number; value: number }
+  /** One bit for each kind of agent. */
+  NavAgentSelector: number
   TwoVectors: { v1: Vector3; v2: Vector3 }
   Guid: string
   FrameNumber: number
@@ -153,6 +171,9 @@ export interface NativeValues
   /** `struct` is the path of the value's type. An empty one has the value `null`. */
   InstancedStruct: { struct: string; value: Value }
 }
+
+type Integer32 = `${'Int' | 'Uint'}${'' | 32}`
+type Integer64 = `${'Int' | 'Uint'}64`
 
 export type Vector2 = { x: number; y: number }
 export type Vector3 = { x: number; y: number; z: number }
