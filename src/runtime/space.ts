@@ -22,13 +22,14 @@ export interface Region {
 export interface Holder {
   /** The writer that it is being written with. */
   writer: WriteCursor | undefined
-  /** In the order of their positions. */
-  readonly pointers: DraftTarget[]
+  /** In the order of their positions. Most targets hold none. */
+  pointers: DraftTarget[] | undefined
 }
 
 /** A pointer that has been written, and its target, which is not in place yet. */
 export interface DraftTarget extends Holder {
   readonly node: PointerNode
+  readonly holder: Holder
   /** Where the pointer's own bits are, in its holder. */
   position: number
   bits: number
@@ -52,6 +53,8 @@ export interface Draft {
   }
   holder: Holder
   byteCount: number
+  /** For the journal. One function serves all the pointers, of which there may be millions. */
+  forgetTarget?: () => void
   /** Memory for the bytes of the next targets. */
   slab?: { readonly bytes: Uint8Array; used: number }
   /** The value is only being tried out, and its targets will never be put in place. */

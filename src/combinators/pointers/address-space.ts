@@ -3,12 +3,12 @@ import { runUnder } from '../../bits/cursor.js'
 import { demandInteger } from '../../bits/fault.js'
 import { checkRest, markRest } from '../../bits/limits.js'
 import type { ReadCursor } from '../../bits/reader.js'
+import { loadBytes } from '../../bits/runs.js'
 import { putBits, type WriteCursor } from '../../bits/writer.js'
 import type { ReadStep, WriteStep } from '../../runtime/backend.js'
 import type { AnyCodec, Codec, Infer, Wrapped } from '../../runtime/codec.js'
 import { runBy } from '../../runtime/engines.js'
 import { frameEngine } from '../../runtime/frames.js'
-import { bytesAt } from '../../runtime/look-back.js'
 import { makeCodec, nodeOf, wrapCodec } from '../../runtime/make.js'
 import { demandType, knownOptions } from '../../runtime/options.js'
 import { draftOf, SPACE, type Draft, type DraftTarget } from '../../runtime/space.js'
@@ -163,13 +163,19 @@ function writeSpace(
     if (!targets.every(isRight)) return false
     checkRest(root, start + places.size * 8)
     writer.need((places.size - root.size) * 8)
-    const all = arranger.assemble(bytesAt(writer, start, root.size), targets, places)
-    if (all) putBits(writer, all, root.size * 8, (all.length - root.size) * 8)
-    else {
+    // A failed try leaves bytes behind, which a caller's own buffer must not get.
+    const isInPlace = writer.grows && start % 8 === 0
+    const all = isInPlace
+      ? writer.bytes.subarray(start / 8, start / 8 + places.size).fill(0, root.size)
+      : loadBytes(writer.bytes, start, root.size, new Uint8Array(places.size))
+    if (!arranger.assemble(all, root.size, targets, places)) {
       if (++clashes === MAX_CLASHES) arranger.evictShared()
       arrange()
+      return false
     }
-    return all !== undefined
+    if (isInPlace) writer.position = start + places.size * 8
+    else putBits(writer, all, root.size * 8, (places.size - root.size) * 8)
+    return true
   })
   markRest(writer, 8)
 }

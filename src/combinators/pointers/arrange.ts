@@ -59,7 +59,7 @@ export class Arranger {
     const { placements, tail } = this.arrangement
     const starts: number[] = []
     const gaps: [number, Uint8Array][] = []
-    const present = targets.flatMap(({ bytes }, pointer) => (bytes ? [pointer] : []))
+    const present = presentIn(targets)
     const fixedAt = (pointer: number): number | undefined => {
       const offset = targets[pointer]?.node.offset
       return typeof offset === 'number' ? offset : undefined
@@ -120,19 +120,18 @@ export class Arranger {
     return { starts, gaps, size }
   }
 
-  /** The bytes of the whole space, or `undefined` if some targets had to give up their places. */
+  /** Fills `all`, which holds the root and then zeros. Gives `false` if some targets had to give up their places. */
   assemble(
-    root: Uint8Array,
+    all: Uint8Array,
+    rootSize: number,
     targets: readonly DraftTarget[],
     { starts, gaps, size }: Places,
-  ): Uint8Array | undefined {
-    const all = new Uint8Array(size)
+  ): boolean {
     for (const [start, gap] of gaps) all.set(gap, start)
-    all.set(root)
-    const order = targets.flatMap(({ bytes }, pointer) => (bytes ? [pointer] : []))
+    const order = presentIn(targets)
     order.sort((a, b) => starts[a]! - starts[b]!)
     const evictions = this.evicted.size
-    let covered = root.length
+    let covered = rootSize
     let isWhole = true
     for (const [rank, pointer] of order.entries()) {
       const target = targets[pointer]!
@@ -152,9 +151,9 @@ export class Arranger {
       for (const other of order.slice(0, rank))
         if (starts[other]! + this.sizeOf(targets[other]!, other) > start) this.evict(other, targets[other]!)
     }
-    if (isWhole) return all
+    if (isWhole) return true
     if (this.evicted.size === evictions) fail('invalid_value', 'a part at a fixed place overlaps other bytes')
-    return undefined
+    return false
   }
 
   /** Takes back the place of every target that shares bytes. */
@@ -184,6 +183,14 @@ export class Arranger {
     block.set(this.slackOf(pointer).subarray(0, size - content.length), content.length)
     return block
   }
+}
+
+/** The indexes of the pointers that are not absent. */
+function presentIn(targets: readonly DraftTarget[]): number[] {
+  const present: number[] = []
+  for (let pointer = 0; pointer < targets.length; pointer++)
+    if (targets[pointer]!.bytes) present.push(pointer)
+  return present
 }
 
 function roundUp(value: number, step: number): number {

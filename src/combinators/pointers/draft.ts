@@ -26,14 +26,12 @@ export function pointerWriter(node: PointerNode, backend: Backend): WriteStep {
       bytes: undefined,
       restLimit: 0,
       writer: undefined,
-      pointers: [],
+      pointers: undefined,
+      holder,
     }
     const index = targets.push(target) - 1
-    holder.pointers.push(target)
-    writer.ambient.journal!.push(() => {
-      draft.byteCount -= targets.pop()!.bytes?.length ?? 0
-      holder.pointers.pop()
-    })
+    ;(holder.pointers ??= []).push(target)
+    writer.ambient.journal!.push((draft.forgetTarget ??= forgetting(draft)))
     if (absent === undefined || value !== undefined) draftTarget(draft, target, writer, writeTarget, value)
 
     const place = target.bytes ? draft.offsets?.[index] : absent
@@ -47,6 +45,14 @@ export function pointerWriter(node: PointerNode, backend: Backend): WriteStep {
       checkRest(target, byteCount * 8)
     }
     target.bits = writer.position - position
+  }
+}
+
+function forgetting(draft: Draft): () => void {
+  return () => {
+    const { bytes, holder } = draft.targets.pop()!
+    draft.byteCount -= bytes?.length ?? 0
+    holder.pointers!.pop()
   }
 }
 

@@ -114,7 +114,7 @@ function countReread(reader: ReadCursor, count: number): void {
 /** A writer is looking back on what it wrote, so the target is not in place yet. */
 function readBack(node: PointerNode, draft: Draft, reader: ReadCursor, readTarget: ReadStep): unknown {
   const { holder } = draft
-  const target = pointerAt(holder.pointers, reader.position, node)
+  const target = pointerAt(holder.pointers ?? [], reader.position, node)
   reader.skip(target.bits)
   if (!target.bytes) return undefined
   draft.holder = target
