@@ -97,7 +97,7 @@ describe("Java's strings", () => {
     'bytes that Java never writes are refused: %s',
     (hex) =>
       expect(issueOf(JavaNbt.decode(fromHex(`08 0000 ${hex}`)))).toMatchObject({
-        code: 'invalid_value',
+        code: 'invalid_text',
         path: ['value'],
       }),
   )
