@@ -35,9 +35,11 @@ export function listNode(item: Node, options: WideLengthOptions, caller: string)
 const TOO_SMALL = 'an item of less than 8 bits could not be told from the padding of the last byte'
 
 const REST_LIST = /* @__PURE__ */ openListEngine(() => ({
-  hasMore(reader) {
-    if (reader.remainingBits < 8) markRest(reader, 8)
-    return reader.remainingBits >= 8
+  hasMore(reader, _, lastStart = -Infinity) {
+    if (reader.remainingBits >= 8) return true
+    if (reader.position - lastStart < 8) fail('invalid_value', TOO_SMALL)
+    markRest(reader, 8)
+    return false
   },
   finish(writer, _, starts) {
     if (writer.position - (starts.at(-1) ?? -Infinity) < 8) fail('invalid_value', TOO_SMALL)

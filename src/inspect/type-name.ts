@@ -63,7 +63,8 @@ export function typeName(node: Node): string {
 }
 
 function frameName(node: FrameNode): string {
-  if (node.frame === 'byteOrder' || node.frame === 'options' || node.frame === 'provide') return typeName(node.child)
+  if (node.frame === 'byteOrder' || node.frame === 'options' || node.frame === 'provide')
+    return typeName(node.child)
   if (node.frame === 'stateful') return 'arrayWithState'
   if (node.frame !== 'pointer') return node.frame
   return typeof node.offset === 'number' ? 'placedAt' : node.absent === undefined ? 'pointer' : 'pointer?'

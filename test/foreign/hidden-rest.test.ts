@@ -171,3 +171,8 @@ it('takes a block that it fills, and says what is wrong otherwise', () => {
     "'rest' would take what follows it",
   )
 })
+
+it("a 'rest' list does not read a last item that it could not write", () => {
+  const items = b.array(b.optional(b.string()), { length: 'rest' })
+  expect(issueOf(items.decode(Uint8Array.of(0xe2))).message).toContain('less than 8 bits')
+})

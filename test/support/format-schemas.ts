@@ -145,3 +145,22 @@ export function transforms(part: Schemas): Schemas {
     call('transformed', content, { ...functions, length, keep }),
   )
 }
+
+/** Blocks that are read in part or later, lists with flags, sorted maps and alternatives. */
+export function smallerStructures(part: Schemas): Schemas {
+  const item = part.map(confined)
+  return fc.oneof(
+    defined([item], (content) => call('lengthPrefixed', call('withRest', content))),
+    defined([part, oneOf(undefined, named('u32'))], (content, length) =>
+      call('onDemand', content, { length }),
+    ),
+    defined([item, oneOf(undefined, named('u8'))], (each, flag) => call('arrayWhile', each, { flag })),
+    defined([integers, item], (key, value) => call('inKeyOrder', call('mapOf', key, value))),
+    defined([item, item], (first, second) =>
+      call('firstOf', 'type', {
+        first: call('struct', { mark: call('magic', [1]), first }),
+        second: call('struct', { mark: call('magic', [2]), second }),
+      }),
+    ),
+  )
+}

@@ -6,6 +6,7 @@ import {
   contextuals,
   pointers,
   providers,
+  smallerStructures,
   spaces,
   statefulLists,
   switches,
@@ -61,6 +62,7 @@ function around(part: Schemas): Schemas {
     switches(part),
     statefulLists(part.map(confined)),
     transforms(part.map(inSpace)),
+    smallerStructures(part.map(inSpace)),
   )
 }
 

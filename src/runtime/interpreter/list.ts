@@ -71,8 +71,8 @@ function appendItem(reader: ReadCursor, readItem: ReadStep, items: unknown[]): v
 
 /** How a list with no count shows where it ends. */
 export interface Ending {
-  /** Consumes the end marker when it answers no. */
-  readonly hasMore: (reader: ReadCursor, items: readonly unknown[]) => boolean
+  /** Consumes the end marker when it answers no. `lastStart` is the position of the item before. */
+  readonly hasMore: (reader: ReadCursor, items: readonly unknown[], lastStart?: number) => boolean
   /** Writes the end marker, and fails if a reader would stop elsewhere. `starts` are the items' positions. */
   readonly finish: (writer: WriteCursor, items: readonly unknown[], starts: readonly number[]) => void
 }
@@ -99,7 +99,9 @@ export function openListEngine(endingOf: (node: ListNode) => Ending): OpenListEn
       const readItem = backend.readerOf(node.item, ITEM)
       return (reader) => {
         const items: unknown[] = []
-        while (hasMore(reader, items)) {
+        let start: number | undefined
+        while (hasMore(reader, items, start)) {
+          start = reader.position
           checkItems(reader, checkLength(items.length + 1, 'item', node.maxLength))
           appendItem(reader, readItem, items)
         }
