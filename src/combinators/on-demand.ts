@@ -100,11 +100,9 @@ const ON_DEMAND = /* @__PURE__ */ frameEngine<OnDemandNode>(
       const { length } = node.stored
       const bits = 8 * countReader(length, Infinity, 8, 'byte', backendOf(reader))(reader)
       if (length.rule === 'rest') reader.restLimit ||= reader.position + bits + 8
-      const { position, ambient: outer } = reader
-      const ambient = selfContained(outer)
+      const ambient = selfContained(reader.ambient)
       if (!(reader.backend as Backend).readsAll && canWait(node, ambient)) {
-        reader.need(bits)
-        reader.position += bits
+        const position = reader.skip(bits)
         return deferred(
           { node, bytes: loadBytes(reader.bytes, position, bits / 8), ambient },
           position - reader.start,

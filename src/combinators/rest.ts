@@ -51,9 +51,7 @@ function restNode(): Node {
 function readRest(reader: ReadCursor): Uint8Array | undefined {
   const bits = reader.remainingBits
   const whole = Math.floor(bits / 8)
-  const rest = new Uint8Array(Math.ceil(bits / 8))
-  rest.set(loadBytes(reader.bytes, reader.position, whole))
-  reader.position += whole * 8
+  const rest = loadBytes(reader.bytes, reader.skip(whole * 8), whole, new Uint8Array(Math.ceil(bits / 8)))
   if (bits % 8 > 0) rest[whole] = reader.take(bits % 8)
   markRest(reader, 8)
   return whole > 0 || rest[0] ? rest : undefined
