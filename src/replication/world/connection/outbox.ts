@@ -1,6 +1,6 @@
 import { endItems, ITEM_OVERHEAD_BYTES, writeLoose, writePiece, type Piece } from '../wire/items.js'
 import { MAX_PIECE_BYTES, PIECE_WINDOW } from '../wire/limits.js'
-import type { WordWriter } from '../wire/word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 import { Queue } from './queue.js'
 import type { Parcel } from './sequencer.js'
 

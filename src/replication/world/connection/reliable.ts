@@ -1,6 +1,6 @@
 import type { BitReader } from '../../../runtime/bit-reader.js'
 import { takeFlag, violation } from '../wire/reading.js'
-import type { WordWriter } from '../wire/word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 import { RoundTrip } from './round-trip.js'
 import type { Header, Parcel, Sequencer } from './sequencer.js'
 

@@ -1,5 +1,5 @@
 import type { BitReader } from '../../../runtime/bit-reader.js'
-import type { WordWriter } from '../wire/word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 
 /** Something that a packet carried, and that wants to know its fate. It is told once. */
 export interface Parcel {

@@ -2,7 +2,7 @@ import type { Block } from '../wire/blocks.js'
 import type { Lanes } from '../wire/lanes.js'
 import type { Audience, FieldLayout } from '../wire/layout.js'
 import { MAX_RAW_BITS, ORDER_BIAS } from '../wire/residuals.js'
-import type { WordWriter } from '../wire/word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 import { guessed, laneOrder, lanesOf, wrapped } from './shared.js'
 import { Source } from './source.js'
 

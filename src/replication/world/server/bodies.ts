@@ -1,4 +1,4 @@
-import { WordWriter } from '../wire/word-writer.js'
+import { WordWriter } from '../../../bits/word-writer.js'
 import { writeDelta, writeRemoval, writeWhole } from './encode.js'
 import type { Blocks, Snapshot } from './entity.js'
 import type { View } from './view.js'

@@ -4,7 +4,7 @@ import { lanesDiffer } from '../wire/lanes.js'
 import type { Audience } from '../wire/layout.js'
 import { DESPAWNED, HIDDEN, PLAIN, PREDICTED, WHOLE, writeKind } from '../wire/record.js'
 import { Residuals, writeLanes } from '../wire/residuals.js'
-import type { WordWriter } from '../wire/word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 import type { Blocks, Entity, Snapshot } from './entity.js'
 
 // The bodies of records. Given `sizes`, each function notes there the bits of every field that it sends.

@@ -1,5 +1,5 @@
 import { gapBits, writeGap } from '../wire/record.js'
-import type { WordWriter } from '../wire/word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 import type { Stream } from './stream.js'
 import type { Views } from './views.js'
 

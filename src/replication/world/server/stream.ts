@@ -1,6 +1,6 @@
 import { writeGap } from '../wire/record.js'
 import { paceOf } from '../wire/residuals.js'
-import { WordWriter } from '../wire/word-writer.js'
+import { WordWriter } from '../../../bits/word-writer.js'
 import { writeDelta } from './encode.js'
 import type { Entity } from './entity.js'
 

@@ -15,7 +15,7 @@ import { deltaReader, deltaWriter } from '../../delta/steps.js'
 import { isSentWhole } from '../../delta/whole.js'
 import { MAX_EMPTY_ITEMS, MAX_VALUE_BYTES } from './limits.js'
 import { takeFlag, takeGolomb, violation } from './reading.js'
-import type { WordWriter } from './word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 
 /** A value's bits. */
 export type Block = BitString

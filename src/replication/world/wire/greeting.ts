@@ -5,7 +5,7 @@ import { crc32 } from '../../../combinators/crc32.js'
 import type { BitReader } from '../../../runtime/bit-reader.js'
 import type { Transport } from '../api/endpoint.js'
 import { violation } from './reading.js'
-import type { WordWriter } from './word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 
 /** `WBLM`. Its first bit is set, and that of any other packet is clear. */
 const MAGIC = 0x4d4c4257

@@ -2,7 +2,7 @@ import { readVarint } from '../../../bits/varint.js'
 import type { BitReader } from '../../../runtime/bit-reader.js'
 import { MAX_PIECE_BYTES } from './limits.js'
 import { takeFlag, takeGolomb, violation } from './reading.js'
-import type { WordWriter } from './word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 
 // Items close a packet. Each is an unreliable message, or a piece of the ordered stream, which carries reliable
 // messages and whatever is too large for a packet.

@@ -1,6 +1,6 @@
 import type { BitReader } from '../../../runtime/bit-reader.js'
 import { golombBits, takeFlag, takeGolomb } from './reading.js'
-import type { WordWriter } from './word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 
 // A record is a head, which belongs to one packet, and a body, which links share. The head holds the gap from
 // the slot before and, if packets can be lost, the age of the baseline. The body starts with its kind.

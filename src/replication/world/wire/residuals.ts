@@ -2,7 +2,7 @@ import type { BitReader } from '../../../runtime/bit-reader.js'
 import type { Lanes } from './lanes.js'
 import type { FieldLayout } from './layout.js'
 import { takeGolomb, violation } from './reading.js'
-import type { WordWriter } from './word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 
 // A changed field's lanes travel as their distances from a guess. The arithmetic wraps at each lane's width and
 // uses integers alone, so both ends agree exactly.

@@ -1,7 +1,7 @@
 import { readVarint } from '../../../bits/varint.js'
 import type { BitReader } from '../../../runtime/bit-reader.js'
 import { takeFlag, takeGolomb } from './reading.js'
-import type { WordWriter } from './word-writer.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
 
 // The ticks that come before a server's records.
 

@@ -1,4 +1,4 @@
-import { loadBytes } from '../../../bits/runs.js'
+import { loadBytes } from './runs.js'
 
 /**
  * Writes bits in the order of `BitWriter`, but a word at a time and with no checks. Packets are mostly copies
