@@ -1,15 +1,19 @@
 import { demand, show } from '../../bits/fault.js'
-import type { Conditions } from './conditions.js'
+import { Bottleneck, type Medium } from './bottleneck.js'
 import type { Fate } from './fate.js'
 
 /** One direction of a connection over a simulated network. */
 export interface NetworkChannel {
-  /** Sends a copy of the packet, under the conditions of this moment. */
+  /** Sends a copy of the packet, under the conditions of the moment when the `rate` lets it through. */
   readonly send: (packet: Uint8Array) => void
   /** Takes the packets that have arrived by now, in the order of their arrival. */
   readonly receive: () => Uint8Array<ArrayBuffer>[]
-  /** How many packets are on their way or waiting to be received. */
+  /** How many packets are queued, on their way or waiting to be received. */
   readonly inFlight: number
+  /** The bytes that wait for the `rate`, like a socket's `bufferedAmount`. */
+  readonly queuedBytes: number
+  /** How many packets did not fit in the `queue`, since the channel was made. `stats.lost` leaves them out. */
+  readonly dropped: number
   /** Totals since the channel was made. */
   readonly stats: ChannelStats
 }
@@ -24,12 +28,6 @@ export interface ChannelStats {
   readonly repeated: number
 }
 
-/** What the channels of one network share. */
-export interface Medium {
-  now: number
-  conditions: Conditions
-}
-
 interface Flight {
   readonly packet: Uint8Array<ArrayBuffer>
   /** When it arrives, or for a packet that has to be sent again, when that happens. */
@@ -42,8 +40,14 @@ export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): 
   /** Jitter lets unreliable packets overtake. They are sorted once for each `receive`, not on each `send`. */
   let isInOrder = true
   const stats = { packets: 0, bytes: 0, lost: 0, repeated: 0 }
+  const bottleneck = new Bottleneck(medium, isReliable ? sendReliably : sendUnreliably)
+  let dropped = 0
 
-  function sendUnreliably(packet: Uint8Array): void {
+  function sendReliably(packet: Uint8Array<ArrayBuffer>): void {
+    flights.push(attempt({ packet, due: 0, isLost: false }, medium.now))
+  }
+
+  function sendUnreliably(packet: Uint8Array<ArrayBuffer>): void {
     const { now, conditions } = medium
     if (fate.loses(conditions)) return void stats.lost++
     const isRepeated = fate.happens(conditions.repeats)
@@ -51,7 +55,7 @@ export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): 
     for (let copies = isRepeated ? 2 : 1; copies > 0; copies--) {
       const due = now + fate.travelTicks(conditions)
       if (due < (flights.at(-1)?.due ?? due)) isInOrder = false
-      flights.push({ packet: new Uint8Array(packet), due, isLost: false })
+      flights.push({ packet: copies > 1 ? packet.slice() : packet, due, isLost: false })
     }
   }
 
@@ -69,8 +73,8 @@ export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): 
       demand(packet instanceof Uint8Array, 'send', `the packet must be a Uint8Array, got ${show(packet)}`)
       stats.packets++
       stats.bytes += packet.length
-      if (!isReliable) return sendUnreliably(packet)
-      flights.push(attempt({ packet: new Uint8Array(packet), due: 0, isLost: false }, medium.now))
+      if (isReliable || bottleneck.hasRoomFor(packet)) bottleneck.enqueue(new Uint8Array(packet))
+      else dropped++
     },
     receive() {
       if (!isInOrder) flights.sort((a, b) => a.due - b.due)
@@ -81,7 +85,13 @@ export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): 
       return flights.splice(0, waiting < 0 ? flights.length : waiting).map(({ packet }) => packet)
     },
     get inFlight() {
-      return flights.length
+      return bottleneck.queuedPackets + flights.length
+    },
+    get queuedBytes() {
+      return bottleneck.queuedBytes
+    },
+    get dropped() {
+      return dropped
     },
     get stats() {
       return { ...stats }

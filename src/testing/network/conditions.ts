@@ -14,11 +14,27 @@ export interface NetworkConditions {
   readonly repeats?: number | undefined
   /** The share of packets that are held back for a further 1 to 4 ticks, 0 to 1. Default: 0. */
   readonly reordering?: number | undefined
+  /** The bytes that each channel carries in a tick. The rest wait, and with 0 all do. Default: `Infinity`. */
+  readonly rate?: number | undefined
+  /**
+   * The bytes that may wait for the `rate` in each unreliable channel. A packet that does not fit is dropped.
+   * Default: `Infinity`.
+   */
+  readonly queue?: number | undefined
 }
 
 export type Conditions = { readonly [Name in keyof NetworkConditions]-?: number }
 
-export const PERFECT: Conditions = { loss: 0, burst: 1, delay: 0, jitter: 0, repeats: 0, reordering: 0 }
+export const PERFECT: Conditions = {
+  loss: 0,
+  burst: 1,
+  delay: 0,
+  jitter: 0,
+  repeats: 0,
+  reordering: 0,
+  rate: Infinity,
+  queue: Infinity,
+}
 
 /** `current` with the given conditions replaced. A misspelt name is refused, or a test would pass too easily. */
 export function withChanges(current: Conditions, changes: NetworkConditions, caller: string): Conditions {
@@ -28,6 +44,9 @@ export function withChanges(current: Conditions, changes: NetworkConditions, cal
     if (value === undefined) continue
     if (name === 'delay' || name === 'jitter') {
       demandInteger(caller, name, value, 0)
+    } else if (name === 'rate' || name === 'queue') {
+      const isByteCount = value === Infinity || (Number.isSafeInteger(value) && value >= 0)
+      demand(isByteCount, caller, `${name} must be an integer of at least 0, or Infinity, got ${show(value)}`)
     } else if (name === 'burst') {
       demand(Number.isFinite(value) && value >= 1, caller, `burst must be at least 1, got ${show(value)}`)
     } else {

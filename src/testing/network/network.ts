@@ -1,6 +1,7 @@
 import { demandInteger, demandOneOf, demandOptions } from '../../bits/fault.js'
 import type { Transport } from '../../replication/world/api/endpoint.js'
-import { createChannel, type Medium, type NetworkChannel } from './channel.js'
+import type { Medium } from './bottleneck.js'
+import { createChannel, type NetworkChannel } from './channel.js'
 import { PERFECT, withChanges, type NetworkConditions } from './conditions.js'
 import { Fate } from './fate.js'
 
@@ -17,7 +18,7 @@ export interface SimulatedNetwork {
    * `'reliable'` one delivers every packet once and in order, and turns a loss into a round trip of delay.
    */
   readonly channel: (transport?: Transport) => NetworkChannel
-  /** Changes the given conditions and keeps the others. Packets on their way keep their arrival times. */
+  /** Changes the given conditions and keeps the others. Packets that have left the queue keep their arrival times. */
   readonly configure: (changes: NetworkConditions) => void
   /** Moves time on by one tick. */
   readonly tick: () => void
@@ -26,8 +27,8 @@ export interface SimulatedNetwork {
 }
 
 /**
- * A seeded network that loses, delays, repeats and reorders packets. It has no timers: time passes when you
- * call `tick`. Each channel has dice of its own, so traffic on one never changes the fate of another's.
+ * A seeded network that loses, delays, repeats, reorders and queues packets. It has no timers: time passes
+ * when you call `tick`. Each channel has its own dice and queue, so traffic on one never affects another.
  *
  * @example
  * const network = simulatedNetwork({ seed: 7, loss: 0.1, delay: 3, jitter: 2 })
@@ -39,8 +40,17 @@ export interface SimulatedNetwork {
 export function simulatedNetwork(options: NetworkOptions = {}): SimulatedNetwork {
   const { seed = 1, ...conditions } = demandOptions(options, 'simulatedNetwork')
   demandInteger('simulatedNetwork', 'seed', seed, -(2 ** 31), 2 ** 32 - 1)
-  const medium: Medium = { now: 0, conditions: withChanges(PERFECT, conditions, 'simulatedNetwork') }
+  const medium: Medium = {
+    now: 0,
+    conditions: withChanges(PERFECT, conditions, 'simulatedNetwork'),
+    backlogged: new Set(),
+  }
   let channels = 0
+
+  function drainQueues(): void {
+    for (const bottleneck of medium.backlogged) bottleneck.drain()
+  }
+
   return {
     channel(transport = 'unreliable') {
       demandOneOf('channel', 'the transport', transport, ['reliable', 'unreliable'])
@@ -48,9 +58,11 @@ export function simulatedNetwork(options: NetworkOptions = {}): SimulatedNetwork
     },
     configure(changes) {
       medium.conditions = withChanges(medium.conditions, changes, 'configure')
+      drainQueues()
     },
     tick() {
       medium.now++
+      drainQueues()
     },
     get now() {
       return medium.now
