@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { asReceived, bool, quantized, quatSmallest3, u8, vec3 } from 'bitloom'
+import { asReceived, bool, quantized, quatSmallest3, struct, u8, vec3 } from 'bitloom'
 import {
   component,
   createClient,
@@ -8,8 +8,8 @@ import {
   protocol,
   type ComponentValue,
 } from 'bitloom/replication'
-import { simulatedNetwork } from 'bitloom/testing'
 import { warmBitloom } from '../../harness/warm-bitloom.js'
+import { Peer } from './peer.js'
 import { POSE, REACH, type Scene } from './scene.js'
 import { sightOf, witnessesOf, type Session } from './session.js'
 
@@ -20,9 +20,24 @@ export interface Wire {
   readonly bytesPerTick?: number
 }
 
-const vectorWithin = (reach: number) => vec3(quantized({ min: -reach, max: reach, bits: 16 }))
+export interface Setup {
+  /** Without it, the transport is reliable and immediate. */
+  readonly wire?: Wire
+  /** Gives a cube's rotation the same four 16-bit fields as Colyseus has, in place of `quatSmallest3`. */
+  readonly hasFineRotations?: boolean
+}
+
+const within = (reach: number) => quantized({ min: -reach, max: reach, bits: 16 })
+const vectorWithin = (reach: number) => vec3(within(reach))
 const Cube = component(
   { position: vectorWithin(REACH.cube), rotation: quatSmallest3() },
+  { condition: 'onChange' },
+)
+const FineCube = component(
+  {
+    position: vectorWithin(REACH.cube),
+    rotation: struct({ x: within(1), y: within(1), z: within(1), w: within(1) }),
+  },
   { condition: 'onChange' },
 )
 const Walker = component(
@@ -43,12 +58,11 @@ type Walker = ComponentValue<typeof Walker>
 /** Enough for a round trip, some losses, and a backlog under a budget. */
 const SETTLING_TICKS = 120
 
-/** Without a `wire`, the transport is reliable and immediate. */
-export function bitloom(scene: Scene, wire?: Wire): Session {
+export function bitloom(scene: Scene, { wire, hasFineRotations }: Setup): Session {
   warmBitloom()
   const { poses, statuses } = scene
   const isWalker = scene.kind === 'walker'
-  const Entity = (isWalker ? Walker : Cube) as typeof Walker
+  const Entity = (isWalker ? Walker : hasFineRotations ? FineCube : Cube) as typeof Walker
   const Game = protocol({ components: { entity: Entity } })
   const server = createServer(Game)
   const entities = Array.from({ length: scene.entities }, (_, index) => {
@@ -82,35 +96,17 @@ export function bitloom(scene: Scene, wire?: Wire): Session {
     const visible = scene.sight ? 'none' : 'all'
     const link = server.connect(`client ${client}`, { transport, visible, bytesPerTick: wire?.bytesPerTick })
     for (const index of scene.sight?.(client) ?? []) link.show(ids[index]!)
+    if (scene.hidden) link.hide(ids[scene.hidden(client)]!)
     return link
   })
   let peers = links.map((_, at) => {
-    const network = simulatedNetwork({
-      seed: at,
-      loss: wire?.loss,
-      delay: wire?.delays[at % wire.delays.length],
-    })
-    const [down, up] = [network.channel(), network.channel()]
-    const mail = (): Uint8Array[] => []
-    return {
-      client: createClient(Game, { transport }),
-      network,
-      down,
-      up,
-      sent: mail(),
-      arrived: mail(),
-      answers: mail(),
-    }
+    const conditions = wire && { seed: at, loss: wire.loss, delay: wire.delays[at % wire.delays.length] }
+    return new Peer(createClient(Game, { transport }), conditions)
   })
   // An unreliable link depends on its client's acknowledgements, so there they all decode.
   const witnesses = witnessesOf(scene)
   const decodes = (client: number): boolean => wire !== undefined || witnesses.has(client)
   let bytes = 0
-
-  function answer({ client, arrived, up }: (typeof peers)[number]): void {
-    for (const packet of arrived) accept(client.receive(packet))
-    for (let packet; (packet = client.nextPacket());) up.send(packet)
-  }
 
   const session: Session = {
     serve({ moved, hurt, sightings }) {
@@ -120,29 +116,22 @@ export function bitloom(scene: Scene, wire?: Wire): Session {
         if (isSeen) links[client]!.show(ids[entity]!)
         else links[client]!.hide(ids[entity]!)
       }
-      links.forEach((link, at) => peers[at]!.answers.forEach((packet) => accept(link.receive(packet))))
-      const [issue] = server.tick()
-      if (issue) throw new Error(issue.message)
-      links.forEach((link, at) => {
-        for (let packet; (packet = link.nextPacket());) peers[at]!.sent.push(packet)
-      })
+      for (let at = 0; at < links.length; at++) peers[at]!.toServer.deliver(links[at]!)
+      const issues = server.tick()
+      if (issues.length > 0) throw new Error(issues[0]!.message)
+      for (let at = 0; at < links.length; at++) peers[at]!.fromServer.collect(links[at]!)
     },
     carry() {
       for (const [at, peer] of peers.entries()) {
-        for (const packet of peer.sent.splice(0)) {
-          bytes += packet.length
-          if (decodes(at) || !peer.client.connected) peer.down.send(packet)
-        }
-        peer.arrived = peer.down.receive()
+        const packets = peer.fromServer.take()
+        for (const packet of packets) bytes += packet.length
+        if (decodes(at) || !peer.client.connected) peer.carryDown(packets)
       }
     },
-    receive: () => answer(peers[0]!),
+    receive: () => peers[0]!.answer(),
     finish() {
-      peers.slice(1).forEach(answer)
-      for (const peer of peers) {
-        peer.network.tick()
-        peer.answers = peer.up.receive()
-      }
+      for (const peer of peers.slice(1)) peer.answer()
+      for (const peer of peers) peer.carryUp()
     },
     get bytes() {
       return bytes
@@ -175,8 +164,4 @@ export function bitloom(scene: Scene, wire?: Wire): Session {
   }
 
   return session
-}
-
-function accept(result: { _tag: 'Right' } | { _tag: 'Left'; left: { message: string } }): void {
-  if (result._tag === 'Left') throw new Error(result.left.message)
 }

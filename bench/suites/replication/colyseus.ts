@@ -83,10 +83,10 @@ export function colyseus(scene: Scene): Session {
     const cursor = { offset: 0 }
     const shared = encoder.encode(cursor)
     if (views.length === 0) bytes += (packets[0] = shared).length
-    views.forEach((view, client) => {
+    for (let client = 0; client < views.length; client++) {
       cursor.offset = shared.length
-      bytes += (packets[client] = encoder.encodeView(view, shared.length, cursor)).length
-    })
+      bytes += (packets[client] = encoder.encodeView(views[client]!, shared.length, cursor)).length
+    }
     encoder.discardChanges()
   }
 

@@ -1,24 +1,34 @@
 import { seededRandom } from '../../harness/random.js'
-import { POSE, TICKS_A_SECOND, type Scene, type Sighting, type Status } from './scene.js'
+import { POSE, STEP, TICKS_A_SECOND, type Scene, type Sighting, type Status } from './scene.js'
 
-export interface CrowdSize {
+export interface CrowdOptions {
   readonly entities: number
   readonly clients: number
-  /** The share of entities that move. */
+  /** The share of entities that walk at any one time. */
   readonly moving: number
   /** How many entities each client sees. Default: all. */
   readonly seen?: number
+  /** Hides one entity from each client, a different one for each. */
+  readonly hidesOne?: boolean
+  /** How far a walker strays from its path in each tick, in quantization steps either way. Default: 2. */
+  readonly noise?: number
 }
 
 /** Of the moving entities, the share whose health, flags and ammo change in a tick. */
 const HURT = 0.01
 /** A client with limited sight gains one entity and loses another this often, in ticks. */
 const SIGHT_PERIOD = 4
+/** Where some entities rest, a walker stops after this many ticks on average, and another starts. */
+const MEAN_WALK = 2 * TICKS_A_SECOND
 
-/** Walkers on circles over rolling ground, so that position, velocity and rotation all change in every tick. */
-export function crowd({ entities, clients, moving, seen }: CrowdSize): Scene {
+/**
+ * Walkers on circles over rolling ground. Position, velocity and heading carry noise, as physics and steering
+ * give, since a perfect curve is the best case of a predictor.
+ */
+export function crowd({ entities, clients, moving, seen, hidesOne, noise = 2 }: CrowdOptions): Scene {
   const random = seededRandom(5)
   const between = (low: number, high: number): number => low + random() * (high - low)
+  const stray = (step: number): number => between(-noise, noise) * step
   const all = Array.from({ length: entities }, (_, entity) => entity)
   const paths = all.map(() => ({
     x: between(-900, 900),
@@ -26,8 +36,8 @@ export function crowd({ entities, clients, moving, seen }: CrowdSize): Scene {
     speed: between(3, 12),
     turn: between(0.4, 2) * (random() < 0.5 ? -1 : 1),
     phase: between(0, 2 * Math.PI),
+    ticksWalked: 0,
   }))
-  const moved = all.filter((entity) => Math.floor((entity + 1) * moving) > Math.floor(entity * moving))
   const statuses = all.map((): Status => ({
     health: 100,
     alive: true,
@@ -36,15 +46,42 @@ export function crowd({ entities, clients, moving, seen }: CrowdSize): Scene {
     ammo: 30,
   }))
   const poses = new Float64Array(entities * POSE)
+  const resting = [...all]
+  const takeResting = (): number => resting.splice(Math.floor(random() * resting.length), 1)[0]!
+  const walking = Array.from({ length: Math.round(entities * moving) }, takeResting)
   let tick = 0
 
-  function place(entity: number): void {
-    const { x, z, speed, turn, phase } = paths[entity]!
-    const heading = phase + (turn * tick) / TICKS_A_SECOND
+  function walk(entity: number): void {
+    const path = paths[entity]!
+    const { x, z, speed, turn, phase } = path
+    const heading = phase + (turn * path.ticksWalked++) / TICKS_A_SECOND
     const [sin, cos] = [Math.sin(heading), Math.cos(heading)]
-    const position = [x + (speed / turn) * sin, 10 + sin, z - (speed / turn) * cos]
-    const rotation = [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)]
-    poses.set([...position, ...rotation, speed * cos, turn * cos, speed * sin], entity * POSE)
+    const halfYaw = heading / 2 + stray(STEP.rotation)
+    const at = entity * POSE
+    poses[at] = x + (speed / turn) * sin + stray(STEP.position)
+    poses[at + 1] = 10 + sin + stray(STEP.position)
+    poses[at + 2] = z - (speed / turn) * cos + stray(STEP.position)
+    poses[at + 4] = Math.sin(halfYaw)
+    poses[at + 6] = Math.cos(halfYaw)
+    poses[at + 7] = speed * cos + stray(STEP.velocity)
+    poses[at + 8] = turn * cos + stray(STEP.velocity)
+    poses[at + 9] = speed * sin + stray(STEP.velocity)
+  }
+
+  function halt(entity: number): void {
+    poses.fill(0, entity * POSE + 7, (entity + 1) * POSE)
+  }
+
+  /** Swaps some walkers for resting entities, and gives those that stopped. */
+  function changeWalkers(): number[] {
+    const stopped = []
+    for (const [at, entity] of walking.entries()) {
+      if (resting.length === 0 || random() >= 1 / MEAN_WALK) continue
+      walking[at] = takeResting()
+      stopped.push(entity)
+    }
+    resting.push(...stopped)
+    return stopped
   }
 
   function hurt(status: Status): void {
@@ -70,7 +107,8 @@ export function crowd({ entities, clients, moving, seen }: CrowdSize): Scene {
     })
   }
 
-  all.forEach(place)
+  all.forEach(walk)
+  resting.forEach(halt)
   return {
     kind: 'walker',
     entities,
@@ -80,9 +118,14 @@ export function crowd({ entities, clients, moving, seen }: CrowdSize): Scene {
     ...(seen !== undefined && {
       sight: (client) => Array.from({ length: seen }, (_, at) => (windowStarts[client]! + at) % entities),
     }),
+    // Spread over the entities that no client owns.
+    ...(hidesOne && { hidden: (client) => clients + Math.floor((client * (entities - clients)) / clients) }),
     step() {
       tick++
-      moved.forEach(place)
+      const stopped = changeWalkers()
+      stopped.forEach(halt)
+      walking.forEach(walk)
+      const moved = [...walking, ...stopped].sort((a, b) => a - b)
       const victims = moved.filter(() => random() < HURT)
       for (const entity of victims) hurt(statuses[entity]!)
       return { moved, hurt: victims, sightings: seen === undefined ? [] : slideWindows(seen) }

@@ -8,6 +8,8 @@ import { millisecondsOf } from './stopwatch.js'
 
 /** Enough ticks to include their share of garbage collection. */
 const BATCH = 5
+/** Enough ticks to fill a server's history again, after `check` has let the world come to rest. */
+const REFILL_TICKS = 64
 
 interface Times {
   readonly serverMs: number
@@ -57,6 +59,7 @@ export function timeAndWeigh(scene: Scene, open: () => Session, effort: Effort):
   const before = bytesInUse()
   const session = open()
   const times = timeTicks(scene, session, effort)
+  play(scene, session, REFILL_TICKS)
   session.dropClients()
   const megabytes = (bytesInUse() - before) / 1e6
   keptAlive.result = session

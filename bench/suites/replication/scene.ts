@@ -13,6 +13,8 @@ export interface Scene {
   readonly statuses: readonly Status[]
   /** The entities that a client sees at first, where it does not see them all. */
   readonly sight?: (client: number) => readonly number[]
+  /** The one entity that a client never sees, where it sees all the others. */
+  readonly hidden?: (client: number) => number
   /** Moves the poses and statuses on by one tick, and tells what changed. */
   step(): Changes
 }
@@ -39,5 +41,12 @@ export interface Sighting {
 
 /** Positions take 16 bits over this many metres either way, and velocities over this many a second. */
 export const REACH = { cube: 64, walker: 1024, velocity: 32 }
+
+/** The quantization steps of a walker's position and velocity, and of a component of `quatSmallest3()`. */
+export const STEP = {
+  position: (2 * REACH.walker) / 65_535,
+  velocity: (2 * REACH.velocity) / 65_535,
+  rotation: Math.SQRT1_2 / 511,
+}
 
 export const TICKS_A_SECOND = 60

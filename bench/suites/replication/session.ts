@@ -20,7 +20,9 @@ export interface Session {
 
 /** The entities that a client should hold by now. */
 export function sightOf(scene: Scene, client: number): readonly number[] {
-  return scene.sight?.(client) ?? Array.from({ length: scene.entities }, (_, entity) => entity)
+  const hidden = scene.hidden?.(client)
+  const sight = scene.sight?.(client) ?? Array.from({ length: scene.entities }, (_, entity) => entity)
+  return sight.filter((entity) => entity !== hidden)
 }
 
 /**
