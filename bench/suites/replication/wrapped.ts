@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { asReceived, optional, quantized, vec3, type AnyCodec } from 'bitloom'
+import { asReceived, optional, quantized, struct, vec3, type AnyCodec } from 'bitloom'
 import { component, createClient, createServer, protocol, since } from 'bitloom/replication'
 import type { Metrics } from '../../harness/suite.js'
 import { crowd } from './crowd.js'
@@ -19,7 +19,9 @@ export function countWrappedBytes(wrapper: Wrapper): Metrics {
     optional: optional(plain),
     since: since(2, plain, { default: { x: 0, y: 0, z: 0 } }),
   }
-  const Entity = component({ position: codecs[wrapper] as typeof plain }, { condition: 'onChange' })
+  // Inside a struct, which is the harder case: a component resolves the versions of its own fields up front.
+  const body = struct({ position: codecs[wrapper] as typeof plain })
+  const Entity = component({ body }, { condition: 'onChange' })
   const Game = protocol({ components: { entity: Entity } })
   const server = createServer(Game)
   const link = server.connect('client', { transport: 'reliable' })
@@ -31,13 +33,15 @@ export function countWrappedBytes(wrapper: Wrapper): Metrics {
     const at = index * POSE
     return { x: scene.poses[at]!, y: scene.poses[at + 1]!, z: scene.poses[at + 2]! }
   }
-  const entities = Array.from({ length: scene.entities }, (_, index) => ({ position: positionOf(index) }))
+  const entities = Array.from({ length: scene.entities }, (_, index) => ({
+    body: { position: positionOf(index) },
+  }))
   const ids = entities.map((entity) => server.spawn('entity', entity))
 
   function play(ticks: number): number {
     const before = link.stats.bytesSent
     for (let tick = 0; tick < ticks; tick++) {
-      for (const index of scene.step().moved) entities[index]!.position = positionOf(index)
+      for (const index of scene.step().moved) entities[index]!.body.position = positionOf(index)
       peer.toServer.deliver(link)
       assert.deepEqual(server.tick(), [])
       peer.fromServer.collect(link)
