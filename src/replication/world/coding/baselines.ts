@@ -1,0 +1,31 @@
+/** Offsets of rows in `cells`. A missing prior equals base; a missing earlier equals prior. */
+export class Baselines {
+  base = 0
+  prior = 0
+  earlier = 0
+  /** In 256ths: the factor that extrapolates the step from prior to base as far as the record. */
+  pace = 0
+  /** In 256ths: the factor that extrapolates the step from earlier to prior as far as base. 0 with no earlier. */
+  priorPace = 0
+  /** In 256ths: how much larger the error of the first extrapolation should be than that of the second. */
+  errorGain = 0
+  private ages = 0
+
+  /**
+   * Takes the ticks before the record's tick: 1 <= baseAge < priorAge < earlierAge <= 64, or 0 for a row that is
+   * missing. With no prior, `baseAge` does not matter.
+   */
+  setAges(baseAge: number, priorAge: number, earlierAge: number): void {
+    const ages = priorAge === 0 ? 0 : baseAge | (priorAge << 8) | (earlierAge << 16)
+    if (ages === this.ages) return
+    this.ages = ages
+    const gap = priorAge - baseAge
+    const hasEarlier = priorAge !== 0 && earlierAge !== 0
+    this.pace = priorAge === 0 ? 0 : ((baseAge << 8) / gap) | 0
+    this.priorPace = hasEarlier ? ((gap << 8) / (earlierAge - priorAge)) | 0 : 0
+    // This is the ratio of the two errors under a constant acceleration.
+    this.errorGain = hasEarlier
+      ? (((baseAge * priorAge) << 8) / (gap * (earlierAge - baseAge))) | 0
+      : this.pace >> 2
+  }
+}
