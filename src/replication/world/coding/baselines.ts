@@ -3,12 +3,14 @@ export class Baselines {
   base = 0
   prior = 0
   earlier = 0
-  /** In 256ths: the factor that extrapolates the step from prior to base as far as the record. */
+  /** The factor that extrapolates the step from prior to base as far as the record. */
   pace = 0
-  /** In 256ths: the factor that extrapolates the step from earlier to prior as far as base. 0 with no earlier. */
+  /** The factor that extrapolates the step from earlier to prior as far as base. 0 with no earlier. */
   priorPace = 0
-  /** In 256ths: how much larger the error of the first extrapolation should be than that of the second. */
+  /** How much larger the error of the first extrapolation is expected to be than that of the second. */
   errorGain = 0
+  /** −1 with no earlier, and 0 otherwise. */
+  lacksEarlier = -1
   private ages = 0
 
   /**
@@ -20,12 +22,18 @@ export class Baselines {
     if (ages === this.ages) return
     this.ages = ages
     const gap = priorAge - baseAge
-    const hasEarlier = priorAge !== 0 && earlierAge !== 0
-    this.pace = priorAge === 0 ? 0 : ((baseAge << 8) / gap) | 0
-    this.priorPace = hasEarlier ? ((gap << 8) / (earlierAge - priorAge)) | 0 : 0
-    // This is the ratio of the two errors under a constant acceleration.
+    const hasEarlier = ages >> 16 !== 0
+    this.lacksEarlier = hasEarlier ? 0 : -1
+    this.pace = ages === 0 ? 0 : ratio(baseAge, gap)
+    this.priorPace = hasEarlier ? ratio(gap, earlierAge - priorAge) : 0
+    // The ratio of the two errors under a constant acceleration, and a quarter more for surprises.
     this.errorGain = hasEarlier
-      ? (((baseAge * priorAge) << 8) / (gap * (earlierAge - baseAge))) | 0
-      : this.pace >> 2
+      ? ratio(5 * baseAge * priorAge, 4 * gap * (earlierAge - baseAge))
+      : this.pace / 4
   }
+}
+
+/** Rounds down to 256ths, so that a product with a lane is exact in a double, and alike on every engine. */
+function ratio(dividend: number, divisor: number): number {
+  return (((dividend << 8) / divisor) | 0) / 256
 }

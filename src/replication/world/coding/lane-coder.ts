@@ -2,9 +2,11 @@ import type { WordReader } from '../../../bits/word-reader.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
 import type { PlacedLane } from '../rows/lane.js'
 import type { Baselines } from './baselines.js'
-import { Group, putSymbol, takeSymbol } from './group.js'
+import { ALL_MOVING, Groups } from './groups.js'
+import { readGroups } from './read-groups.js'
 import { CHANGES, UNCHANGED } from './symbols.js'
 import { readLane, writeLane } from './whole.js'
+import { writeGroups } from './write-groups.js'
 
 export { Baselines } from './baselines.js'
 
@@ -19,21 +21,16 @@ const MAX_TAG_BITS = 2
  * (lanes that are not predicted) cost nothing unless they change, and are then named in a list.
  */
 export class LaneCoder {
-  private readonly groups: readonly Group[]
+  private readonly groups: Groups
   private readonly tags: readonly PlacedLane[]
   private readonly tagIndexes: Int32Array
-  /** The numbers of the current record's moving groups, and of its resting ones. */
-  private readonly moving: Int32Array
-  private readonly resting: Int32Array
 
   /** Takes the lanes that one audience sees. No other cell of a row is read or written. */
   constructor(private readonly lanes: readonly PlacedLane[]) {
     const isTag = (lane: PlacedLane): boolean => !lane.isQuantity || lane.bits <= MAX_TAG_BITS
-    this.groups = groupsOf(lanes.filter((lane) => !isTag(lane)))
+    this.groups = new Groups(lanes.filter((lane) => !isTag(lane)))
     this.tags = lanes.filter(isTag)
     this.tagIndexes = Int32Array.from(this.tags, (lane) => lane.index)
-    this.moving = new Int32Array(this.groups.length)
-    this.resting = new Int32Array(this.groups.length)
   }
 
   /** `fieldBits` gains the bits spent on each field. */
@@ -49,61 +46,48 @@ export class LaneCoder {
     for (const lane of this.lanes) cells[row + lane.index] = readLane(input, lane)
   }
 
-  /** `fieldBits` gains the bits spent on each field, without those of the list that names them. */
+  /** `fieldBits` gains the bits spent on each field, but not those that the whole record shares. */
   writeDelta(out: WordWriter, cells: Int32Array, row: number, from: Baselines, fieldBits?: number[]): void {
-    const { groups, moving, resting, tagIndexes } = this
+    const { groups, tagIndexes } = this
     const { base } = from
-    const movingCount = this.sortGroups(cells, from)
-    const restingCount = groups.length - movingCount
-    let hasChanges = false
-    for (let at = 0; at < restingCount; at++) hasChanges ||= groups[resting[at]!]!.differs(cells, row, base)
+    const start = out.position
+    let tagChanges = 0
     for (let at = 0; at < tagIndexes.length; at++) {
-      hasChanges ||= cells[row + tagIndexes[at]!] !== cells[base + tagIndexes[at]!]
+      const index = tagIndexes[at]!
+      tagChanges |= cells[row + index]! ^ cells[base + index]!
     }
-    if (movingCount === 0) out.putFlag(hasChanges)
-    else if (hasChanges) putSymbol(out, groups[moving[0]!]!.predict(cells, from), CHANGES)
-    else {
-      let same = 0
-      while (same < movingCount && !groups[moving[same]!]!.differs(cells, row, base)) same++
-      if (same === movingCount) return putSymbol(out, groups[moving[0]!]!.predict(cells, from), UNCHANGED)
+    const hasWoken = writeGroups(out, groups, ALL_MOVING, tagChanges !== 0, cells, row, from, undefined)
+    const hasChanges = hasWoken || tagChanges !== 0
+    if (out.position === start) out.putFlag(hasChanges)
+    else if (fieldBits ? hasChanges || this.differs(0, groups.lanes.length, cells, row, base) : hasWoken) {
+      // Groups seldom wake, so writing again is faster than looking at them beforehand.
+      out.position = start
+      writeGroups(out, groups, ALL_MOVING, hasChanges, cells, row, from, fieldBits)
     }
-    if (hasChanges) this.writeChanges(out, cells, row, from, restingCount, fieldBits)
-    for (let at = 0; at < movingCount; at++) groups[moving[at]!]!.write(out, cells, row, from, fieldBits)
+    if (hasChanges) this.writeChanges(out, cells, row, from, fieldBits)
   }
 
   readDelta(input: WordReader, cells: Int32Array, row: number, from: Baselines): void {
-    const { groups, moving, resting, tagIndexes } = this
+    const { tagIndexes } = this
     const { base } = from
-    const movingCount = this.sortGroups(cells, from)
-    const restingCount = groups.length - movingCount
-    for (let at = 0; at < restingCount; at++) groups[resting[at]!]!.copy(cells, row, base)
-    for (let at = 0; at < tagIndexes.length; at++)
-      cells[row + tagIndexes[at]!] = cells[base + tagIndexes[at]!]!
-    if (movingCount === 0 && input.takeFlag()) this.readChanges(input, cells, row, from, restingCount)
-    let isStart = true
-    for (let at = 0; at < movingCount; isStart = false) {
-      const group = groups[moving[at]!]!
-      const symbol = takeSymbol(input, group.predict(cells, from))
-      if (isStart && symbol === CHANGES) this.readChanges(input, cells, row, from, restingCount)
-      else if (isStart && symbol === UNCHANGED) {
-        for (; at < movingCount; at++) groups[moving[at]!]!.copy(cells, row, base)
-      } else {
-        group.read(input, cells, row, symbol)
-        at++
-      }
+    const start = input.position
+    for (let at = 0; at < tagIndexes.length; at++) {
+      const index = tagIndexes[at]!
+      cells[row + index] = cells[base + index]!
     }
+    const opening = readGroups(input, this.groups, ALL_MOVING, cells, row, from)
+    if (opening === UNCHANGED)
+      for (const { index } of this.groups.lanes) cells[row + index] = cells[base + index]!
+    else if (input.position === start ? input.takeFlag() : opening === CHANGES)
+      this.readChanges(input, cells, row, from)
   }
 
-  /** Fills `moving` and `resting`, and gives the number of moving groups. */
-  private sortGroups(cells: Int32Array, { base, prior, earlier }: Baselines): number {
-    const { groups, moving, resting } = this
-    let count = 0
-    for (let at = 0; at < groups.length; at++) {
-      const group = groups[at]!
-      if (group.differs(cells, base, prior) || group.differs(cells, prior, earlier)) moving[count++] = at
-      else resting[at - count] = at
-    }
-    return count
+  /** Whether two rows differ in the quantities from `first` up to `end`. */
+  private differs(first: number, end: number, cells: Int32Array, row: number, base: number): boolean {
+    const { layout } = this.groups
+    for (let at = 2 * first; at < 2 * end; at += 2)
+      if (cells[row + layout[at]!] !== cells[base + layout[at]!]) return true
+    return false
   }
 
   private writeChanges(
@@ -111,60 +95,51 @@ export class LaneCoder {
     cells: Int32Array,
     row: number,
     from: Baselines,
-    restingCount: number,
     fieldBits: number[] | undefined,
   ): void {
-    let last = -1
-    for (let at = 0; at < restingCount + this.tags.length; at++) {
-      const group = at < restingCount ? this.groups[this.resting[at]!] : undefined
-      const tag = group ? undefined : this.tags[at - restingCount]
-      if (
-        tag ? cells[row + tag.index] === cells[from.base + tag.index] : !group!.differs(cells, row, from.base)
-      )
-        continue
-      if (last >= 0) out.putFlag(true)
-      out.putGolomb(at - last - 1, 0)
-      last = at
-      if (tag) {
-        const start = out.position
-        writeLane(out, tag, cells[row + tag.index]!)
-        if (fieldBits) fieldBits[tag.field]! += out.position - start
-      } else group!.write(out, cells, row, from, fieldBits)
+    const { groups, tags } = this
+    const { resting, restingCount, starts } = groups
+    const { base } = from
+    let next = 0
+    for (let at = 0; at < restingCount; at++) {
+      const group = resting[at]!
+      if (!this.differs(starts[group]! >> 1, starts[group + 1]! >> 1, cells, row, base)) continue
+      next = putPlace(out, at, next)
+      writeGroups(out, groups, group, false, cells, row, from, fieldBits)
     }
-    if (last < restingCount + this.tags.length - 1) out.putFlag(false)
+    for (let at = 0; at < tags.length; at++) {
+      const tag = tags[at]!
+      const code = cells[row + tag.index]!
+      if (code === cells[base + tag.index]) continue
+      next = putPlace(out, restingCount + at, next)
+      const start = out.position
+      // A flag that has changed has only one value left.
+      if (tag.bits > 1) writeLane(out, tag, code)
+      if (fieldBits) fieldBits[tag.field]! += Math.max(out.position - start, 1)
+    }
+    if (next < restingCount + tags.length) out.putFlag(false)
   }
 
-  private readChanges(
-    input: WordReader,
-    cells: Int32Array,
-    row: number,
-    from: Baselines,
-    restingCount: number,
-  ): void {
-    const count = restingCount + this.tags.length
+  private readChanges(input: WordReader, cells: Int32Array, row: number, from: Baselines): void {
+    const { groups, tags } = this
+    const { resting, restingCount } = groups
+    const count = restingCount + tags.length
     let at = -1
     do {
       at += input.takeGolomb(0) + 1
       if (at >= count) input.refuse('a change names a lane that does not exist')
-      if (at < restingCount) {
-        const group = this.groups[this.resting[at]!]!
-        group.read(input, cells, row, takeSymbol(input, group.predict(cells, from)))
-      } else {
-        const tag = this.tags[at - restingCount]!
-        cells[row + tag.index] = readLane(input, tag)
+      if (at < restingCount) readGroups(input, groups, resting[at]!, cells, row, from)
+      else {
+        const tag = tags[at - restingCount]!
+        cells[row + tag.index] = tag.bits > 1 ? readLane(input, tag) : cells[row + tag.index]! ^ 1
       }
     } while (at < count - 1 && input.takeFlag())
   }
 }
 
-/** Takes lanes three at a time. A field starts a new group unless all its lanes fit in the last one. */
-function groupsOf(lanes: readonly PlacedLane[]): Group[] {
-  const groups: Group[] = []
-  for (let start = 0, end; start < lanes.length; start = end) {
-    end = Math.min(start + 3, lanes.length)
-    const nextField = lanes[end]?.field
-    if (lanes[start]!.field !== nextField) while (lanes[end - 1]!.field === nextField) end--
-    groups.push(new Group(lanes.slice(start, end)))
-  }
-  return groups
+/** Names an entry of the list of changes by its distance from `next`, and gives the place after it. */
+function putPlace(out: WordWriter, place: number, next: number): number {
+  if (next > 0) out.putFlag(true)
+  out.putGolomb(place - next, 0)
+  return place + 1
 }

@@ -1,10 +1,13 @@
+import { windowAt, type WordReader } from '../../../bits/word-reader.js'
+import type { WordWriter } from '../../../bits/word-writer.js'
+
 // The prefix codes of groups. A symbol below 64 holds a digit for each of three lanes, in two bits each.
 
 /** The digit of a residual that is not 0, +1 or −1, whose digits are 0, 1 and 2. */
 export const ESCAPE = 3
 /** The group's lanes follow at their full widths. */
 export const RAW = 64
-/** A list of changes to resting lanes follows. Only at the start of a record. */
+/** The record ends with a list of changes to resting lanes. Only at the start of a record. */
 export const CHANGES = 65
 /** The record equals its base. Only at the start of a record. */
 export const UNCHANGED = 66
@@ -14,19 +17,19 @@ const MAX_LENGTH = 10
 /** A table's first entries are for reading, indexed by the next 10 bits. The rest are for writing, by symbol. */
 export const WINDOWS = 1 << MAX_LENGTH
 
-/** How often each digit occurs in a lane of each class. Class 0 is a lane that a short group lacks. */
+/** How often, in 64ths, each digit occurs in a lane of each class. Rounded from rigid bodies and walkers. */
 const DIGIT_WEIGHTS = [
-  [64, 0, 0, 0],
-  [56, 3, 3, 2],
-  [48, 8, 5, 3],
-  [36, 16, 4, 8],
-  [42, 10, 10, 2],
-  [26, 8, 26, 4],
-  [22, 18, 14, 10],
-  [22, 22, 10, 10],
+  [64, 0, 0, 0], // a lane that a short group lacks
+  [54, 3, 3, 4], // still
+  [36, 5, 14, 9], // stopped: it changed between earlier and prior only
+  [34, 16, 3, 11], // jumped: it changed between prior and base only
+  [32, 12, 12, 8], // steady: the expected error is below 1
+  [22, 7, 26, 9], // noisy: it is 1, and likely a rounding that the next step takes back
+  [24, 14, 12, 14], // it is 2 or 3
+  [28, 16, 7, 13], // curving: it is more, and likely to repeat
 ]
 /** By the number of escapes in a symbol. A collision upsets all the lanes of a vector at once. */
-const ESCAPE_BOOSTS = [2, 1, 4, 24]
+const ESCAPE_BOOSTS = [2, 1, 2, 12]
 /** Of `RAW`, `CHANGES` and `UNCHANGED`. The other symbols weigh about 2^19 together. */
 const SPECIAL_WEIGHTS = [4096, 16384, 2048]
 
@@ -38,6 +41,22 @@ const tables: (Uint16Array | undefined)[] = /* @__PURE__ */ Array.from({ length:
  */
 export function tableOf(context: number): Uint16Array {
   return (tables[context] ??= buildTable(lengthsOf(weightsOf(context))))
+}
+
+/** Whether every lane of a context is still. */
+export function isResting(context: number): boolean {
+  return (context & 0o666) === 0
+}
+
+export function putSymbol(out: WordWriter, table: Uint16Array, symbol: number): void {
+  const entry = table[WINDOWS + symbol]!
+  out.put(entry >> 4, entry & 15)
+}
+
+export function takeSymbol(input: WordReader, table: Uint16Array): number {
+  const entry = table[windowAt(input.words, input.position) & (WINDOWS - 1)]!
+  input.skip(entry & 15)
+  return entry >> 4
 }
 
 function weightsOf(context: number): number[] {
@@ -52,9 +71,10 @@ function weightsOf(context: number): number[] {
     }
     weights.push(weight * ESCAPE_BOOSTS[escapes]!)
   }
-  // A group of still lanes is only written if one of them has changed.
-  if ((context & 0o666) === 0) weights[0] = 0
-  return weights.concat(SPECIAL_WEIGHTS)
+  if (!isResting(context)) return weights.concat(SPECIAL_WEIGHTS)
+  // A resting group is only written if it has changed, and never starts a record.
+  weights[0] = 0
+  return weights.concat(SPECIAL_WEIGHTS[0]!, 0, 0)
 }
 
 /** Shortens whichever code gains most for the room it takes, until no room is left. Unlike Huffman's, it has a limit. */
