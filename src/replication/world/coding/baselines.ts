@@ -3,14 +3,12 @@ export class Baselines {
   base = 0
   prior = 0
   earlier = 0
-  /** The factor that extrapolates the step from prior to base as far as the record. */
+  /** In 256ths, the factor that extrapolates the step from prior to base as far as the record. */
   pace = 0
-  /** The factor that extrapolates the step from earlier to prior as far as base. 0 with no earlier. */
+  /** In 256ths, the factor that extrapolates the step from earlier to prior as far as base. 0 with no earlier. */
   priorPace = 0
-  /** How much larger the error of the first extrapolation is expected to be than that of the second. */
+  /** In 256ths, how much larger the error of the first extrapolation is expected to be than the second's. */
   errorGain = 0
-  /** −1 with no earlier, and 0 otherwise. */
-  lacksEarlier = -1
   private ages = 0
 
   /**
@@ -23,17 +21,15 @@ export class Baselines {
     this.ages = ages
     const gap = priorAge - baseAge
     const hasEarlier = ages >> 16 !== 0
-    this.lacksEarlier = hasEarlier ? 0 : -1
     this.pace = ages === 0 ? 0 : ratio(baseAge, gap)
     this.priorPace = hasEarlier ? ratio(gap, earlierAge - priorAge) : 0
     // The ratio of the two errors under a constant acceleration, and a quarter more for surprises.
     this.errorGain = hasEarlier
       ? ratio(5 * baseAge * priorAge, 4 * gap * (earlierAge - baseAge))
-      : this.pace / 4
+      : this.pace >> 2
   }
 }
 
-/** Rounds down to 256ths, so that a product with a lane is exact in a double, and alike on every engine. */
 function ratio(dividend: number, divisor: number): number {
-  return (((dividend << 8) / divisor) | 0) / 256
+  return ((dividend << 8) / divisor) | 0
 }

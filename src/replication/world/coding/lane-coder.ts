@@ -2,11 +2,10 @@ import type { WordReader } from '../../../bits/word-reader.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
 import type { PlacedLane } from '../rows/lane.js'
 import type { Baselines } from './baselines.js'
-import { ALL_MOVING, Groups } from './groups.js'
-import { readGroups } from './read-groups.js'
+import { Groups } from './groups.js'
+import { ALL_MOVING, readGroups, writeGroups } from './residuals.js'
 import { CHANGES, UNCHANGED } from './symbols.js'
 import { readLane, writeLane } from './whole.js'
-import { writeGroups } from './write-groups.js'
 
 export { Baselines } from './baselines.js'
 
@@ -59,7 +58,9 @@ export class LaneCoder {
     const hasWoken = writeGroups(out, groups, ALL_MOVING, tagChanges !== 0, cells, row, from, undefined)
     const hasChanges = hasWoken || tagChanges !== 0
     if (out.position === start) out.putFlag(hasChanges)
-    else if (fieldBits ? hasChanges || this.differs(0, groups.lanes.length, cells, row, base) : hasWoken) {
+    else if (
+      fieldBits ? hasChanges || groups.differ(0, groups.lanes.length - 1, cells, row, base) : hasWoken
+    ) {
       // Groups seldom wake, so writing again is faster than looking at them beforehand.
       out.position = start
       writeGroups(out, groups, ALL_MOVING, hasChanges, cells, row, from, fieldBits)
@@ -67,6 +68,7 @@ export class LaneCoder {
     if (hasChanges) this.writeChanges(out, cells, row, from, fieldBits)
   }
 
+  /** `row` must not be `from.base`. After a fault it may be partly written. */
   readDelta(input: WordReader, cells: Int32Array, row: number, from: Baselines): void {
     const { tagIndexes } = this
     const { base } = from
@@ -82,14 +84,6 @@ export class LaneCoder {
       this.readChanges(input, cells, row, from)
   }
 
-  /** Whether two rows differ in the quantities from `first` up to `end`. */
-  private differs(first: number, end: number, cells: Int32Array, row: number, base: number): boolean {
-    const { layout } = this.groups
-    for (let at = 2 * first; at < 2 * end; at += 2)
-      if (cells[row + layout[at]!] !== cells[base + layout[at]!]) return true
-    return false
-  }
-
   private writeChanges(
     out: WordWriter,
     cells: Int32Array,
@@ -98,14 +92,14 @@ export class LaneCoder {
     fieldBits: number[] | undefined,
   ): void {
     const { groups, tags } = this
-    const { resting, restingCount, starts } = groups
+    const { resting, restingCount } = groups
     const { base } = from
     let next = 0
     for (let at = 0; at < restingCount; at++) {
-      const group = resting[at]!
-      if (!this.differs(starts[group]! >> 1, starts[group + 1]! >> 1, cells, row, base)) continue
+      const last = resting[at]!
+      if (!groups.differ(groups.firstOf(last), last, cells, row, base)) continue
       next = putPlace(out, at, next)
-      writeGroups(out, groups, group, false, cells, row, from, fieldBits)
+      writeGroups(out, groups, last, false, cells, row, from, fieldBits)
     }
     for (let at = 0; at < tags.length; at++) {
       const tag = tags[at]!

@@ -4,7 +4,7 @@ import type { WordWriter } from '../../../bits/word-writer.js'
 // The prefix codes of groups. A symbol below 64 holds a digit for each of three lanes, in two bits each.
 
 /** The digit of a residual that is not 0, +1 or −1, whose digits are 0, 1 and 2. */
-export const ESCAPE = 3
+const ESCAPE = 3
 /** The group's lanes follow at their full widths. */
 export const RAW = 64
 /** The record ends with a list of changes to resting lanes. Only at the start of a record. */
