@@ -75,5 +75,6 @@ export function storeField(state: object, key: string, value: unknown): void {
 }
 
 export function dropField(state: object, key: string): void {
+  // eslint-disable-next-line @typescript-eslint/no-dynamic-delete -- an absent field has no key
   delete (state as Record<string, unknown>)[key]
 }
