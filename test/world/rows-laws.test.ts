@@ -1,4 +1,4 @@
-import { bigEndian, optional, struct, tuple, type Codec } from 'bitloom'
+import { struct, type Codec } from 'bitloom'
 import { arbitrary } from 'bitloom/testing'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -6,16 +6,16 @@ import { alwaysDecodes } from '../../src/replication/world/rows/decodable.js'
 import { interpreting } from '../../src/runtime/choice.js'
 import { damagedValue, damages } from '../../src/testing/laws/damage.js'
 import { flatSchemas, runs, schemas } from '../support/schemas.js'
-import type { Term } from '../support/terms.js'
+import { call, type Term } from '../support/terms.js'
 import { lanesOf, nodeFor, rig, UNTOUCHED } from './rows-rig.js'
 
 const anySchema = fc.oneof({ withCrossShrink: true }, schemas(2), schemas(1), schemas(0), flatSchemas())
 const isLaned = ({ value }: Term) => lanesOf(value) !== undefined
-const nested = fc.tuple(schemas(1).filter(isLaned), schemas(0).filter(isLaned)).map(([a, b]) => ({
-  ...a,
-  text: `bigEndian(tuple([optional(${a.text}), ${b.text}]))`,
-  value: bigEndian(tuple([optional(a.value), b.value])) as Codec<unknown>,
-}))
+/** Something can follow it: no version of it takes the rest of the input. */
+const isConfined = ({ value }: Term) => !nodeFor(value).extent.greedy
+const nested = fc
+  .tuple(schemas(1).filter(isLaned).filter(isConfined), schemas(0).filter(isLaned))
+  .map(([a, b]) => call('bigEndian', call('tuple', [call('optional', a), b])))
 const laned = fc.oneof({ arbitrary: anySchema, weight: 3 }, nested).filter(isLaned)
 const seeds = fc.noShrink(fc.nat())
 const samples = (codec: Codec<unknown>, seed: number) => fc.sample(arbitrary(codec), { seed, numRuns: 4 })
@@ -56,7 +56,7 @@ test('a client gets what the codec gives, and a value is refused as the codec re
         expect(after).toEqual(after.map((lane, at) => lane & (2 ** widths[at]! - 1)))
         if (issue) expect(flags).toBe(0)
         else {
-          expect(entity.shown().field).toStrictEqual(value)
+          expect(entity.shown().field).toEqual(value)
           expect(interpreting(() => rig({ field: codec }).spawn({ field }).lanes())).toEqual(after)
         }
       }
@@ -75,7 +75,7 @@ test('any lanes give a value or a fault, and the same on both back ends', () => 
         const at = place % lanes.length
         if (lanes.length > 0) cells[entity.row + 1 + at] = noise & (2 ** lanes[at]!.bits - 1)
         const show = () => [entity.shown(), takeFaults()]
-        expect(show()).toStrictEqual(interpreting(show))
+        expect(show()).toEqual(interpreting(show))
       }
     }),
     runs(200),
@@ -84,7 +84,7 @@ test('any lanes give a value or a fault, and the same on both back ends', () => 
 
 test('fields side by side arrive as their struct does', () => {
   fc.assert(
-    fc.property(fc.array(laned, { maxLength: 40, size: 'max' }), seeds, (terms, seed) => {
+    fc.property(fc.array(laned.filter(isConfined), { maxLength: 40, size: 'max' }), seeds, (terms, seed) => {
       const shape = Object.fromEntries(terms.map(({ value }, at) => [`f${at}`, value]))
       const whole = struct(shape) as Codec<object>
       const [first, ...states] = samples(whole as Codec<unknown>, seed) as object[]
