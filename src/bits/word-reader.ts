@@ -1,4 +1,5 @@
 import { fail } from './fault.js'
+import { loadBytes } from './runs.js'
 
 /** Zeros after the input, so that a window of 32 bits can be loaded at any position inside it. */
 const SPARE_WORDS = 2
@@ -44,6 +45,13 @@ export class WordReader {
   takeFlag(): boolean {
     const position = this.skip(1)
     return ((this.words[position >>> 5]! >>> position) & 1) === 1
+  }
+
+  /** Reads so many bits into new bytes, the last of which is filled with zeros. */
+  takeBits(count: number): Uint8Array {
+    const bytes = loadBytes(this.bytes, this.skip(count), Math.ceil(count / 8))
+    if (count % 8 !== 0) bytes[bytes.length - 1]! &= ~(-1 << (count % 8))
+    return bytes
   }
 
   /**

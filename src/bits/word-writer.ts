@@ -53,8 +53,8 @@ export class WordWriter {
       this.put(source[at]! & ((1 << Math.min(left, 8)) - 1), Math.min(left, 8))
   }
 
-  /** Copies `count` bits of another writer, starting at its bit `from`. */
-  copy({ words: source }: WordWriter, from: number, count: number): void {
+  /** Copies `count` bits of another writer or of a reader, starting at its bit `from`. */
+  copy({ words: source }: { readonly words: Int32Array }, from: number, count: number): void {
     const leading = Math.min(-this.position & 31, count)
     if (leading > 0) this.put(bitsAt(source, from, leading), leading)
     const start = from + leading
@@ -111,6 +111,11 @@ export class WordWriter {
     this.words = larger
     this.bytes = new Uint8Array(larger.buffer)
   }
+}
+
+/** The size of what `putGolomb` writes. */
+export function golombBits(value: number, order: number): number {
+  return 2 * (31 - Math.clz32((value >>> order) + 1)) + 1 + order
 }
 
 /** Reads 1 to 31 bits. A writer always has a word to spare after its last bit. */

@@ -5,7 +5,7 @@ import type { Host, LaneEmitters, Source } from './emitters.js'
 import { floatValue } from './floats.js'
 import { lowBits, or, shl, shr, type Expression } from './form.js'
 
-// Codes as a row of integers, in place of bytes. The lanes are those of `laneWidths`.
+// Codes as a row of integers, in place of bytes.
 
 /** Whether a node is made only of numbers and plain structs, whose codes can be emitted lane by lane. */
 export function suitsLanes(node: Node, host: Host): boolean {

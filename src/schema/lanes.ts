@@ -58,12 +58,3 @@ export function forEachWidth(widths: Widths, visit: (width: number) => void): vo
     else for (let left = part.count; left > 0; left--) forEachWidth(part.widths, visit)
   }
 }
-
-/** The widths of a node's lanes at a version, or `undefined` if it has no fixed lanes. */
-export function laneWidths(node: Node, version: number): number[] | undefined {
-  const widths = partWidths(node, version, (_, bits) => piecesOf(bits, 32))
-  if (!widths) return undefined
-  const lanes: number[] = []
-  forEachWidth(widths, (width) => lanes.push(width))
-  return lanes
-}

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { Failures, Listeners } from '../../src/replication/world/connection/listeners.js'
+import { Failures, Listeners } from '../../src/replication/connection/listeners.js'
 import { itemsWalked } from '../support/items-walked.js'
 
 function setUp() {

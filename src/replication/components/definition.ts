@@ -1,4 +1,4 @@
-import { demand, demandOneOf, show } from '../../bits/fault.js'
+import { demand, show } from '../../bits/fault.js'
 import { entriesOf, fieldOf, structNode, type ShapeValue } from '../../combinators/shape.js'
 import type { AnyCodec, Codec, Infer } from '../../runtime/codec.js'
 import { makeCodec, nodeOf } from '../../runtime/make.js'
@@ -136,16 +136,4 @@ export function fieldsOfComponent(
   // Lets this copy of the library run a component that another installed copy made.
   nodeOf(given.codec, caller, name)
   return fields
-}
-
-/** @internal Whether a client may be sent a field. */
-export function isVisible({ target }: ComponentField, owns: boolean): boolean {
-  return target === 'all' || (target === 'ownerOnly') === owns
-}
-
-/** @internal */
-export function isOwner(recipient: Recipient, caller: string): boolean {
-  if (recipient === 'owner') return true
-  if (recipient !== 'others') demandOneOf(caller, 'the recipient', recipient, ['owner', 'others'])
-  return false
 }

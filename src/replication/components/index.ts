@@ -17,6 +17,7 @@ export {
   ownerOnly,
   priority,
   replicated,
+  teamOnly,
   type Condition,
   type FieldDefinition,
   type FieldPolicy,

@@ -8,8 +8,13 @@ export interface LayoutField extends ComponentField {
   readonly index: number
 }
 
-/** A component as it is in one version, which is as it was before any later field was declared. */
+/**
+ * A component as it is in one version, which is as it was before any later field was declared. Senders, receivers and
+ * worlds all start from it.
+ */
 export interface UpdateLayout {
+  /** All the declared fields. */
+  readonly all: readonly LayoutField[]
   /** Mask bit i stands for `fields[i]`. */
   readonly fields: readonly LayoutField[]
   /** Those that the version does not have. */
@@ -35,6 +40,7 @@ export function layoutAt(
   const isCounted = !compact && isPlain && fields.length < 2 ** COUNT_BITS
   const maskBits = compact ? fields.length : wordsFor(fields.length) * 32
   return {
+    all,
     fields,
     absent: all.filter(({ node }) => !existsAt(node, version)),
     isCounted,

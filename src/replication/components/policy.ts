@@ -6,8 +6,8 @@ import { knownOptions, noOptions } from '../../runtime/options.js'
 /** When a field is sent: in every update, when its bits differ from the last sent, or in the initial sync alone. */
 export type Condition = 'always' | 'onChange' | 'initialOnly'
 
-/** Who is sent a field: every client, the owner alone, or all but the owner. */
-export type Target = 'all' | 'ownerOnly' | 'nonOwner'
+/** Who is sent a field: every client, the owner alone, all but the owner, or the entity's team. */
+export type Target = 'all' | 'ownerOnly' | 'nonOwner' | 'teamOnly'
 
 /** Settings for {@link replicated}. */
 export interface FieldPolicy<T extends Target = Target> {
@@ -37,6 +37,9 @@ export type TargetOf<F> = F extends ReplicatedField<AnyCodec, infer T> ? T : 'al
 
 /** The same codec and target, with another setting. */
 type Modified<F> = ReplicatedField<CodecOf<F>, TargetOf<F>>
+
+/** @internal */
+export const TARGETS: readonly Target[] = ['all', 'ownerOnly', 'nonOwner', 'teamOnly']
 
 const SETTINGS = ['condition', 'target', 'priority'] as const
 
@@ -83,6 +86,17 @@ export function nonOwner<F extends FieldDefinition>(field: F): ReplicatedField<C
 }
 
 /**
+ * Sends a field to the clients on the entity's team alone. It is optional in the type of a client's state. A sender
+ * knows of no teams, and sends it to the owner.
+ *
+ * @example const Player = component({ position: Position, health: teamOnly(onChange(u8)) })
+ */
+export function teamOnly<F extends FieldDefinition>(field: F): ReplicatedField<CodecOf<F>, 'teamOnly'> {
+  noOptions('teamOnly', arguments[1])
+  return modify(field, { target: 'teamOnly' }, 'teamOnly')
+}
+
+/**
  * Sets a field's priority, from 0 to 255. A server short of room sends higher ones first. Default: 128.
  *
  * @example const health = priority(255, onChange(u8))
@@ -110,7 +124,7 @@ export function asField(field: FieldDefinition, caller: string, name = 'the fiel
 export function checkPolicy({ condition, target, priority }: FieldPolicy, caller: string): void {
   if (condition !== undefined)
     demandOneOf(caller, 'condition', condition, ['always', 'onChange', 'initialOnly'])
-  if (target !== undefined) demandOneOf(caller, 'target', target, ['all', 'ownerOnly', 'nonOwner'])
+  if (target !== undefined) demandOneOf(caller, 'target', target, TARGETS)
   if (priority !== undefined) demandInteger(caller, 'priority', priority, 0, 255)
 }
 

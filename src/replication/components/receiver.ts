@@ -21,10 +21,9 @@ import { checkCallSpelling } from '../../runtime/spelling.js'
 import { hasKey } from '../../schema/node.js'
 import { collectingMissing, takeMissing } from '../references/missing.js'
 import { applyRoutine, type ApplyUpdate, type Outcome, type Replica } from './apply-routine.js'
+import { audienceOf, isVisible } from './audience.js'
 import {
   fieldsOfComponent,
-  isOwner,
-  isVisible,
   type AnyComponent,
   type ComponentState,
   type ComponentUpdate,
@@ -204,8 +203,9 @@ class ComponentReceiver implements Replica {
   }
 
   setRecipient(recipient: Recipient): string[] {
-    const owns = isOwner(recipient, 'setRecipient')
-    const lost = this.plan?.fields.filter((field) => !isVisible(field, owns) && this.held?.has(field)) ?? []
+    const audience = audienceOf(recipient, 'setRecipient')
+    const lost =
+      this.plan?.fields.filter((field) => !isVisible(field, audience) && this.held?.has(field)) ?? []
     if (lost.length > 0) this.state = this.into ?? merged(this.plan!.fields, this.state!, {})
     for (const field of lost) {
       this.held!.forget(field)

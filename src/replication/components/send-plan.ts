@@ -1,10 +1,11 @@
 import type { Ambient } from '../../bits/ambient.js'
-import { isVisible, type ComponentField } from './definition.js'
+import { audienceOf, isVisible } from './audience.js'
+import type { ComponentField, Recipient } from './definition.js'
 import { perLayout, wordsFor } from './layout.js'
 import { SnapshotFormat } from './snapshot.js'
 
 /** What one kind of recipient is sent. */
-export interface Audience {
+export interface RecipientPlan {
   readonly visible: Int32Array
   readonly initial: SnapshotFormat
 }
@@ -14,8 +15,8 @@ export interface SendPlan {
   readonly updated: SnapshotFormat
   readonly always: Int32Array
   readonly restricted: Int32Array
-  readonly owner: Audience
-  readonly others: Audience
+  readonly owner: RecipientPlan
+  readonly others: RecipientPlan
   /** Scratch for the mask of the update being written, during which no user's code runs. */
   readonly mask: Int32Array
 }
@@ -26,16 +27,16 @@ export const sendPlanOf = /* @__PURE__ */ perLayout((layout, ambient): SendPlan 
     layout.fields.forEach((field, bit) => (mask[bit >>> 5]! |= Number(test(field)) << bit))
     return mask
   }
-  const audience = (owns: boolean): Audience => {
-    const sees = (field: ComponentField): boolean => isVisible(field, owns)
+  const planFor = (recipient: Recipient): RecipientPlan => {
+    const sees = (field: ComponentField): boolean => isVisible(field, audienceOf(recipient, 'createSender'))
     return { visible: maskOf(sees), initial: new SnapshotFormat(layout, ambient, sees) }
   }
   return {
     updated: new SnapshotFormat(layout, ambient, ({ condition }) => condition !== 'initialOnly'),
     always: maskOf(({ condition }) => condition === 'always'),
     restricted: maskOf(({ target }) => target !== 'all'),
-    owner: audience(true),
-    others: audience(false),
+    owner: planFor('owner'),
+    others: planFor('others'),
     mask: maskOf(() => false),
   }
 }, settingsOf)

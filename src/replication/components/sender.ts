@@ -4,16 +4,11 @@ import { MAX_BYTES, NO_OPTIONS, type CodecOptions } from '../../bits/options.js'
 import type { BitWriter } from '../../runtime/bit-writer.js'
 import { checkEndian } from '../../runtime/options.js'
 import { checkCallSpelling } from '../../runtime/spelling.js'
+import { audienceOf, STRANGER } from './audience.js'
 import { SnapshotCache } from './cache.js'
-import {
-  fieldsOfComponent,
-  isOwner,
-  type AnyComponent,
-  type ComponentValue,
-  type Recipient,
-} from './definition.js'
+import { fieldsOfComponent, type AnyComponent, type ComponentValue, type Recipient } from './definition.js'
 import { bytesOfUpdate, packUpdate } from './pack.js'
-import { sendPlanOf, type Audience, type SendPlan } from './send-plan.js'
+import { sendPlanOf, type RecipientPlan, type SendPlan } from './send-plan.js'
 
 /** One tick's updates. Each is `undefined` if there is nothing to send, and they are one array if they are alike. */
 export interface Updates {
@@ -113,26 +108,26 @@ class ComponentSender {
   }
 
   hasUpdate(recipient: Recipient): boolean {
-    return this.select(this.audienceOf(recipient, 'hasUpdate'))
+    return this.select(this.planFor(recipient, 'hasUpdate'))
   }
 
   writeUpdate(writer: BitWriter, recipient: Recipient): void {
     demand(!this.cache.isEmpty, 'writeUpdate', 'capture a value first')
-    this.select(this.audienceOf(recipient, 'writeUpdate'))
+    this.select(this.planFor(recipient, 'writeUpdate'))
     this.write(writer, this.cache, this.plan.mask, 'writeUpdate')
   }
 
   initialSync(value: unknown, recipient: Recipient): Uint8Array<ArrayBuffer> {
-    const audience = this.audienceOf(recipient, 'initialSync')
+    const audience = this.planFor(recipient, 'initialSync')
     return bytesOfUpdate(this.takeInitial(value, audience), audience.visible, this.maxBytes)
   }
 
   writeInitialSync(writer: BitWriter, value: unknown, recipient: Recipient): void {
-    const audience = this.audienceOf(recipient, 'writeInitialSync')
+    const audience = this.planFor(recipient, 'writeInitialSync')
     this.write(writer, this.takeInitial(value, audience), audience.visible, 'writeInitialSync')
   }
 
-  private takeInitial(value: unknown, { initial, visible }: Audience): SnapshotCache {
+  private takeInitial(value: unknown, { initial, visible }: RecipientPlan): SnapshotCache {
     const { cache, owed, ambient } = this
     const snapshot = new SnapshotCache(initial)
     // A field that is ahead of the cache could go back before the next update, and leave this recipient astray.
@@ -147,12 +142,12 @@ class ComponentSender {
     return snapshot
   }
 
-  private audienceOf(recipient: Recipient, caller: string): Audience {
-    return isOwner(recipient, caller) ? this.plan.owner : this.plan.others
+  private planFor(recipient: Recipient, caller: string): RecipientPlan {
+    return audienceOf(recipient, caller) === STRANGER ? this.plan.others : this.plan.owner
   }
 
   /** Puts an audience's share of the due fields in the plan's mask, and gives whether there are any. */
-  private select({ visible }: Audience): boolean {
+  private select({ visible }: RecipientPlan): boolean {
     const { due } = this
     const { mask } = this.plan
     let any = 0

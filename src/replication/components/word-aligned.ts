@@ -11,7 +11,7 @@ import { fixedExtent, sequence } from '../../schema/extent.js'
 import type { SnapshotFieldNode } from '../../schema/frames.js'
 import { extentOf, fixedBitsOf, padded } from '../../schema/measure.js'
 import type { Node, PlainField } from '../../schema/node.js'
-import { isVisible } from './definition.js'
+import { isVisible, OWNER, STRANGER, TEAMMATE } from './audience.js'
 import { wordsFor, type LayoutField, type UpdateLayout } from './layout.js'
 
 interface SizedNode extends SnapshotFieldNode {
@@ -46,7 +46,9 @@ function mayChooseRest(node: Node): boolean {
 }
 
 function canFollow(later: LayoutField, field: LayoutField): boolean {
-  const sharesRecipient = [true, false].some((owns) => isVisible(later, owns) && isVisible(field, owns))
+  const sharesRecipient = [OWNER | TEAMMATE, STRANGER].some(
+    (audience) => isVisible(later, audience) && isVisible(field, audience),
+  )
   return later.index > field.index && sharesRecipient && extentOf(later.node).maxBits > 0
 }
 

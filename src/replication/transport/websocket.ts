@@ -2,7 +2,7 @@ import { demand, demandInteger, show } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import { checkSpelling } from '../../runtime/spelling.js'
-import type { Endpoint } from '../world/api/endpoint.js'
+import type { Endpoint } from '../connection/api.js'
 
 /** The part of the standard WebSocket that {@link attachWebSocket} uses. The browser's fits, and so does `ws`. */
 export interface WebSocketLike {

@@ -1,15 +1,5 @@
 export type { Client, ClientEntity, RemovalReason } from './api/client.js'
-export type { Endpoint, EndpointOptions, LinkStats, Transport } from './api/endpoint.js'
-export {
-  entityId,
-  protocol,
-  unreliable,
-  type EntityType,
-  type MessageShape,
-  type MessageValue,
-  type Protocol,
-  type UnreliableMessage,
-} from './api/protocol.js'
+export { entityId, protocol, type EntityType, type Protocol } from './api/protocol.js'
 export type {
   BandwidthReport,
   CaptureIssue,

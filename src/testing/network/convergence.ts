@@ -1,8 +1,8 @@
 import { demand, demandInteger, demandOptions, show } from '../../bits/fault.js'
+import type { Endpoint } from '../../replication/connection/api.js'
 import {
   createClient,
   createServer,
-  type Endpoint,
   type LinkOptions,
   type Protocol,
   type Server,

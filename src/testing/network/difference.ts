@@ -1,4 +1,4 @@
-import { isVisible } from '../../replication/components/definition.js'
+import { isVisible, OWNER, TEAMMATE } from '../../replication/components/audience.js'
 import type { Client } from '../../replication/world/api/client.js'
 import type { Link, Server } from '../../replication/world/api/server.js'
 import type { Codec } from '../../runtime/codec.js'
@@ -13,7 +13,7 @@ export function differenceOf(server: Server, link: Link, client: Client): string
   for (const { id, type } of client.entities.values()) {
     if (!link.sees(id)) return `it still holds ${type} ${id}`
   }
-  for (const { id, type, state, owner } of server.entities.values()) {
+  for (const { id, type, state, owner, team } of server.entities.values()) {
     if (!link.sees(id)) continue
     const copy = client.entities.get(id)
     if (copy?.type !== type) return `it lacks ${type} ${id}`
@@ -22,8 +22,9 @@ export function differenceOf(server: Server, link: Link, client: Client): string
 
     const { codec, fields } = server.protocol.components[type]!
     const rounded = asReceived(codec as Codec<State>)(state as State)
+    const audience = (isOwner ? OWNER : 0) | (team !== undefined && team === link.team ? TEAMMATE : 0)
     for (const field of fields) {
-      const maySee = isVisible(field, isOwner)
+      const maySee = isVisible(field, audience)
       // Such a field keeps whatever value it had when this client first saw it.
       if (maySee && field.condition === 'initialOnly') continue
       const [expected, actual] = [maySee ? rounded[field.key] : undefined, (copy.state as State)[field.key]]

@@ -1,5 +1,5 @@
 import { demandInteger, demandOneOf, demandOptions } from '../../bits/fault.js'
-import type { Transport } from '../../replication/world/api/endpoint.js'
+import type { Transport } from '../../replication/connection/api.js'
 import type { Medium } from './bottleneck.js'
 import { createChannel, type NetworkChannel } from './channel.js'
 import { PERFECT, withChanges, type NetworkConditions } from './conditions.js'

@@ -12,8 +12,9 @@ type State = Record<string, unknown>
 const VALUES_A_TYPE = 12
 const MAX_ENTITIES = 24
 const ACTIONS_A_TICK = 4
+const TEAMS = ['red', 'blue', undefined]
 
-/** Spawns, despawns, changes, hands over, hides and shows entities at random. Gives the function for one tick. */
+/** Spawns, despawns, changes, hands over, moves between teams, hides and shows entities at random. Gives the function for one tick. */
 export function randomGame(server: Server, dice: Fate, overrides: ArbitraryOptions['overrides']): () => void {
   const pick = <T>(choices: Iterable<T>): T | undefined => {
     const all = [...choices]
@@ -31,11 +32,14 @@ export function randomGame(server: Server, dice: Fate, overrides: ArbitraryOptio
     const [entity, link, roll] = [pick(server.entities.values()), pick(server.links.values()), dice.next()]
     if (!entity || (roll < 0.12 && server.entities.size < MAX_ENTITIES)) {
       const type = pick(valuesOf.keys())
-      if (type !== undefined) server.spawn(type, { ...pick(valuesOf.get(type)!) }, { owner: anyOwner() })
+      if (type !== undefined)
+        server.spawn(type, { ...pick(valuesOf.get(type)!) }, { owner: anyOwner(), team: pick(TEAMS) })
     } else if (roll < 0.18) server.despawn(entity.id)
     else if (roll < 0.26) server.setOwner(entity.id, anyOwner())
     else if (roll < 0.32) link?.hide(entity.id)
     else if (roll < 0.44) link?.show(entity.id)
+    else if (roll < 0.48) server.setTeam(entity.id, pick(TEAMS))
+    else if (roll < 0.49) link?.setTeam(pick(TEAMS))
     else {
       const [state, other] = [entity.state as State, pick(valuesOf.get(entity.type)!)!]
       for (const key of Object.keys({ ...state, ...other }))

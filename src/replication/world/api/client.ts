@@ -1,10 +1,12 @@
+import type { CodecIssue } from '../../../bits/issue.js'
 import type { ComponentState } from '../../components/definition.js'
-import type { Endpoint } from './endpoint.js'
-import type { EntityType, MessageValue, Protocol } from './protocol.js'
+import type { Endpoint } from '../../connection/api.js'
+import type { MessageValue } from '../../connection/message-types.js'
+import type { EntityType, Protocol } from './protocol.js'
 
 /**
  * An entity on a client. Testing `type` narrows `state`. The entity and its `state` stay the same objects, and
- * a field that changes gets a new value: old values are never mutated. Do not mutate them yourself.
+ * a field that changes gets a new value: old values are never mutated. What you do to one affects no later update.
  */
 export type ClientEntity<P extends Protocol = Protocol, Types extends EntityType<P> = EntityType<P>> = {
   [Type in Types]: {
@@ -22,7 +24,7 @@ export type RemovalReason = 'despawned' | 'hidden' | 'reconnected'
 
 /**
  * A copy of what the server lets one client see. Once a packet is committed, listeners run in this order:
- * removals, spawns, changes, messages, then `onPacket`. Each `on…` gives a function that stops listening.
+ * removals, spawns, changes, messages, issues, then `onPacket`. Each `on…` gives a function that stops listening.
  */
 export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toServer']> {
   readonly protocol: P
@@ -53,6 +55,12 @@ export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toSer
     name: Name,
     listener: (value: MessageValue<P['toClient'][Name]>) => void,
   ): () => void
+  /**
+   * Runs for a value that arrived whole but that its codec refused, as `refine` does. A message is dropped, a field keeps
+   * its last value, and a new entity waits for a good one. `path` starts with the name of the message or the field, and
+   * `entity` is the id of the field's entity.
+   */
+  onIssue(listener: (issue: CodecIssue & { readonly entity?: number }) => void): () => void
   /** Runs last for every accepted packet, with the client's `tick`. */
   onPacket(listener: (tick: number) => void): () => void
   /**

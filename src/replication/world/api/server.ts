@@ -1,13 +1,14 @@
 import type { CodecIssue } from '../../../bits/issue.js'
 import type { ComponentValue } from '../../components/definition.js'
-import type { Endpoint, EndpointOptions } from './endpoint.js'
-import type { EntityType, MessageValue, Protocol } from './protocol.js'
+import type { Endpoint, EndpointOptions } from '../../connection/api.js'
+import type { MessageValue } from '../../connection/message-types.js'
+import type { EntityType, Protocol } from './protocol.js'
 
 /** Settings for `createServer`. */
 export interface ServerOptions {
   /**
-   * The number of the first connection. A client follows the highest that it has met, so give a server that
-   * restarts under live clients a rising one, such as `Date.now()`. Default: 1.
+   * The number of the first connection. A client follows the highest that it has met, and asks a link with a lower
+   * one to take a new number. A rising one, such as `Date.now()`, saves that round trip after a restart. Default: 1.
    */
   readonly firstConnection?: number | undefined
 }
@@ -16,6 +17,10 @@ export interface ServerOptions {
 export interface SpawnOptions {
   /** The name of the client that is sent `ownerOnly` fields. It need not be connected. */
   readonly owner?: string | undefined
+  /** The team whose clients are sent `teamOnly` fields. Default: none. */
+  readonly team?: string | undefined
+  /** Every client sees it, whatever `show`, `hide` and `setVisible` say. Default: `false`. */
+  readonly alwaysVisible?: boolean | undefined
   /** See {@link Server.setDormant}. Default: `false`. */
   readonly dormant?: boolean | undefined
 }
@@ -28,12 +33,14 @@ export interface LinkOptions extends EndpointOptions {
   readonly visible?: 'all' | 'none' | undefined
   /**
    * Under a budget, multiplies the priority that a waiting entity gains each tick, such as by nearness. It
-   * is kept within 0.001 to 1,000, so nothing starves. Default: 1 for all.
+   * is kept within 0.001 to 1,000, so nothing starves. An answer is kept for up to 16 ticks. Default: 1 for all.
    */
   readonly priority?: ((id: number) => number) | undefined
+  /** See {@link Link.setTeam}. Default: none. */
+  readonly team?: string | undefined
 }
 
-/** A field whose value did not fit, and so kept its last good one. `path` starts at the field. */
+/** A field whose value did not fit or would not decode, and so kept its last good one. `path` starts at the field. */
 export interface CaptureIssue extends CodecIssue {
   /** The entity's id. */
   readonly entity: number
@@ -67,7 +74,9 @@ export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClien
   readonly name: string
   /** By `close`, or by a later `connect` with the same name. */
   readonly closed: boolean
-  /** How many entities have news that is not sent yet. */
+  /** The client's team, if it has one. */
+  readonly team: string | undefined
+  /** How many entities have changes that are not sent yet. */
   readonly waitingEntities: number
   /** Lets the client see an entity, which reaches it as a spawn. An id that is gone is ignored. */
   show(id: number): void
@@ -77,6 +86,8 @@ export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClien
   setVisible(ids: Iterable<number>): void
   /** Whether the entity exists and the client is meant to see it. */
   sees(id: number): boolean
+  /** Has the client sent the `teamOnly` fields of this team's entities, and no others, from the next tick on. */
+  setTeam(team: string | undefined): void
   /** Starts counting bits by component and field, from zero, or stops. Counting slows this link alone. */
   measureBandwidth(on: boolean): void
   /** What has been counted, or `undefined` while counting is off. */
@@ -85,7 +96,7 @@ export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClien
   close(): void
 }
 
-/** The authority over a world. Spawns, despawns and changes of owner take effect at the next tick. */
+/** The authority over a world. Spawns, despawns and changes of owner or team take effect at the next tick. */
 export interface Server<P extends Protocol = Protocol> {
   readonly protocol: P
   /** How many times `tick` has run. */
@@ -103,10 +114,12 @@ export interface Server<P extends Protocol = Protocol> {
     state: ComponentValue<P['components'][Type]>,
     options?: SpawnOptions,
   ): number
-  /** Removes an entity. Gives `false` if it was already gone. */
+  /** Removes an entity, and reads it one last time for its clients. Gives `false` if it was already gone. */
   despawn(id: number): boolean
   /** Hands an entity to another client, or to none. Throws if there is no such entity. */
   setOwner(id: number, owner: string | undefined): void
+  /** Moves an entity to another team, or to none. Throws if there is no such entity. */
+  setTeam(id: number, team: string | undefined): void
   /**
    * A dormant entity is read at the next tick and then no more, so it costs nothing. Call this again to have
    * it read once more. Throws if there is no such entity.
@@ -126,6 +139,11 @@ export interface Server<P extends Protocol = Protocol> {
     name: Name,
     listener: (value: MessageValue<P['toServer'][Name]>, link: Link<P>) => void,
   ): () => void
+  /**
+   * Listens for a client's messages that arrived whole but that their codec refused, as `refine` does. Such a message
+   * is dropped, and the connection goes on. The issue's `path` starts with the message's name.
+   */
+  onIssue(listener: (issue: CodecIssue, link: Link<P>) => void): () => void
 }
 
 /** An entity on the server. Testing `type` narrows `state`. */
@@ -135,5 +153,7 @@ export type ServerEntity<P extends Protocol = Protocol> = {
     readonly type: Type
     readonly state: ComponentValue<P['components'][Type]>
     readonly owner: string | undefined
+    /** Only there if it has one. */
+    readonly team?: string
   }
 }[EntityType<P>]

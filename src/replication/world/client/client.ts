@@ -1,26 +1,22 @@
-import type { BitReader } from '../../../runtime/bit-reader.js'
+import type { WordReader } from '../../../bits/word-reader.js'
 import { knownOptions } from '../../../runtime/options.js'
+import type { EndpointOptions } from '../../connection/api.js'
+import { BaseEndpoint, type Commit } from '../../connection/endpoint.js'
+import { FrameClock } from '../../connection/frame-clock.js'
+import { NO_CONNECTION, readGreeting, startsWithGreeting, tagOf } from '../../connection/greeting.js'
+import { named } from '../../connection/names.js'
+import { peekTag } from '../../connection/reliable.js'
+import type { Session } from '../../connection/session.js'
+import { settingsOf } from '../../connection/settings.js'
+import { OTHER_LINK } from '../../connection/unreliable.js'
 import type { Client } from '../api/client.js'
-import type { EndpointOptions } from '../api/endpoint.js'
 import type { Protocol } from '../api/protocol.js'
-import { BaseEndpoint, type Commit } from '../connection/endpoint.js'
-import { Session } from '../connection/session.js'
-import { settingsOf } from '../connection/settings.js'
-import { NO_CONNECTION, readGreeting, startsWithGreeting, writeGreeting } from '../wire/greeting.js'
-import { layoutOf, type WorldLayout } from '../wire/layout.js'
-import { MAX_VALUE_BYTES } from '../wire/limits.js'
-import { named } from '../wire/names.js'
-import { violation } from '../wire/reading.js'
-import { readTicks, readTickStep } from '../wire/timing.js'
-import { WordWriter } from '../../../bits/word-writer.js'
-import { Events, News } from './events.js'
+import { layoutOf, type WorldLayout } from '../layout.js'
+import { Events, Happenings } from './events.js'
+import { Handshake } from './handshake.js'
+import { Mirror } from './mirror.js'
+import { TOO_LATE } from './record-reader.js'
 import type { PublicEntity } from './replica.js'
-import { Staging, TOO_LATE } from './staging.js'
-import { Store } from './store.js'
-import { LaneReader } from './values.js'
-
-/** How many ticks an unanswered greeting waits before it is repeated. */
-const GREETING_PERIOD = 8
 
 type Listener = (a: never, b: never) => void
 
@@ -41,12 +37,13 @@ export function createClient<P extends Protocol>(protocol: P, options: EndpointO
 }
 
 class WorldClient extends BaseEndpoint {
-  readonly entities: ReadonlyMap<number, PublicEntity>
+  readonly entities = new Map<number, PublicEntity>()
   protected session: Session | undefined = undefined
-  private readonly store: Store
+  /** The latest link's. It outlasts a `disconnect`, as the entities do. */
+  private mirror: Mirror | undefined = undefined
   private readonly events: Events
-  private readonly lanes = new LaneReader()
-  private greetAt = 0
+  private readonly handshake: Handshake
+  private readonly clock = new FrameClock()
 
   constructor(
     readonly protocol: Protocol,
@@ -54,9 +51,8 @@ class WorldClient extends BaseEndpoint {
     options: EndpointOptions,
   ) {
     super(settingsOf(options, layout.fingerprint, 'createClient'), 0)
-    this.store = new Store(this.settings.isReliable)
     this.events = new Events(layout)
-    this.entities = this.store.entities
+    this.handshake = new Handshake(this.settings)
   }
 
   get connected(): boolean {
@@ -64,7 +60,7 @@ class WorldClient extends BaseEndpoint {
   }
 
   get tick(): number {
-    return this.store.tick
+    return this.mirror?.store.tick ?? 0
   }
 
   onSpawn(type: string, listener: Listener): () => void {
@@ -84,89 +80,98 @@ class WorldClient extends BaseEndpoint {
     return this.events.message[index]!.add(listener, 'onMessage')
   }
 
+  onIssue(listener: Listener): () => void {
+    return this.events.issue.add(listener, 'onIssue')
+  }
+
   onPacket(listener: Listener): () => void {
     return this.events.packet.add(listener, 'onPacket')
   }
 
   send(name: string, value: unknown): boolean {
-    const { bytes, type } = this.layout.toServer.encode(name, value, 'send')
-    return this.outbox.post({ bytes }, type.isReliable)
+    const message = this.layout.toServer.encode(name, value, 'send')
+    this.outbox.demandRoom(message)
+    return this.outbox.post({ bytes: message.bytes, tick: this.now }, message.type.isReliable)
   }
 
   disconnect(): void {
     if (this.session) this.forgetOutgoing()
     this.session = undefined
-    this.greetAt = 0
+    this.handshake.restart()
   }
 
   protected build(size: number): Uint8Array<ArrayBuffer> | undefined {
-    const packet = this.session ? this.session.write(size, this.now, this.outbox) : this.greeting()
+    const { session, now, clock } = this
+    const packet = this.handshake.nextPacket(now, this.connected) ?? session?.write(size, now, this.outbox)
+    if (packet) return packet
     // With no clock, a client counts time by how often it is drained.
-    if (!packet) this.advance(this.now + 1)
-    return packet
+    clock.frame()
+    this.advance(now + clock.ticksPerFrame)
+    return undefined
   }
 
-  protected read(reader: BitReader): Commit | undefined {
-    const session = startsWithGreeting(reader) ? this.sessionGreeted(reader) : this.session
-    const header = session?.sequencer.readHeader(reader)
-    if (!session || !header) return undefined
-    const isNew = session !== this.session
-    const { isReliable } = this.settings
-    const store = isNew ? new Store(isReliable) : this.store
-    const staging = new Staging(this.layout, store, this.lanes)
+  protected read(input: WordReader): Commit | undefined {
+    const mirror = startsWithGreeting(input) ? this.mirrorGreeted(input) : this.mirrorAddressed(input)
+    if (!mirror) return undefined
+    const { sequencer } = mirror.session
     try {
-      const tick = header.hasContent ? this.readRecords(reader, staging, store.tick) : store.tick
-      const mail = session.readMail(reader, header, (record) => staging.readLargeRecord(record))
+      const header = sequencer.readHeader(input)
+      if (!header) return undefined
+      const ending = mirror.read(input, header)
       return () => {
-        const news = new News()
-        if (isNew) this.adopt(session, news)
-        mail.accept(this.now)
-        this.store.commit(staging, tick, this.events, news)
-        const newest = this.store.tick
-        return (failures) => this.events.announce(news, mail.messages, newest, failures)
+        const happenings = new Happenings()
+        if (mirror !== this.mirror) this.follow(mirror, happenings)
+        if (header.tick > mirror.store.tick) this.clock.observe(header.tick)
+        const messages = mirror.commit(header, ending, this.now, this.entities, this.events, happenings)
+        const { tick } = mirror.store
+        return (failures) => this.events.announce(happenings, messages, tick, failures)
       }
     } catch (thrown) {
-      if (thrown === TOO_LATE) return undefined
-      throw thrown
+      if (thrown === OTHER_LINK) this.handshake.refuse(sequencer.connection, sequencer.connection)
+      else if (thrown !== TOO_LATE) throw thrown
+      return undefined
     }
   }
 
-  /** Gives the packet's tick. */
-  private readRecords(reader: BitReader, staging: Staging, lastTick: number): number {
-    const [tick, settledTick] = this.settings.isReliable
-      ? [lastTick + readTickStep(reader)]
-      : readTicks(reader)
-    staging.readRecords(reader, tick, settledTick)
-    return tick
-  }
-
-  private greeting(): Uint8Array<ArrayBuffer> | undefined {
-    if (this.now < this.greetAt) return undefined
-    this.greetAt = this.settings.isReliable ? Infinity : this.now + GREETING_PERIOD
-    const out = new WordWriter()
-    writeGreeting(out, this.settings, NO_CONNECTION)
-    return out.toBytes()
-  }
-
-  /** The session that a greeting belongs to: the current one, a newer one, or none if it is stale. */
-  private sessionGreeted(reader: BitReader): Session | undefined {
+  /** The mirror that a greeting belongs to: the current one, a new one, or none. */
+  private mirrorGreeted(input: WordReader): Mirror | undefined {
     const { layout, settings } = this
-    const connection = readGreeting(reader, settings)
+    const connection = readGreeting(input, settings)
     if (connection === undefined) return undefined
-    if (connection === NO_CONNECTION) violation(reader, "this is a client's greeting")
-    const current = this.session?.connection ?? NO_CONNECTION
-    if (connection <= current)
-      return connection === current && !settings.isReliable ? this.session : undefined
-    // A large record holds at most one value for each field.
-    const fieldCount = layout.components.reduce((most, { fields }) => Math.max(most, fields.length), 0)
-    return new Session(connection, settings, layout.toClient, (fieldCount + 1) * MAX_VALUE_BYTES)
+    if (connection === NO_CONNECTION) input.refuse("this is a client's greeting")
+    const current = this.session?.sequencer.connection ?? NO_CONNECTION
+    // A reliable transport repeats nothing, so there a second greeting with one number is a restarted server's.
+    if (connection === current && !settings.isReliable) return this.mirror
+    if (connection >= current) return new Mirror(connection, layout, settings)
+    // It is an earlier link's, which is closed and will not answer, or that of a server which has restarted.
+    this.handshake.refuse(connection, current)
+    return undefined
+  }
+
+  private mirrorAddressed(input: WordReader): Mirror | undefined {
+    if (this.settings.isReliable) {
+      const tag = peekTag(input)
+      if (tag === tagOf(this.session?.sequencer.connection ?? -1)) return this.mirror
+      if (this.handshake.hasPassed(tag)) return undefined
+      // The link's first packet was missed.
+      if (!this.session) this.handshake.refuse(tag, NO_CONNECTION)
+    }
+    return this.session && this.mirror
   }
 
   /** Messages that were sent with no connection go out on this one. Those of an earlier one are dropped. */
-  private adopt(session: Session, news: News): void {
-    if (this.session) this.forgetOutgoing()
-    this.session = session
-    this.store.clear(news)
+  private follow(mirror: Mirror, happenings: Happenings): void {
+    if (this.session) {
+      this.forgetOutgoing()
+      this.handshake.pass(this.session.sequencer.connection)
+    }
+    this.mirror?.abandon(happenings)
+    this.entities.clear()
+    this.mirror = mirror
+    this.session = mirror.session
+    this.session.sequencer.advance(this.now)
+    this.handshake.follow(this.session.sequencer.connection)
+    this.clock.restart()
   }
 
   private indexOf(type: string, caller: string): number {

@@ -1,14 +1,16 @@
+import type { CodecIssue } from '../../../bits/issue.js'
+import { Listeners, type Failures } from '../../connection/listeners.js'
+import type { ReceivedMessage } from '../../connection/messages.js'
 import type { RemovalReason } from '../api/client.js'
-import { Listeners, type Failures } from '../connection/listeners.js'
-import type { WorldLayout } from '../wire/layout.js'
-import type { DecodedMessage } from '../wire/messages.js'
-import type { PublicEntity, Replica } from './replica.js'
+import type { ComponentLayout, WorldLayout } from '../layout.js'
+import type { PublicEntity } from './replica.js'
 
 /** What a committed packet did. */
-export class News {
-  readonly removed: [Replica, RemovalReason][] = []
-  readonly spawned: Replica[] = []
-  readonly changed: [Replica, string[]][] = []
+export class Happenings {
+  readonly removed: [ComponentLayout, PublicEntity, RemovalReason][] = []
+  readonly spawned: [ComponentLayout, PublicEntity][] = []
+  readonly changed: [ComponentLayout, PublicEntity, string[]][] = []
+  issues: (CodecIssue & { readonly entity: number })[] = []
 }
 
 /** A client's listeners, by the index of their component or message. */
@@ -17,6 +19,7 @@ export class Events {
   readonly spawn: readonly Listeners<PublicEntity>[]
   readonly change: readonly Listeners<PublicEntity, string[]>[]
   readonly message: readonly Listeners<unknown>[]
+  readonly issue = new Listeners<CodecIssue>()
   readonly packet = new Listeners<number>()
 
   constructor({ components, toClient }: WorldLayout) {
@@ -26,13 +29,21 @@ export class Events {
     this.message = toClient.types.map(() => new Listeners())
   }
 
-  announce(news: News, messages: readonly DecodedMessage[], tick: number, failures: Failures): void {
-    for (const [{ layout, entity }, reason] of news.removed)
-      this.remove[layout.index]!.call(failures, entity, reason)
-    for (const { layout, entity } of news.spawned) this.spawn[layout.index]!.call(failures, entity)
-    for (const [{ layout, entity }, keys] of news.changed)
-      this.change[layout.index]!.call(failures, entity, keys)
-    for (const { type, value } of messages) this.message[type.index]!.call(failures, value)
+  announce(
+    happenings: Happenings,
+    messages: readonly ReceivedMessage[],
+    tick: number,
+    failures: Failures,
+  ): void {
+    for (const [{ index }, entity, reason] of happenings.removed)
+      this.remove[index]!.call(failures, entity, reason)
+    for (const [{ index }, entity] of happenings.spawned) this.spawn[index]!.call(failures, entity)
+    for (const [{ index }, entity, keys] of happenings.changed)
+      this.change[index]!.call(failures, entity, keys)
+    for (const message of messages)
+      if (!message.issue) this.message[message.type.index]!.call(failures, message.value)
+    for (const issue of happenings.issues) this.issue.call(failures, issue)
+    for (const { issue } of messages) if (issue) this.issue.call(failures, issue)
     this.packet.call(failures, tick)
   }
 }

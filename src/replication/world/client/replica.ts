@@ -1,18 +1,8 @@
-import type { Lanes } from '../wire/lanes.js'
-import type { Audience, ComponentLayout } from '../wire/layout.js'
-import { MAX_STATES } from '../wire/limits.js'
-
-/** An entity as one record left it. */
-export interface State {
-  readonly tick: number
-  readonly audience: Audience
-  readonly lanes: Lanes
-  /** The values of the fields that travel as blocks, by the field's index. */
-  readonly values: readonly unknown[]
-  /** The lanes of the record's baseline, to predict from. */
-  readonly prior: Lanes | undefined
-  readonly priorTick: number
-}
+import type { Blocks } from '../blocks/block.js'
+import type { ComponentLayout, RecordLayout } from '../layout.js'
+import type { RowValues } from '../rows/values.js'
+import { WINDOW } from '../wire/window.js'
+import { NO_ROW, type StoredRows } from './stored-rows.js'
 
 /** What the game sees. */
 export interface PublicEntity {
@@ -23,49 +13,78 @@ export interface PublicEntity {
   tick: number
 }
 
-/** Packets that come late may still need a few baselines that the server has moved on from. */
-const SPARE_STATES = 3
+/** What a client needs for the entities of one component and audience. */
+export interface Form {
+  readonly component: ComponentLayout
+  readonly record: RecordLayout
+  readonly values: RowValues
+  readonly rows: StoredRows
+}
 
-/** A client's copy of one entity, with the states that the server may yet use as baselines. */
+/** A client's copy of one entity, from when it came into view or changed audience. */
 export class Replica {
-  readonly entity: PublicEntity
-  /** In the order of their ticks. The last is `current`. */
-  private readonly states: State[]
+  /** Until a state has been shown, there is none. */
+  entity: PublicEntity | undefined = undefined
+  /** The newest of the states that the server may use as baselines. The others follow it through `rows.older`. */
+  newest = NO_ROW
+  shown = NO_ROW
+  shownTick = -1
+  /** Its latest large record. */
+  anchor = NO_ROW
+  removedAt = Infinity
+  /** For the packet being read: the place of its newest staged state, or −1. */
+  stagedAt = -1
+  /** Baselines are pruned in batches, after this many more. */
+  private untilPruning = 4
 
   constructor(
-    id: number,
-    readonly layout: ComponentLayout,
-    public current: State,
-  ) {
-    this.entity = { id, type: layout.name, state: {}, owned: current.audience.isOwner, tick: current.tick }
-    this.states = [current]
+    readonly id: number,
+    readonly form: Form,
+    readonly since: number,
+    /** The blocks of its `initialOnly` fields. */
+    readonly initial: Blocks,
+  ) {}
+
+  /** No packet is accepted any more whose settled tick is before `floor`. `gap` is the largest that it may use. */
+  addBaseline(row: number, floor: number, gap: number): void {
+    const { rows } = this.form
+    const { ticks, older } = rows
+    const tick = ticks[row]!
+    let next = this.newest
+    let newer = NO_ROW
+    for (; next !== NO_ROW && ticks[next]! > tick; next = older[next]!) newer = next
+    if (next !== NO_ROW && ticks[next] === tick) return
+    older[rows.hold(row)] = next
+    if (newer === NO_ROW) this.newest = row
+    else older[newer] = row
+    if (--this.untilPruning === 0) this.prune(floor, gap)
   }
 
-  get oldestTick(): number {
-    return this.states[0]!.tick
+  /** Lets go of all its rows. */
+  release(): void {
+    const { rows } = this.form
+    this.dropFrom(this.newest)
+    rows.drop(this.shown)
+    rows.drop(this.anchor)
+    this.newest = this.shown = this.anchor = NO_ROW
   }
 
-  /** The newest state from `tick` or before. */
-  stateBy(tick: number): State | undefined {
-    const { states } = this
-    for (let at = states.length - 1; at >= 0; at--) if (states[at]!.tick <= tick) return states[at]
-    return undefined
+  private prune(floor: number, gap: number): void {
+    const { rows } = this.form
+    const { ticks, older } = rows
+    let last = rows.newestBy(this.newest, floor)
+    for (let priors = 0; priors < 2 && last !== NO_ROW; priors++) {
+      if (ticks[last]! < floor - WINDOW) break
+      last = rows.newestBy(last, ticks[last]! - gap)
+    }
+    this.untilPruning = 2 * gap
+    if (last === NO_ROW) return
+    this.dropFrom(older[last]!)
+    older[last] = NO_ROW
   }
 
-  /** For a transport that never needs an older baseline. */
-  replace(state: State): void {
-    this.current = this.states[0] = state
-  }
-
-  /** The server never goes back to an older baseline, so a state's own tells which can go. */
-  keep(state: State): void {
-    const { states } = this
-    let at = states.length
-    for (; at > 0 && states[at - 1]!.tick > state.tick; at--) states[at] = states[at - 1]!
-    states[at] = state
-    this.current = states[states.length - 1]!
-    const isOutdated = (): boolean =>
-      states.length > SPARE_STATES + 1 && states[SPARE_STATES + 1]!.tick <= state.priorTick
-    while (states.length > MAX_STATES || isOutdated()) states.shift()
+  private dropFrom(first: number): void {
+    const { rows } = this.form
+    for (let row = first; row !== NO_ROW; row = rows.older[row]!) rows.drop(row)
   }
 }

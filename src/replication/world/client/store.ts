@@ -1,68 +1,71 @@
-import { assignField } from '../../../bits/fields.js'
-import { hasKey } from '../../../schema/node.js'
-import type { RemovalReason } from '../api/client.js'
-import type { Events, News } from './events.js'
-import type { PublicEntity, Replica } from './replica.js'
-import { LOST, type Staging, type Update } from './staging.js'
+import { Queue } from '../../connection/queue.js'
+import { VALUE_READING } from '../../connection/values.js'
+import type { Audience } from '../../components/audience.js'
+import type { ComponentLayout, RecordLayout, WorldLayout } from '../layout.js'
+import { RowValues } from '../rows/values.js'
+import { MAX_GAP } from '../wire/window.js'
+import { MaskHistory } from './mask-history.js'
+import type { Form, Replica } from './replica.js'
+import { StoredRows } from './stored-rows.js'
 
-/** The entities that a client holds. */
+/** A packet may be this many ticks behind the newest, by its settled tick, and still find its baselines. */
+const LATE_TICKS = 16
+
+const rowValues = /* @__PURE__ */ new WeakMap<RecordLayout, RowValues>()
+
+/** What a client holds of one connection. */
 export class Store {
-  readonly entities = new Map<number, PublicEntity>()
-  slots: (Replica | undefined)[] = []
+  /** By the link's number. A removed one stays for a while, so that packets which it overtook can be read. */
+  readonly replicas: (Replica | undefined)[] = []
+  /** By number: the tick of the latest removal. A spawn from before it is stale. */
+  readonly removedAt: (number | undefined)[] = []
+  /** The number of each id that is not removed. */
+  readonly numbers = new Map<number, number>()
+  readonly masks = new MaskHistory()
   tick = 0
-  /** A late spawn from before this tick may be of an entity that has been removed since. */
-  removalTick = 0
+  /** The oldest settled tick that a packet may have. */
+  floor = -Infinity
+  /** The largest gap between a delta's states. */
+  readonly maxGap: number
+  private readonly forms: (Form | undefined)[][]
+  private readonly rows: readonly StoredRows[]
+  private readonly removed = new Queue<readonly [number: number, Replica]>()
 
-  constructor(private readonly isReliable: boolean) {}
-
-  /** Empties the store for a new connection. */
-  clear(news: News): void {
-    for (const slot of Object.keys(this.slots)) this.remove(Number(slot), 'reconnected', news)
-    this.slots = []
-    this.tick = this.removalTick = 0
+  constructor(
+    readonly layout: WorldLayout,
+    readonly isReliable: boolean,
+  ) {
+    this.maxGap = isReliable ? 1 : MAX_GAP
+    this.forms = layout.components.map(() => [])
+    this.rows = layout.components.map(({ laneCount, hasBlocks }) => new StoredRows(laneCount, hasBlocks))
   }
 
-  /** Cannot fail: the staging has read and checked everything. */
-  commit(staging: Staging, tick: number, events: Events, news: News): void {
-    this.tick = Math.max(this.tick, tick)
-    this.removalTick = Math.max(this.removalTick, staging.removalTick)
-    for (const { slot, reason } of staging.removals) this.remove(slot, reason, news)
-    for (const update of staging.updates) {
-      const { replica, state, first, end } = update
-      const { entity } = replica
-      if (update.isNew) {
-        this.slots[update.slot] = replica
-        this.entities.set(entity.id, entity)
-        news.spawned.push(replica)
-      } else {
-        if (this.isReliable) replica.replace(state)
-        else replica.keep(state)
-        if (replica.current !== state) continue
-        const hasChanged = end > first || entity.owned !== state.audience.isOwner
-        if (hasChanged && !events.change[replica.layout.index]!.isEmpty) {
-          news.changed.push([replica, staging.fields.slice(first, end).map(({ source }) => source.key)])
-        }
-      }
-      apply(update, staging)
+  formOf(component: ComponentLayout, audience: Audience): Form {
+    const record = component.records[audience]!
+    if (!rowValues.has(record)) rowValues.set(record, new RowValues(record.fields, VALUE_READING))
+    const rows = this.rows[component.index]!
+    return (this.forms[component.index]![audience] ??= {
+      component,
+      record,
+      values: rowValues.get(record)!,
+      rows,
+    })
+  }
+
+  noteSettled(settledTick: number): void {
+    const { removed, replicas } = this
+    this.floor = Math.max(this.floor, settledTick - (this.isReliable ? 0 : LATE_TICKS))
+    while (removed.length > 0 && removed.at(0)![1].removedAt <= this.floor) {
+      const [number, replica] = removed.shift()
+      replica.release()
+      if (replicas[number] === replica) replicas[number] = undefined
     }
   }
 
-  private remove(slot: number, reason: RemovalReason, news: News): void {
-    const replica = this.slots[slot]
-    if (!replica) return
-    this.slots[slot] = undefined
-    this.entities.delete(replica.entity.id)
-    news.removed.push([replica, reason])
-  }
-}
-
-function apply({ replica: { entity }, state, first, end, isNew }: Update, { fields, values }: Staging): void {
-  entity.tick = state.tick
-  entity.owned = state.audience.isOwner
-  for (let at = first; at < end; at++) {
-    const { source } = fields[at]!
-    const value = values[at]
-    if (value !== LOST && hasKey(source, value)) assignField(entity.state, source.key, value)
-    else if (!isNew) Reflect.deleteProperty(entity.state, source.key)
+  remove(number: number, replica: Replica, tick: number): void {
+    replica.removedAt = tick
+    replica.entity = undefined
+    this.numbers.delete(replica.id)
+    this.removed.push([number, replica])
   }
 }

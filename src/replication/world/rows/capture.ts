@@ -3,24 +3,25 @@ import { toFault, type Fault } from '../../../bits/fault.js'
 import type { Routine } from '../../../compiler/form.js'
 import { interpreting, isCompiling, link } from '../../../runtime/choice.js'
 import { countFallback, unlessRefused } from '../../../runtime/fallback.js'
+import { DecodeCheck } from '../../connection/decode-check.js'
 import {
   captureRoutine,
   type CapturedField,
   type CaptureFunction,
   type FlaggedField,
 } from './capture-routine.js'
-import { alwaysDecodes } from './decodable.js'
 import { LaneDecoder, lanesDiffer } from './decoder.js'
 import { LaneEncoder } from './encoder.js'
 import type { RowField } from './field-lanes.js'
 import { groupFields } from './groups.js'
-import { atNewestVersion } from './scopes.js'
+import { atNewestVersion } from '../../../schema/scopes.js'
 
 type OnFault = (field: RowField, fault: Fault) => void
 
 interface CodedField extends CapturedField {
   readonly encoder: LaneEncoder
   readonly decoder: LaneDecoder
+  readonly check: DecodeCheck
 }
 
 interface Group {
@@ -52,12 +53,16 @@ export class RowCapture {
     const ambient = atNewestVersion(given)
     let rawCount = 0
     this.groups = groupFields(fields, ambient).map(({ first, end, isInlined }) => {
-      const coded = fields.slice(first, end).map((field) => ({
-        field,
-        checkedAt: alwaysDecodes(field.node) ? undefined : rawCount++,
-        encoder: new LaneEncoder(field.node, ambient),
-        decoder: new LaneDecoder(field.node, ambient),
-      }))
+      const coded = fields.slice(first, end).map((field) => {
+        const check = new DecodeCheck(field.node)
+        return {
+          field,
+          check,
+          checkedAt: check.isNeeded ? rawCount++ : undefined,
+          encoder: new LaneEncoder(field.node, ambient),
+          decoder: new LaneDecoder(field.node, ambient),
+        }
+      })
       const built = isInlined ? captureRoutine(coded, ambient, rawCount) : undefined
       rawCount = built?.rawEnd ?? rawCount
       return { fields: coded, routine: built?.routine, run: undefined }
@@ -122,7 +127,9 @@ export class RowCapture {
     for (let at = 0; at < lanes.length; at++) draft[lanes[at]!] = last < 0 ? 0 : cells[last + lanes[at]!]!
     let flags = 0
     for (const group of this.groups) {
-      const run = hasFailed ? undefined : functionOf(group)
+      // At a spawn, the checks learn whether the user's functions can run here.
+      const isChecked = last < 0 && group.fields.some(({ check }) => check.isNeeded)
+      const run = hasFailed || isChecked ? undefined : functionOf(group)
       try {
         if (run) flags |= run(state, draft, 0, 0, raw, rawAt)
       } catch {
@@ -169,14 +176,14 @@ export class RowCapture {
   ): number {
     const trial = this.rowLength
     let flags = 0
-    for (const { field, checkedAt, encoder, decoder } of fields) {
+    for (const { field, check, checkedAt, encoder, decoder } of fields) {
       const { key, presence, firstLane, endLane } = field
       try {
         const value = presence === 'filler' ? undefined : (state as Record<string, unknown>)[key]
         encoder.encode(value, draft, trial + firstLane)
         const differs = lanesDiffer(draft, 0, trial, firstLane, endLane)
         if (checkedAt !== undefined && (differs || raw[rawAt + checkedAt] !== 0)) {
-          if (!checkDecodes(decoder, draft, trial + firstLane)) onException?.()
+          if (!check.run(() => decoder.decode(draft, trial + firstLane))) onException?.()
           raw[rawAt + checkedAt] = 0
         }
         if (!differs) continue
@@ -196,15 +203,4 @@ function functionOf(group: Group): CaptureFunction | undefined {
 
 function generate(routine: Routine): CaptureFunction | undefined {
   return unlessRefused(() => link<CaptureFunction>(routine))
-}
-
-/** Throws if a reader refuses the lanes. Gives `false` for an exception: only a client may be able to run a conversion. */
-function checkDecodes(decoder: LaneDecoder, cells: Int32Array, at: number): boolean {
-  try {
-    decoder.decode(cells, at)
-    return true
-  } catch (thrown) {
-    if (toFault(thrown).isException) return false
-    throw thrown
-  }
 }

@@ -6,7 +6,7 @@ import { compiler } from '../../../runtime/compiled.js'
 import { unchanged } from '../../../schema/conversions.js'
 import type { FrameNode } from '../../../schema/frames.js'
 import type { MapNode, Node } from '../../../schema/node.js'
-import { ambientOfContent } from './scopes.js'
+import { ambientOfContent } from '../../../schema/scopes.js'
 
 /** What the emitters of a row's writing and of its reading share. They serve the nodes that `groupFields` inlines. */
 export abstract class RowEmitter {

@@ -1,7 +1,7 @@
 import type { Node, PlainField } from '../../../schema/node.js'
 import type { Lane } from './lane.js'
 import { planLanes } from './plan.js'
-import { atNewestVersion } from './scopes.js'
+import { atNewestVersion } from '../../../schema/scopes.js'
 
 /** A component's field, with its place in an entity's row. */
 export interface RowField {

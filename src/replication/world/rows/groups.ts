@@ -4,7 +4,7 @@ import type { FrameNode } from '../../../schema/frames.js'
 import { isDependent, type Node } from '../../../schema/node.js'
 import { nodeAt } from '../../../schema/versions.js'
 import type { RowField } from './field-lanes.js'
-import { ambientOfContent } from './scopes.js'
+import { ambientOfContent } from '../../../schema/scopes.js'
 
 /** The most nodes that one generated function spells out. A much longer one would be left unoptimized. */
 export const MAX_INLINED_NODES = 160

@@ -14,7 +14,7 @@ import {
 } from '../../../schema/node.js'
 import { nodeAt } from '../../../schema/versions.js'
 import type { Lane } from './lane.js'
-import { ambientOfContent } from './scopes.js'
+import { ambientOfContent } from '../../../schema/scopes.js'
 
 /** Beyond this, a bit for each lane that did not change costs more than a delta of the value does. */
 const MAX_LANED_BITS = 2048

@@ -5,7 +5,7 @@ import { countFallback, unlessRefused } from '../../../runtime/fallback.js'
 import { LaneDecoder, lanesDiffer } from './decoder.js'
 import type { RowField } from './field-lanes.js'
 import { groupFields, MAX_INLINED_NODES } from './groups.js'
-import { atNewestVersion } from './scopes.js'
+import { atNewestVersion } from '../../../schema/scopes.js'
 import {
   applyRoutine,
   dropField,

@@ -1,64 +1,30 @@
-import type { Block } from '../wire/blocks.js'
-import type { Lanes } from '../wire/lanes.js'
-import type { ComponentLayout } from '../wire/layout.js'
-import type { Body } from './bodies.js'
+import type { Blocks } from '../blocks/block.js'
+import { NO_BLOCKS } from '../row-pool.js'
+import type { Table } from './table.js'
 
-/** By the field's index. */
-export type Blocks = readonly (Block | undefined)[]
-
-/**
- * An entity's codes from the tick at which something that one audience sees changed. Links hold snapshots as
- * their baselines, so a history is shared, and lasts for just as long as someone needs it.
- */
-export class Snapshot {
-  /** The encodings made of it in this tick. */
-  bodies: Body | undefined = undefined
-
-  constructor(
-    readonly tick: number,
-    readonly lanes: Lanes,
-    readonly blocks: Blocks,
-    /** The highest among the fields that changed. */
-    readonly priority: number,
-  ) {}
+/** A copy of one state, for those who need it after its row has left the window. */
+export interface Snapshot {
+  readonly lanes: Int32Array
+  readonly blocks: Blocks
 }
 
-const NONE: readonly never[] = []
-
+/** Who an entity is. What changes from tick to tick is in the world's columns, under its slot. */
 export class Entity {
-  readonly type: string
-  /** Its place in packets. Unlike an id, it is used again, which keeps the gaps between slots short. */
-  slot = 0
-  isAlive = true
-  isDormant = false
-  /** It is among those that the next tick reads. */
-  isAwake = false
-  /** Its first tick, or 0 while it is being spawned. */
-  bornAt = 0
-  /** The last good codes of the laned fields, and of the others. */
-  lanes: Lanes = NONE
-  blocks: Blocks = NONE
-  initial: Blocks = NONE
+  /** The blocks of its `initialOnly` fields, and the tick at which they were read. */
+  initial: Blocks = NO_BLOCKS
   initialAt = -1
-  /** The audiences have histories of their own, so that neither can tell when the other's fields change. */
-  forOwner: Snapshot | undefined = undefined
-  forOthers: Snapshot | undefined = undefined
-  /** The two snapshots before `forOthers`. */
-  previous: Snapshot | undefined = undefined
-  earlier: Snapshot | undefined = undefined
+  /** What it was when it was despawned. */
+  lastState: Snapshot | undefined = undefined
+  /** The flags of the fields that had changed by then. */
+  lastFlags = 0
 
   constructor(
     readonly id: number,
-    readonly layout: ComponentLayout,
+    readonly slot: number,
+    readonly table: Table,
     readonly state: Readonly<Record<string, unknown>>,
     public owner: string | undefined,
-    /** Where its capture keeps the bits of its lanes. */
-    readonly row: number,
-  ) {
-    this.type = layout.name
-  }
-}
-
-export function bySlot(a: { readonly slot: number }, b: { readonly slot: number }): number {
-  return a.slot - b.slot
+    public team: string | undefined,
+    readonly isAlwaysVisible: boolean,
+  ) {}
 }

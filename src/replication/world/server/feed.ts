@@ -1,120 +1,132 @@
-import type { Outbox } from '../connection/outbox.js'
-import type { Parcel } from '../connection/sequencer.js'
-import type { Settings } from '../connection/settings.js'
-import { END_BITS, writeEnd } from '../wire/record.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
-import type { Entity } from './entity.js'
-import { Follower } from './follower.js'
+import type { OrderedSender } from '../../connection/ordered-sender.js'
+import type { Carried } from '../../connection/sequencer.js'
+import type { Settings } from '../../connection/settings.js'
+import { CHUNK_SHIFT, countBits, forEachSlot, lowestBit } from '../masks.js'
+import { ENTRY_HEAD_BITS } from '../wire/entries.js'
+import { WINDOW, writeSettledAge } from '../wire/window.js'
+import { Deliveries, Delivery } from './deliveries.js'
+import type { DeltaPacker, PackedLink } from './delta-packer.js'
+import { EntryList } from './entry-list.js'
 import type { Meter } from './meter.js'
-import { Packer } from './packer.js'
 import { Schedule } from './schedule.js'
-import type { Sight } from './sight.js'
-import { Views } from './views.js'
+import type { SinglePacker } from './single-packer.js'
+import { Urgency } from './urgency.js'
+import type { View } from './view.js'
 import type { World } from './world.js'
 
-/** The stream predicts from two ticks, which must both be later than any change of view. */
-const CALM_TICKS_TO_FOLLOW = 3
-const MAX_GAP_BITS = 64
+/** What all the links of a server pack their records with. */
+export interface Packers {
+  readonly world: World
+  readonly deltas: DeltaPacker
+  readonly singles: SinglePacker
+}
 
-/** The flow of entities to one client, from tick to tick. */
-export class Feed {
-  readonly packer: Packer
-  readonly schedule: Schedule
-  private readonly views: Views
-  private follower: Follower | undefined = undefined
-  private calmTicks = 0
-  private hasBacklog = false
+/** The size of a record to assume until some have been sent. */
+const FIRST_RECORD_BITS = 128
+
+/** Turns one link's view into the records of its packets. */
+export class Feed implements PackedLink {
+  meter: Meter | undefined = undefined
+  readonly maxRecordBits: number
+  private readonly deliveries: Deliveries
+  private readonly urgency: Urgency | undefined
+  private readonly schedule: Schedule
+  private settledAge = 1
+  private packetCount = 0
+  private meanRecordBits = FIRST_RECORD_BITS
 
   constructor(
-    private readonly world: World,
-    private readonly name: string,
-    private readonly sight: Sight,
+    private readonly packers: Packers,
+    readonly view: View,
     private readonly settings: Settings,
-    outbox: Outbox,
+    private readonly channel: OrderedSender,
     priority: ((id: number) => number) | undefined,
   ) {
-    this.views = new Views(world)
-    this.schedule = new Schedule(priority)
-    this.packer = new Packer(world, settings, this.schedule, outbox)
+    const { world } = packers
+    this.maxRecordBits = settings.shareBytes * 8 - ENTRY_HEAD_BITS
+    this.deliveries = new Deliveries(view)
+    this.urgency = priority || !world.hasOnePriority ? new Urgency(world, view, priority) : undefined
+    this.schedule = new Schedule(view, this.urgency)
   }
 
   get hasRecords(): boolean {
-    return this.schedule.dueCount > 0 || (this.follower?.remaining ?? 0) > 0
+    return !this.schedule.isDone
   }
 
   get waitingCount(): number {
-    return this.schedule.count + (this.follower?.remaining ?? 0)
+    return this.view.dirty.reduce((count, mask) => count + countBits(mask), 0)
   }
 
-  /** The stream does not know its fields' sizes, so a link that is measured leaves it. */
-  measure(meter: Meter | undefined): void {
-    this.packer.meter = meter
-    if (!meter || !this.follower) return
-    this.stopFollowing(this.follower.nextSlot)
-    this.schedule.begin(this.views.takeWaiting(), false)
+  beginTick(settledTick: number): void {
+    const { view, deliveries } = this
+    const { now } = this.packers.world
+    view.isPrompt = this.schedule.isCaughtUp
+    deliveries.settle(settledTick)
+    view.beginTick(settledTick, this.urgency?.noteChanges)
+    deliveries.begin(now)
+    // A path that drops the end of every burst must not hit the same entities each time.
+    const rotates = !this.settings.isReliable && this.packetCount > 1
+    this.schedule.beginTick(rotates ? (Math.imul(now, 0x9e3779b1) >>> 8) % view.chunkCount : 0)
+    this.settledAge = Math.min(now - settledTick, WINDOW)
+    this.packetCount = 0
   }
 
-  /** Runs while the world is still as the ending tick left it. */
-  endTick(): void {
-    this.hasBacklog = this.hasRecords
-    if (this.waitingCount === 0 && this.packer.frozenCount === 0) this.calmTicks++
-    else {
-      this.calmTicks = 0
-      this.stopFollowing(this.follower?.nextSlot)
-    }
+  /** Call before each packet, with the bytes that may still be sent in this tick. It may call the game. */
+  prepare(bytes: number): void {
+    this.schedule.prepare((bytes * 8) / this.meanRecordBits)
   }
 
-  beginTick(): void {
-    const { world, sight, views } = this
-    for (const entity of world.reassigned) {
-      if (!entity.isAlive) sight.forget(entity)
-      this.review(entity)
-    }
-    if (sight.isOpen) world.born.forEach(this.review)
-    sight.review(world.entities, this.review)
-    if (this.canFollow()) {
-      ;(this.follower ??= new Follower(world.stream, views)).begin()
-      views.noticeOwnedChanges()
-    } else {
-      this.stopFollowing()
-      views.noticeChanges()
-    }
-    // Without a ranking, a link that never catches up would only ever send its lowest slots.
-    this.schedule.begin(views.takeWaiting(), this.hasBacklog || this.settings.bytesPerTick !== Infinity)
-  }
-
-  /** Writes a list of records that ends before the bit `end`, and gives whether it has any. */
-  write(out: WordWriter, end: number, parcels: Parcel[]): boolean {
+  /** Writes the records that fit before the bit `end`, and gives whether there were any. The first may run on to `firstEnd`. */
+  write(out: WordWriter, end: number, firstEnd: number, carried: Carried[]): boolean {
+    const { view, schedule, deliveries } = this
     const start = out.position
-    if (this.schedule.isRanked) this.packer.packByUrgency(out, end - END_BITS, parcels)
-    else this.packer.packInOrder(out, end - END_BITS, parcels, this.follower)
-    const hasWritten = out.position > start
-    writeEnd(out, !this.settings.isReliable)
-    return hasWritten
+    if (!this.settings.isReliable) writeSettledAge(out, this.settledAge)
+    out.putFlag(view.isPrompt)
+    const list = new EntryList(out, end, firstEnd, new Delivery(deliveries, this.packers.world.now))
+    let count = 0
+    if (!schedule.isDone)
+      for (let chunk; !list.isFull && (chunk = schedule.nextChunk()) >= 0;)
+        count += this.packChunk(list, chunk)
+    list.close()
+    if (list.previous < 0) return false
+    deliveries.add(list.delivery)
+    carried.push(list.delivery)
+    this.packetCount++
+    this.meanRecordBits += ((out.position - start) / count - this.meanRecordBits) / 2
+    return true
   }
 
-  /** Makes the client's view of an entity agree with what it may see. */
-  private readonly review = (entity: Entity): void => {
-    const { owner, others } = entity.layout
-    const audience = !this.sight.sees(entity) ? undefined : entity.owner === this.name ? owner : others
-    if (audience === this.views.audienceOf(entity)) return
-    if (entity.isAlive && entity.bornAt !== this.world.now) {
-      this.calmTicks = 0
-      this.stopFollowing()
+  /** Gives how many records it sent. */
+  private packChunk(list: EntryList, chunk: number): number {
+    const { view, schedule } = this
+    const { deltas, singles } = this.packers
+    const due = schedule.due[chunk]!
+    let candidates = due & view.known[chunk]!
+    if ((candidates & view.anchored[chunk]!) !== 0) candidates ^= this.boundToAnchors(chunk, candidates)
+    let sent = deltas.pack(this, list, chunk, candidates, this.deliveries.references[chunk]!)
+    if (sent !== 0) {
+      list.previous = chunk
+      list.delivery.entries.push(chunk, sent)
+      view.planes.markSent(chunk, sent)
     }
-    this.views.assign(entity, audience)
+    for (let rest = (due ^ candidates) | deltas.leftOver; rest !== 0 && !list.isFull; rest &= rest - 1) {
+      const outcome = singles.pack(this, list, this.channel, (chunk << CHUNK_SHIFT) | lowestBit(rest))
+      if (outcome === 'sent') sent |= rest & -rest
+      else if (outcome === 'held') schedule.hold(chunk, rest & -rest)
+      else list.isFull = true
+    }
+    view.exposed[chunk]! |= sent
+    schedule.noteSent(chunk, sent)
+    return countBits(sent)
   }
 
-  private canFollow(): boolean {
-    const { packer, world } = this
-    if (!packer.canFollow || packer.meter || !this.sight.seesAll || this.calmTicks < CALM_TICKS_TO_FOLLOW)
-      return false
-    world.stream.build(world.changed, world.now)
-    return world.stream.largestBody + MAX_GAP_BITS <= this.settings.shareBytes * 8
-  }
-
-  private stopFollowing(unsentSlot = 0): void {
-    this.follower?.leave(this.world.now, unsentSlot)
-    this.follower = undefined
+  /** Those among `mask` whose anchor is newer than any baseline in the window. */
+  private boundToAnchors(chunk: number, mask: number): number {
+    let bound = 0
+    forEachSlot(chunk, mask & this.view.anchored[chunk]!, (number) => {
+      if (!this.packers.singles.hasNewerBaseline(this, number)) bound |= 1 << number
+    })
+    return bound
   }
 }

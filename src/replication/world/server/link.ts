@@ -1,39 +1,48 @@
-import { demand, demandOneOf, show } from '../../../bits/fault.js'
-import type { BitReader } from '../../../runtime/bit-reader.js'
-import type { BandwidthReport, Link, LinkOptions } from '../api/server.js'
-import { BaseEndpoint, type Commit } from '../connection/endpoint.js'
-import type { Failures } from '../connection/listeners.js'
-import type { Parcel } from '../connection/sequencer.js'
-import { Session, type Cargo } from '../connection/session.js'
-import { settingsOf } from '../connection/settings.js'
-import { NO_CONNECTION, readGreeting, startsWithGreeting } from '../wire/greeting.js'
-import { MAX_BASELINE_AGE, MAX_VALUE_BYTES } from '../wire/limits.js'
-import type { DecodedMessage, EncodedMessage } from '../wire/messages.js'
-import { violation } from '../wire/reading.js'
-import { writeTicks, writeTickStep } from '../wire/timing.js'
+import { demand, demandOneOf, fail, show } from '../../../bits/fault.js'
+import type { WordReader } from '../../../bits/word-reader.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
+import { BaseEndpoint, type Commit } from '../../connection/endpoint.js'
+import {
+  NO_CONNECTION,
+  readGreeting,
+  readRestartRequest,
+  startsWithGreeting,
+  tagOf,
+} from '../../connection/greeting.js'
+import type { Failures } from '../../connection/listeners.js'
+import type { EncodedMessage, ReceivedMessage } from '../../connection/messages.js'
+import { peekTag, ReliableSequencer } from '../../connection/reliable.js'
+import type { Carried, Header } from '../../connection/sequencer.js'
+import { Session, type Payload } from '../../connection/session.js'
+import { settingsOf } from '../../connection/settings.js'
+import { OTHER_LINK, UnreliableSequencer } from '../../connection/unreliable.js'
+import type { BandwidthReport, Link, LinkOptions } from '../api/server.js'
+import { checkTeam } from './checks.js'
+import { DenseNumbering } from './dense-numbering.js'
 import type { Entity } from './entity.js'
-import { Feed } from './feed.js'
+import { Feed, type Packers } from './feed.js'
 import { Meter } from './meter.js'
-import { Sight } from './sight.js'
-import type { World } from './world.js'
+import { SlotNumbering } from './numbering.js'
+import { Unconfirmed } from './unconfirmed.js'
+import { View } from './view.js'
 
 /** What a link needs of its server. */
-export interface LinkHost {
-  readonly world: World
-  deliver(message: DecodedMessage, link: ServerLink, failures: Failures): void
+export interface LinkHost extends Packers {
+  deliver(message: ReceivedMessage, link: ServerLink, failures: Failures): void
   release(link: ServerLink): void
 }
 
-export class ServerLink extends BaseEndpoint implements Link, Cargo {
+export class ServerLink extends BaseEndpoint implements Link, Payload {
   connected = false
-  /** These three go when the link closes, so that holding on to it costs nothing. */
+  team: string | undefined
+  /** These two go when the link closes, so that holding on to it costs nothing. */
   protected session: Session | undefined
   private feed: Feed | undefined
-  private sight: Sight | undefined
   private meter: Meter | undefined = undefined
+  private readonly priority: LinkOptions['priority']
+  /** On a reliable transport, until the client answers. */
+  private unconfirmed: Unconfirmed | undefined
   private owesGreeting = true
-  private sentTick = 0
 
   constructor(
     private readonly host: LinkHost,
@@ -41,17 +50,17 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
     connection: number,
     options: LinkOptions,
   ) {
-    super(
-      settingsOf(options, host.world.layout.fingerprint, 'connect', options?.bytesPerTick),
-      host.world.now,
-    )
-    const { visible = 'all', priority } = options
+    const { world } = host
+    super(settingsOf(options, world.layout.fingerprint, 'connect', options?.bytesPerTick), world.now)
+    const { visible = 'all', priority, team } = options
+    const { isReliable, maxQueuedBytes } = this.settings
     demandOneOf('connect', 'visible', visible, ['all', 'none'])
     demand(priority === undefined || typeof priority === 'function', 'connect', 'priority must be a function')
-    const { settings, outbox } = this
-    this.session = new Session(connection, settings, host.world.layout.toServer, MAX_VALUE_BYTES)
-    this.sight = new Sight(visible === 'all')
-    this.feed = new Feed(host.world, name, this.sight, settings, outbox, priority)
+    this.team = checkTeam(team, 'connect')
+    this.priority = priority
+    this.unconfirmed = isReliable ? new Unconfirmed(maxQueuedBytes) : undefined
+    const numbering = visible === 'all' ? new SlotNumbering(world) : new DenseNumbering(world)
+    this.start(connection, new View(world, name, numbering, isReliable))
   }
 
   get closed(): boolean {
@@ -63,41 +72,65 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
   }
 
   show(id: number): void {
-    this.setSight(id, true)
+    const entity = this.host.world.find(id, 'show')
+    if (entity) this.feed?.view.numbering.set(entity, true)
   }
 
   hide(id: number): void {
-    this.setSight(id, false)
+    const entity = this.host.world.find(id, 'hide')
+    if (entity) this.feed?.view.numbering.set(entity, false)
   }
 
   setVisible(ids: Iterable<number>): void {
     if (!ids?.[Symbol.iterator]) demand(false, 'setVisible', `expected a list of ids, got ${show(ids)}`)
-    const shown = new Set<Entity>()
+    const { world } = this.host
+    const shown: Entity[] = []
     for (const id of ids) {
-      const entity = this.host.world.find(id, 'setVisible')
-      if (entity) shown.add(entity)
+      const entity = world.find(id, 'setVisible')
+      if (entity) shown.push(entity)
     }
-    this.sight?.setExactly(shown)
+    const view = this.feed?.view
+    // Nothing has a number yet, so the link can still take the numbering that suits a view.
+    if (view?.chunkCount === 0 && view.numbering.isBySlot) view.numbering = new DenseNumbering(world)
+    view?.numbering.setExactly(shown)
   }
 
   sees(id: number): boolean {
     const entity = this.host.world.find(id, 'sees')
-    return entity !== undefined && this.sight?.sees(entity) === true
+    return entity !== undefined && this.feed?.view.numbering.sees(entity) === true
+  }
+
+  setTeam(team: string | undefined): void {
+    this.team = checkTeam(team, 'setTeam')
   }
 
   send(name: string, value: unknown): boolean {
-    return this.post(this.host.world.layout.toClient.encode(name, value, 'send'))
+    const message = this.host.world.layout.toClient.encode(name, value, 'send')
+    if (!this.closed) this.outbox.demandRoom(message)
+    return this.post(message)
+  }
+
+  /** Throws `CodecError` unless one of these links could ever queue the message. */
+  static demandRoom(links: readonly ServerLink[], message: EncodedMessage): void {
+    if (!links.some(({ outbox }) => outbox.couldHold(message))) links[0]?.outbox.demandRoom(message)
   }
 
   post(message: EncodedMessage): boolean {
     const { meter } = this
-    const onSent = meter && (() => meter.addMessage(message))
-    return !this.closed && this.outbox.post({ bytes: message.bytes, onSent }, message.type.isReliable)
+    const { bytes, type } = message
+    const outgoing = {
+      bytes,
+      tick: this.host.world.now + 1,
+      onSent: meter && (() => meter.addMessage(message)),
+    }
+    if (this.closed || !this.outbox.post(outgoing, type.isReliable)) return false
+    if (type.isReliable) this.unconfirmed?.add(outgoing)
+    return true
   }
 
   measureBandwidth(on: boolean): void {
     this.meter = on ? new Meter(this.host.world.layout) : undefined
-    this.feed?.measure(this.meter)
+    if (this.feed) this.feed.meter = this.meter
   }
 
   bandwidth(): BandwidthReport | undefined {
@@ -106,23 +139,20 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
 
   close(): void {
     if (this.closed) return
-    this.session = this.feed = this.sight = undefined
+    this.session = this.feed = this.unconfirmed = undefined
     this.connected = false
     this.forgetOutgoing()
     this.host.release(this)
   }
 
-  endTick(): void {
-    this.feed!.endTick()
-  }
-
   beginTick(): void {
     this.advance(this.host.world.now)
-    this.feed!.beginTick()
+    this.feed!.view.team = this.team
+    this.feed!.beginTick(this.session!.sequencer.settledTick)
     if (this.meter) this.meter.ticks++
   }
 
-  get hasCargo(): boolean {
+  get hasPayload(): boolean {
     return this.owesGreeting || this.feed!.hasRecords
   }
 
@@ -131,23 +161,8 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
     return this.settings.isReliable ? this.owesGreeting : !this.connected
   }
 
-  load(out: WordWriter, end: number, parcels: Parcel[]): boolean {
-    const { now, settings } = this
-    const feed = this.feed!
-    if (settings.isReliable) writeTickStep(out, now - this.sentTick)
-    else {
-      feed.packer.settledTick = Math.max(this.session!.sequencer.settledTick, now - MAX_BASELINE_AGE)
-      writeTicks(out, now, feed.packer.settledTick)
-    }
-    const hasRecords = feed.write(out, end - this.outbox.wantedBytes(settings.shareBytes) * 8, parcels)
-    return hasRecords || (this.owesGreeting && out.position <= end)
-  }
-
-  loaded(parcels: Parcel[]): void {
-    this.sentTick = this.now
-    if (this.greets)
-      parcels.push({ settle: (hasArrived) => (this.owesGreeting ||= !hasArrived && !this.connected) })
-    this.owesGreeting = false
+  writePayload(out: WordWriter, end: number, firstEnd: number, carried: Carried[]): boolean {
+    return this.feed!.write(out, end, firstEnd, carried) || (this.owesGreeting && out.position <= firstEnd)
   }
 
   protected override isClosed(): boolean {
@@ -155,40 +170,82 @@ export class ServerLink extends BaseEndpoint implements Link, Cargo {
   }
 
   protected build(size: number): Uint8Array<ArrayBuffer> | undefined {
-    this.feed?.schedule.order()
+    this.feed?.prepare(Math.min(this.budget, this.session!.sequencer.allowance))
     const packet = this.session?.write(size, this.now, this.outbox, this)
-    if (packet) this.meter?.addPacket(packet)
+    if (!packet) return undefined
+    this.owesGreeting = false
+    this.meter?.addPacket(packet)
     return packet
   }
 
-  protected read(reader: BitReader): Commit | undefined {
+  protected read(input: WordReader): Commit | undefined {
     const { session } = this
     if (!session) return undefined
-    if (startsWithGreeting(reader)) {
-      // A late one from some other build must not end a connection that works.
-      if (this.connected && !this.settings.isReliable) return undefined
-      const connection = readGreeting(reader, this.settings)
-      if (connection === undefined) return undefined
-      if (connection !== NO_CONNECTION || reader.remainingBits > 0)
-        violation(reader, "this is a server's greeting")
-      return this.connected ? undefined : () => undefined
+    if (startsWithGreeting(input)) return this.readGreeting(input, session)
+    const { sequencer } = session
+    // The client may not have heard of this link yet.
+    if (this.unconfirmed && peekTag(input) !== tagOf(sequencer.connection)) return undefined
+    let header: Header | undefined
+    try {
+      header = sequencer.readHeader(input)
+    } catch (thrown) {
+      if (thrown !== OTHER_LINK) throw thrown
+      this.restart(sequencer.connection)
     }
-    const header = session.sequencer.readHeader(reader)
     if (!header) return undefined
-    const mail = session.readMail(reader, header)
+    const { messages, accept } = session.readEnding(input, header)
     return () => {
       this.connected = true
-      mail.accept(this.now)
-      if (mail.messages.length === 0) return undefined
+      this.unconfirmed = undefined
+      accept(this.now)
+      if (messages.length === 0) return undefined
       return (failures) => {
         // A listener may close the link, and then hears no more from it.
-        for (const message of mail.messages) if (!this.closed) this.host.deliver(message, this, failures)
+        for (const message of messages) if (!this.closed) this.host.deliver(message, this, failures)
       }
     }
   }
 
-  private setSight(id: number, isVisible: boolean): void {
-    const entity = this.host.world.find(id, isVisible ? 'show' : 'hide')
-    if (entity) this.sight?.set(entity, isVisible)
+  private readGreeting(input: WordReader, { sequencer }: Session): Commit | undefined {
+    // A late one from some other build must not end a connection that works.
+    if (this.connected && !this.settings.isReliable) return undefined
+    const connection = readGreeting(input, this.settings)
+    if (connection === undefined) return undefined
+    if (connection !== NO_CONNECTION) input.refuse("this is a server's greeting")
+    if (this.connected) return undefined
+    if (input.remainingBits === 0) {
+      // If the client missed the first packet, another one tells it so.
+      return () =>
+        void (sequencer instanceof ReliableSequencer && (sequencer.owesAnswer ||= !this.owesGreeting))
+    }
+    const request = readRestartRequest(input, this.settings)
+    if (request?.tag !== tagOf(sequencer.connection)) return undefined
+    if (this.unconfirmed?.isOverflown)
+      fail(
+        'protocol_violation',
+        'the client missed the first packet, and too many messages have been sent since',
+      )
+    return () => void this.restart(request.floor)
+  }
+
+  /** Greets again with a number above `floor`, so that the client starts afresh. */
+  private restart(floor: number): void {
+    const { sequencer } = this.session!
+    const connection = Math.max(sequencer.connection, floor) + 1
+    this.owesGreeting = true
+    // Nothing has been acknowledged, so the client will report all that was sent as missing.
+    if (sequencer instanceof UnreliableSequencer) return void (sequencer.connection = connection)
+    const { view } = this.feed!
+    view.reset()
+    this.forgetOutgoing()
+    this.start(connection, view)
+    for (const message of this.unconfirmed!.messages) this.outbox.post(message, true)
+  }
+
+  private start(connection: number, view: View): void {
+    this.session = new Session(connection, 'server', this.settings, this.host.world.layout.toServer)
+    this.session.sequencer.advance(this.now)
+    this.feed = new Feed(this.host, view, this.settings, this.outbox.records, this.priority)
+    this.feed.meter = this.meter
   }
 }

@@ -1,6 +1,6 @@
+import type { EncodedMessage } from '../../connection/messages.js'
 import type { BandwidthReport } from '../api/server.js'
-import type { ComponentLayout, WorldLayout } from '../wire/layout.js'
-import type { EncodedMessage } from '../wire/messages.js'
+import type { ComponentLayout, WorldLayout } from '../layout.js'
 
 interface Tally {
   name: string
@@ -22,7 +22,7 @@ export class Meter {
       name,
       records: 0,
       overheadBits: 0,
-      fields: fields.map(({ source }) => tally(source.key)),
+      fields: fields.map(({ key }) => tally(key)),
     }))
     this.messages = toClient.types.map(({ name }) => tally(name))
   }
@@ -32,13 +32,21 @@ export class Meter {
     this.totalBits += packet.length * 8
   }
 
-  /** `sizes` has the bits of the fields that were sent, and holes for the others. */
-  addRecord({ index }: ComponentLayout, bits: number, sizes: readonly number[]): void {
+  /** What the coders add each field's size to. */
+  fieldBitsFor({ fields }: ComponentLayout): number[] {
+    return fields.map(() => 0)
+  }
+
+  addOverhead({ index }: ComponentLayout, bits: number): void {
+    this.components[index]!.overheadBits += bits
+  }
+
+  addRecord({ index }: ComponentLayout, bits: number, fieldBits: readonly number[]): void {
     const component = this.components[index]!
     component.records++
     component.overheadBits += bits
-    sizes.forEach((size, field) => {
-      add(component.fields[field]!, size)
+    fieldBits.forEach((size, field) => {
+      if (size > 0) add(component.fields[field]!, size)
       component.overheadBits -= size
     })
   }

@@ -1,96 +1,109 @@
-import { bySlot } from './entity.js'
-import { Ranking } from './ranking.js'
+import { countBits, lengthened } from '../masks.js'
+import type { Urgency } from './urgency.js'
 import type { View } from './view.js'
 
-/** However the game rates them, every entity gains some urgency, and none gains it all. */
-const MIN_FACTOR = 0.001
-const MAX_FACTOR = 1000
+/** A ranked round takes this share of the records that are expected to fit, so that a wrong guess costs little. */
+const FIRST_SHARE = 0.8
+const LATER_SHARE = 0.25
+const MIN_ROUND = 4
 
-/** The order in which a link's waiting views are sent: by slot, or when not all will fit, by urgency. */
+/**
+ * The order in which a link sends its waiting entities. It works in rounds: all that is `due` goes, in the order of the
+ * numbers and over as many ticks as that takes, before anything else. So nothing starves, whatever limits the link: a
+ * budget, the path or a full socket. A round takes all that waits, or where priorities differ, the most urgent.
+ */
 export class Schedule {
-  isRanked = false
-  dueCount = 0
-  /** A view that is taken leaves a gap. */
-  private due: (View | undefined)[] = []
-  private ranking: Ranking | undefined = undefined
-  private isOrdered = true
-  /** Those that cannot be sent before the next tick. */
-  private held: View[] = []
+  /** By chunk. */
+  due = new Int32Array(0)
+  /** There is nothing more to send in this tick. */
+  isDone = true
+  /** These cannot be sent before the next tick. */
+  private held = new Int32Array(0)
+  private hasHeld = false
+  /** The chunk that the round has got to, and how many it has still to visit. */
+  private chunk = 0
+  private chunksLeft = 0
+  private firstChunk = 0
+  /** How many records are expected to fit in this tick. `undefined` until the tick's first packet. */
+  private expected: number | undefined = undefined
+  private hasRanked = false
+  private sentCount = 0
+  private lastSentCount = 0
 
-  constructor(private readonly priority: ((id: number) => number) | undefined) {}
+  constructor(
+    private readonly view: View,
+    private readonly urgency: Urgency | undefined,
+  ) {}
 
-  get count(): number {
-    return this.dueCount + this.held.length
+  get isCaughtUp(): boolean {
+    return this.isDone && !this.hasHeld
   }
 
-  /** Starts a tick with what is left from the last, and with the views that have started to wait. */
-  begin(waiting: readonly View[], isRanked: boolean): void {
-    this.isRanked = isRanked
-    if (this.count === 0 && waiting.length === 0) return
-    const { due, held, dueCount } = this
-    this.due = []
-    this.held = []
-    if (dueCount > 0) this.admit(due)
-    this.admit(held)
-    this.admit(waiting)
-    this.dueCount = this.due.length
-    this.isOrdered = false
-  }
-
-  /** Call before `peek`. A link that sends nothing in a tick never pays for it. */
-  order(): void {
-    if (this.isOrdered) return
-    const due = this.due as View[]
-    if (this.isRanked) this.rank(due, (this.ranking ??= new Ranking()))
-    else if (!isSorted(due)) due.sort(bySlot)
-    this.isOrdered = true
-  }
-
-  peek(): View | undefined {
-    return this.dueCount > 0 ? this.due[this.nextIndex] : undefined
-  }
-
-  take(): void {
-    this.due[this.nextIndex] = undefined
-    this.dueCount--
-    if (this.isRanked) this.ranking!.pop()
-  }
-
-  /** Puts the next view off until the next tick. */
-  postpone(): void {
-    this.held.push(this.peek()!)
-    this.take()
-  }
-
-  private get nextIndex(): number {
-    return this.isRanked ? this.ranking!.top : this.due.length - this.dueCount
-  }
-
-  private admit(views: readonly (View | undefined)[]): void {
-    const { due, held } = this
-    for (let at = 0; at < views.length; at++) {
-      const view = views[at]
-      if (view === undefined || view.isDropped) continue
-      if (view.isFrozen) held.push(view)
-      else due.push(view)
+  /** A new round starts at `firstChunk`. */
+  beginTick(firstChunk: number): void {
+    const { visible, hasDirty } = this.view
+    if (this.due.length < visible.length) {
+      this.due = lengthened(this.due, visible.length)
+      this.held = new Int32Array(visible.length)
     }
+    if (this.hasHeld) this.held.fill(0)
+    if (this.sentCount > 0) this.lastSentCount = this.sentCount
+    // The round goes on, and its chunks may have grown in number.
+    if (this.chunksLeft > 0) this.chunksLeft = this.view.chunkCount
+    this.hasHeld = this.hasRanked = false
+    this.expected = undefined
+    this.sentCount = 0
+    this.firstChunk = firstChunk
+    this.isDone = !hasDirty
   }
 
-  private rank(due: readonly View[], ranking: Ranking): void {
-    const { priority } = this
-    ranking.reset(due.length)
-    for (let at = 0; at < due.length; at++) {
-      const view = due[at]!
-      const factor = priority && view.isWanted && view.entity.isAlive ? priority(view.entity.id) : 1
-      view.urgency += (view.weight + 1) * (factor >= MIN_FACTOR ? Math.min(factor, MAX_FACTOR) : MIN_FACTOR)
-      ranking.set(at, view.urgency, view.slot)
+  /** Call before each packet, with how many records the link's limits leave room for. */
+  prepare(room: number): void {
+    if (this.expected !== undefined || this.isDone) return
+    // A link that has fallen behind with no known limit is held up by its socket.
+    this.expected = room < Infinity || this.view.isPrompt ? room : this.lastSentCount
+    if (this.expected < Infinity) this.urgency?.accrue()
+  }
+
+  /** The next chunk in which something is due, or −1. */
+  nextChunk(): number {
+    const { dirty, chunkCount } = this.view
+    while (this.chunksLeft > 0 || this.startRound()) {
+      const { chunk } = this
+      if ((this.due[chunk]! &= dirty[chunk]!) !== 0) return chunk
+      this.chunk = chunk + 1 === chunkCount ? 0 : chunk + 1
+      this.chunksLeft--
     }
-    ranking.arrange()
+    this.isDone = true
+    return -1
   }
-}
 
-/** They usually are, and sorting a short list costs more than this test. */
-function isSorted(views: readonly View[]): boolean {
-  for (let at = 1; at < views.length; at++) if (views[at - 1]!.slot > views[at]!.slot) return false
-  return true
+  noteSent(chunk: number, mask: number): void {
+    this.view.dirty[chunk]! &= ~mask
+    this.sentCount += countBits(mask)
+    this.urgency?.noteSent(chunk, mask)
+  }
+
+  hold(chunk: number, mask: number): void {
+    this.due[chunk]! &= ~mask
+    this.held[chunk]! |= mask
+    this.hasHeld = true
+  }
+
+  private startRound(): boolean {
+    const { due, held, urgency, expected = Infinity } = this
+    const { dirty, chunkCount } = this.view
+    let waiting = 0
+    for (let chunk = 0; chunk < chunkCount; chunk++) waiting |= due[chunk] = dirty[chunk]! & ~held[chunk]!
+    if (waiting === 0) return false
+    if (urgency && expected < Infinity) {
+      // Rounds grow with what has been sent, in case the guess was far too low.
+      const count = this.hasRanked ? Math.max(expected, this.sentCount) * LATER_SHARE : expected * FIRST_SHARE
+      urgency.select(due, held, Math.max(Math.ceil(count), MIN_ROUND))
+      this.hasRanked = true
+    }
+    this.chunk = this.firstChunk
+    this.chunksLeft = chunkCount
+    return true
+  }
 }

@@ -1,14 +1,30 @@
 import { demand, demandInteger, show } from '../../../bits/fault.js'
+import type { CodecIssue } from '../../../bits/issue.js'
 import { knownOptions } from '../../../runtime/options.js'
+import { Listeners } from '../../connection/listeners.js'
+import { named } from '../../connection/names.js'
 import type { Protocol } from '../api/protocol.js'
 import type { Server, ServerOptions } from '../api/server.js'
-import { Listeners } from '../connection/listeners.js'
-import { layoutOf } from '../wire/layout.js'
-import { named } from '../wire/names.js'
+import { layoutOf } from '../layout.js'
+import { checkFlag, checkOwner, checkTeam } from './checks.js'
+import { DeltaPacker } from './delta-packer.js'
 import type { Entity } from './entity.js'
 import { ServerLink, type LinkHost } from './link.js'
+import { SharedDeltas } from './shared-deltas.js'
+import { SharedEntries } from './shared-entries.js'
+import { SinglePacker } from './single-packer.js'
 import { World } from './world.js'
 
+/** An entry of `server.entities`. It is plain data, so that logging or saving one shows nothing of the engine. */
+interface PublicEntity {
+  id: number
+  type: string
+  state: object
+  owner: string | undefined
+  team?: string
+}
+
+const SPAWN_OPTIONS = ['owner', 'team', 'dormant', 'alwaysVisible'] as const
 const LINK_OPTIONS = [
   'transport',
   'maxPacketBytes',
@@ -16,6 +32,7 @@ const LINK_OPTIONS = [
   'bytesPerTick',
   'visible',
   'priority',
+  'team',
 ] as const
 
 /**
@@ -34,13 +51,20 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
   let { firstConnection: connection = 1 } = knownOptions(options, 'createServer', ['firstConnection'])
   demandInteger('createServer', 'firstConnection', connection, 1, 2 ** 52)
   const world = new World(layout)
-  // Plain objects, so that logging or saving one shows nothing of the engine.
-  const entities = new Map<number, { id: number; type: string; state: object; owner: string | undefined }>()
+  const entities = new Map<number, PublicEntity>()
   const links = new Map<string, ServerLink>()
   const listeners = layout.toServer.types.map(() => new Listeners<unknown, ServerLink>())
+  const issueListeners = new Listeners<CodecIssue, ServerLink>()
+  const sharedDeltas = new SharedDeltas(world)
+  const sharedEntries = new SharedEntries()
   const host: LinkHost = {
     world,
-    deliver: ({ type, value }, link, failures) => listeners[type.index]!.call(failures, value, link),
+    deltas: new DeltaPacker(sharedDeltas, sharedEntries),
+    singles: new SinglePacker(world),
+    deliver(message, link, failures) {
+      if (message.issue) issueListeners.call(failures, message.issue, link)
+      else listeners[message.type.index]!.call(failures, message.value, link)
+    },
     release: ({ name }) => links.delete(name),
   }
 
@@ -58,12 +82,22 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       return world.now
     },
     spawn(type, state: unknown, spawnOptions = {}) {
-      const { owner, dormant = false } = knownOptions(spawnOptions, 'spawn', ['owner', 'dormant'])
+      const {
+        owner,
+        team,
+        dormant = false,
+        alwaysVisible = false,
+      } = knownOptions(spawnOptions, 'spawn', SPAWN_OPTIONS)
       const component = named(layout.components, type, 'component', 'spawn')
       if (typeof state !== 'object' || state === null)
         demand(false, 'spawn', `the state must be an object, got ${show(state)}`)
-      const { id } = world.spawn(component, state, checkOwner(owner, 'spawn'), checkDormant(dormant, 'spawn'))
-      entities.set(id, { id, type, state, owner })
+      const { id } = world.spawn(component, state, {
+        owner: checkOwner(owner, 'spawn'),
+        team: checkTeam(team, 'spawn'),
+        dormant: checkFlag(dormant, 'dormant', 'spawn'),
+        alwaysVisible: checkFlag(alwaysVisible, 'alwaysVisible', 'spawn'),
+      })
+      entities.set(id, team === undefined ? { id, type, state, owner } : { id, type, state, owner, team })
       return id
     },
     despawn(id) {
@@ -72,13 +106,18 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       return entities.delete(id)
     },
     setOwner(id, owner) {
-      world.setOwner(entityOf(id, 'setOwner'), checkOwner(owner, 'setOwner'))
+      const entity = entityOf(id, 'setOwner')
+      world.reassign(entity, checkOwner(owner, 'setOwner'), entity.team)
       entities.get(id)!.owner = owner
     },
+    setTeam(id, team) {
+      const entity = entityOf(id, 'setTeam')
+      world.reassign(entity, entity.owner, checkTeam(team, 'setTeam'))
+      if (team === undefined) delete entities.get(id)!.team
+      else entities.get(id)!.team = team
+    },
     setDormant(id, dormant) {
-      const entity = entityOf(id, 'setDormant')
-      entity.isDormant = checkDormant(dormant, 'setDormant')
-      world.wake(entity)
+      world.setDormant(entityOf(id, 'setDormant'), checkFlag(dormant, 'dormant', 'setDormant'))
     },
     connect(name, linkOptions) {
       demand(typeof name === 'string', 'connect', `the name must be a string, got ${show(name)}`)
@@ -89,27 +128,21 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       return link
     },
     tick() {
-      for (const link of links.values()) link.endTick()
       world.tick()
+      sharedDeltas.beginTick(links.size)
+      sharedEntries.beginTick(world.tables.length)
       for (const link of links.values()) link.beginTick()
-      return world.issues
+      return world.takeIssues()
     },
     broadcast(name, value) {
       const message = layout.toClient.encode(name, value, 'broadcast')
-      return [...links.values()].filter((link) => !link.post(message))
+      const all = [...links.values()]
+      ServerLink.demandRoom(all, message)
+      return all.filter((link) => !link.post(message))
     },
+    onIssue: (listener) => issueListeners.add(listener, 'onIssue'),
     onMessage: (name, listener) =>
       listeners[layout.toServer.named(name, 'onMessage').index]!.add(listener, 'onMessage'),
   }
   return server as unknown as Server<P>
-}
-
-function checkOwner(owner: string | undefined, caller: string): string | undefined {
-  if (owner === undefined || typeof owner === 'string') return owner
-  demand(false, caller, `the owner must be a client's name or undefined, got ${show(owner)}`)
-}
-
-function checkDormant(dormant: boolean, caller: string): boolean {
-  if (typeof dormant === 'boolean') return dormant
-  demand(false, caller, `dormant must be a boolean, got ${show(dormant)}`)
 }

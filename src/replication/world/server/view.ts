@@ -1,131 +1,236 @@
-import type { Parcel } from '../connection/sequencer.js'
-import type { Audience } from '../wire/layout.js'
-import { MAX_BASELINE_AGE, MAX_STATES } from '../wire/limits.js'
-import { IMPLIED } from '../wire/record.js'
-import type { Blocks, Entity, Snapshot } from './entity.js'
+import { isVisible, OWNER, TEAMMATE, type Audience } from '../../components/audience.js'
+import type { Blocks } from '../blocks/block.js'
+import { CHUNK_SHIFT, forEachSlot, hasSlot, lengthened, roomFor, setSlot } from '../masks.js'
+import { NO_BLOCKS } from '../row-pool.js'
+import { FLAGS_SEEN } from './change-flags.js'
+import type { Entity, Snapshot } from './entity.js'
+import type { Numbering } from './numbering.js'
+import { Planes } from './planes.js'
+import type { Anchor, Subject } from './single-records.js'
+import type { World } from './world.js'
 
-/** What a view needs of the table that holds it. */
-export interface ViewHolder {
-  readonly waiting: View[]
-  drop(view: View): void
+/** A removal that the client has not acknowledged yet. */
+export interface Removal {
+  readonly isHidden: boolean
+  /** A despawned entity's last state, if the client may lack it. */
+  readonly last: (Subject & { readonly snapshot: Snapshot }) | undefined
 }
 
-/** One record that was sent. Once it is known to have arrived, it is a baseline. */
-export class Delivery implements Parcel {
-  /** When the view's next record was sent, or 0. */
-  followedAt = 0
+/** The masks that a view has for each chunk. */
+const COLUMNS = [
+  'visible',
+  'dirty',
+  'owned',
+  'allied',
+  'known',
+  'exposed',
+  'leaving',
+  'vacated',
+  'anchored',
+] as const
 
-  constructor(
-    private readonly view: View,
-    /** `undefined` for a removal. */
-    readonly snapshot: Snapshot | undefined,
-    readonly tick: number,
-    /** Its own baseline, which the client keeps beside it to predict from. */
-    readonly prior: Snapshot | undefined,
-    readonly priorTick: number,
-    readonly serial: number,
-    readonly weight: number,
-  ) {}
-
-  settle(hasArrived: boolean): void {
-    this.view.settle(this, hasArrived)
-  }
-}
-
-/**
- * What one client holds of one slot. Every record brings it to the entity's whole current state, so only the
- * fate of the latest matters, and a value that changes and changes back needs no special care.
- */
+/** What one client is meant to hold, and what it may lack of that. It is bit masks, by the link's numbers. */
 export class View {
-  readonly slot: number
-  /** Otherwise the client is to remove it. */
-  isWanted = true
-  isWaiting = false
-  /** A large record is on its way through the ordered stream, and nothing may overtake it. */
-  isFrozen = false
-  isDropped = false
-  /** The highest priority among the changes that wait, and what it has added up to. */
-  weight = 0
-  urgency = 0
-  /** The newest record that the client is known to hold. */
-  base: Delivery | undefined = undefined
-  latest: Delivery | undefined = undefined
-  private serial = 0
+  team: string | undefined = undefined
+  /** No entity was waiting when this tick began, so each record is for a change in this very tick, or a repair. */
+  isPrompt = true
+  hasDirty = false
+  /** How many chunks are in use, as of the latest tick. */
+  chunkCount = 0
+  readonly planes: Planes
+  /** The client is to hold these. */
+  visible = new Int32Array(0)
+  /** These need a record. */
+  dirty = new Int32Array(0)
+  owned = new Int32Array(0)
+  allied = new Int32Array(0)
+  /** The client is known to have their spawn. */
+  known = new Int32Array(0)
+  /** The client may have heard of them, so it must hear when they leave. */
+  exposed = new Int32Array(0)
+  /** These have an entry in `removals`. */
+  leaving = new Int32Array(0)
+  /** Those among `leaving` whose entity is gone. A new entity in the same slot has to wait. */
+  vacated = new Int32Array(0)
+  /** These have an entry in `anchors`. */
+  anchored = new Int32Array(0)
+  readonly removals = new Map<number, Removal>()
+  readonly anchors = new Map<number, Anchor>()
+  /** For those that are visible but not `known`: the tick at which they came into view, or changed audience. */
+  private readonly enteredAt = new Map<number, number>()
+  /** The `initialOnly` fields as they were when the client gained them. */
+  private readonly initial: (Blocks | undefined)[] = []
+  private appliedTeam: string | undefined = undefined
 
   constructor(
-    private readonly holder: ViewHolder,
-    public entity: Entity,
-    public audience: Audience,
-    public initial: Blocks,
-    /** Records from before this tick are about another entity, audience or visit. */
-    public since: number,
+    private readonly world: World,
+    private readonly name: string,
+    public numbering: Numbering,
+    private readonly isReliable: boolean,
   ) {
-    this.slot = entity.slot
-    this.wait(audience.priority)
+    this.planes = new Planes(isReliable)
   }
 
-  get snapshot(): Snapshot {
-    return (this.audience.isOwner ? this.entity.forOwner : this.entity.forOthers)!
+  audienceOf(number: number): Audience {
+    return (hasSlot(this.owned, number) ? OWNER : 0) | (hasSlot(this.allied, number) ? TEAMMATE : 0)
   }
 
-  wait(priority: number): void {
-    if (priority > this.weight) this.weight = priority
-    if (this.isWaiting) return
-    this.isWaiting = true
-    this.holder.waiting.push(this)
+  /** What a single record needs to know of a visible entity. */
+  subjectOf(number: number, entity = this.entityAt(number)): Subject {
+    const since = this.enteredAt.get(number)
+    return {
+      table: entity.table,
+      audience: this.audienceOf(number),
+      identity:
+        since === undefined
+          ? undefined
+          : { id: entity.id, since, initial: this.initial[number] ?? NO_BLOCKS },
+      anchor: this.anchors.get(number),
+    }
   }
 
-  /** Starts again from a whole state or a removal. */
-  restart(isWanted: boolean, now: number): void {
-    this.isWanted = isWanted
-    this.since = now
-    this.base = undefined
-    this.wait(this.audience.priority)
+  /** Takes in the world's latest tick. `onChanges` hears of each chunk's changes. */
+  beginTick(settledTick: number, onChanges?: (chunk: number, changes: number) => void): void {
+    const { world, numbering, planes } = this
+    numbering.beginTick()
+    this.chunkCount = numbering.tables.length
+    if (this.chunkCount > this.visible.length) this.resize(roomFor(this.chunkCount))
+    for (const entity of world.died) this.despawn(entity)
+    if (world.reassigned.length > 0 || this.team !== this.appliedTeam) this.reviewAudiences()
+    planes.begin(world.now, settledTick)
+    const { visible, dirty, owned, allied, leaving, vacated, chunkCount } = this
+    let anyDirty = 0
+    for (let chunk = 0; chunk < chunkCount; chunk++) {
+      const before = visible[chunk]!
+      const wanted = numbering.wanted(chunk, before | leaving[chunk]!) & ~vacated[chunk]!
+      if (wanted !== before) this.reconcile(chunk, wanted, before)
+      const changes = numbering.changes(chunk, wanted, owned[chunk]!, allied[chunk]!)
+      planes.turnOver(chunk, changes)
+      anyDirty |= dirty[chunk]! |= changes
+      if (onChanges !== undefined && changes !== 0) onChanges(chunk, changes)
+    }
+    this.hasDirty = anyDirty !== 0
   }
 
-  /** The baseline, if the client is sure to have kept it. */
-  usableBase(now: number): Delivery | undefined {
-    const { base } = this
-    return base && this.serial - base.serial < MAX_STATES && now - base.tick < MAX_BASELINE_AGE
-      ? base
-      : undefined
+  /** Notes that records for these, sent at `tick`, have arrived. */
+  confirm(chunk: number, mask: number, tick: number): void {
+    const unknown = mask & this.visible[chunk]! & ~this.known[chunk]!
+    if (unknown === 0) return
+    forEachSlot(chunk, unknown, (number) => {
+      if (this.enteredAt.get(number)! > tick) return
+      this.enteredAt.delete(number)
+      setSlot(this.known, number, true)
+    })
   }
 
-  /** Notes a record as sent. */
-  send(base: Delivery | undefined, now: number): Delivery {
-    if (this.latest) this.latest.followedAt = now
-    this.isWaiting = false
-    const { weight } = this
-    this.weight = this.urgency = 0
-    const snapshot = this.isWanted ? this.snapshot : undefined
-    return (this.latest = new Delivery(
-      this,
-      snapshot,
-      now,
-      base?.snapshot,
-      base?.tick ?? 0,
-      ++this.serial,
-      weight,
-    ))
+  /** Notes that a removal has arrived. */
+  confirmRemoval(number: number, removal: Removal): void {
+    if (this.removals.get(number) !== removal) return
+    this.removals.delete(number)
+    for (const column of [this.leaving, this.vacated, this.exposed, this.dirty])
+      setSlot(column, number, false)
   }
 
-  /** Notes a snapshot that the client was sent at its own tick, without this view's help. */
-  assume(snapshot: Snapshot, prior: Snapshot): void {
-    this.base = this.latest = new Delivery(this, snapshot, snapshot.tick, prior, prior.tick, ++this.serial, 0)
+  /** Starts again with a client that holds nothing. */
+  reset(): void {
+    for (const column of COLUMNS) this[column].fill(0)
+    for (let chunk = 0; chunk < this.chunkCount; chunk++) this.planes.forget(chunk, -1)
+    for (const map of [this.removals, this.anchors, this.enteredAt]) map.clear()
+    this.initial.length = 0
+    this.hasDirty = false
   }
 
-  settle(delivery: Delivery, hasArrived: boolean): void {
-    if (delivery.tick < this.since || this.isDropped) return
-    if (!hasArrived) {
-      if (delivery === this.latest) this.wait(delivery.weight)
-    } else if (!delivery.snapshot) this.holder.drop(this)
-    else if (!this.base || delivery.tick > this.base.tick) this.base = delivery
+  private entityAt(number: number): Entity {
+    return this.world.bySlot[this.numbering.slotOf(number)]!
   }
-}
 
-/** How a record names its baseline. Most need not: the client can find it from the packet's settled tick. */
-export function ageOf(base: Delivery | undefined, now: number, settledTick: number): number {
-  if (!base) return IMPLIED
-  const isNewestSettled = base.tick <= settledTick && (base.followedAt === 0 || base.followedAt > settledTick)
-  return isNewestSettled ? IMPLIED : now - base.tick
+  private audienceFor({ owner, team, table }: Entity): Audience {
+    const isTeammate = table.layout.hasTeamFields && team !== undefined && team === this.team
+    return (owner === this.name ? OWNER : 0) | (isTeammate ? TEAMMATE : 0)
+  }
+
+  private reconcile(chunk: number, wanted: number, before: number): void {
+    forEachSlot(chunk, before & ~wanted, (number) => this.leave(number, { isHidden: true, last: undefined }))
+    if ((wanted & ~before) === 0) return
+    this.planes.forget(chunk, wanted & ~before)
+    forEachSlot(chunk, wanted & ~before, (number) => {
+      // An entity that is shown again before its removal is acknowledged need not wait for that.
+      this.removals.delete(number)
+      setSlot(this.leaving, number, false)
+      setSlot(this.visible, number, true)
+      this.enter(number, undefined)
+    })
+  }
+
+  /** A change of audience is sent as a spawn of the same entity. */
+  private reviewAudiences(): void {
+    const review = (number: number): void => {
+      const before = this.audienceOf(number)
+      if (this.audienceFor(this.entityAt(number)) === before) return
+      this.planes.forget(number >>> CHUNK_SHIFT, 1 << number)
+      this.enter(number, before)
+    }
+    if (this.team !== this.appliedTeam)
+      this.visible.forEach((mask, chunk) => forEachSlot(chunk, mask, review))
+    this.appliedTeam = this.team
+    for (const entity of this.world.reassigned) {
+      const number = this.numbering.numberOf(entity)
+      if (number >= 0 && hasSlot(this.visible, number)) review(number)
+    }
+  }
+
+  private enter(number: number, before: Audience | undefined): void {
+    const entity = this.entityAt(number)
+    const audience = this.audienceFor(entity)
+    const { table } = entity
+    this.dropAnchor(number)
+    this.enteredAt.set(number, this.world.now)
+    setSlot(this.owned, number, (audience & OWNER) !== 0)
+    setSlot(this.allied, number, (audience & TEAMMATE) !== 0)
+    setSlot(this.known, number, false)
+    setSlot(this.dirty, number, true)
+    const kept = before === undefined ? [] : table.layout.records[before]!.initial
+    if (table.initialFields.every((field) => kept.includes(field) || !isVisible(field, audience))) return
+    const fresh = table.readInitial(entity, this.world.now)
+    const merged = kept.length === 0 ? fresh : [...fresh]
+    for (const { index } of kept) (merged as Blocks[number][])[index] = this.initial[number]![index]
+    this.initial[number] = merged
+  }
+
+  private despawn(entity: Entity): void {
+    const number = this.numbering.numberOf(entity)
+    if (number >= 0 && hasSlot(this.visible, number)) {
+      const audience = this.audienceOf(number)
+      // What changed as the client lost its right to it is not for its eyes.
+      const isEntitled = this.numbering.sees(entity) && this.audienceFor(entity) === audience
+      const hasChanged = (entity.lastFlags & FLAGS_SEEN[audience]!) !== 0
+      const mayLack = hasChanged || hasSlot(this.dirty, number) || !this.isReliable
+      const last =
+        isEntitled && mayLack ? { ...this.subjectOf(number, entity), snapshot: entity.lastState! } : undefined
+      this.leave(number, { isHidden: false, last })
+    }
+    if (number >= 0) setSlot(this.vacated, number, hasSlot(this.leaving, number))
+    this.numbering.forget(entity)
+  }
+
+  private leave(number: number, removal: Removal): void {
+    const isExposed = hasSlot(this.exposed, number)
+    for (const column of [this.visible, this.known, this.owned, this.allied]) setSlot(column, number, false)
+    setSlot(this.leaving, number, isExposed)
+    setSlot(this.dirty, number, isExposed)
+    if (isExposed) this.removals.set(number, removal)
+    this.dropAnchor(number)
+    this.enteredAt.delete(number)
+    if (number < this.initial.length) this.initial[number] = undefined
+  }
+
+  private dropAnchor(number: number): void {
+    if (hasSlot(this.anchored, number)) this.anchors.delete(number)
+    setSlot(this.anchored, number, false)
+  }
+
+  private resize(chunks: number): void {
+    for (const column of COLUMNS) this[column] = lengthened(this[column], chunks)
+    this.planes.resize(chunks)
+  }
 }

@@ -1,57 +1,98 @@
 import { demand, show } from '../../../bits/fault.js'
 import { CodecError } from '../../../bits/issue.js'
+import { AUDIENCES } from '../../components/audience.js'
 import type { CaptureIssue } from '../api/server.js'
-import type { ComponentLayout, WorldLayout } from '../wire/layout.js'
-import { Bodies } from './bodies.js'
-import { Capture } from './capture.js'
-import { bySlot, Entity, type Blocks } from './entity.js'
-import { Stream } from './stream.js'
+import type { ComponentLayout, WorldLayout } from '../layout.js'
+import { CHUNK_SHIFT, CHUNK_SIZE, hasSlot, lengthened, lowestBit, roomFor, setSlot } from '../masks.js'
+import { FLAGS_SEEN } from './change-flags.js'
+import { Entity } from './entity.js'
+import { History } from './history.js'
+import { Slots } from './slots.js'
+import { Table } from './table.js'
 
-/** The entities, and what happened to them in the latest tick. It knows nothing of links. */
+export interface Placement {
+  readonly owner: string | undefined
+  readonly team: string | undefined
+  readonly dormant: boolean
+  readonly alwaysVisible: boolean
+}
+
+const NO_RAW_VALUES = /* @__PURE__ */ new Float64Array(0)
+
+/** The entities, as columns, and what happened to them in the latest tick. It knows nothing of links. */
 export class World {
   now = 0
   readonly entities = new Map<number, Entity>()
-  /** Those that have a new snapshot, in the order of their slots. */
-  changed: Entity[] = []
-  /** By slot: the latest tick in which it was among the `changed`. */
-  readonly changedAt: number[] = []
-  born: Entity[] = []
-  /** Those that were despawned, or given another owner. */
-  reassigned: Entity[] = []
-  issues: CaptureIssue[] = []
-  readonly bodies = new Bodies()
-  readonly stream = new Stream()
-  private readonly captures: readonly Capture[]
-  private awake: Entity[] = []
-  private isAwakeSorted = true
-  private toBeBorn: Entity[] = []
-  private toBeReassigned = new Set<Entity>()
-  private readonly freeSlots: number[] = []
-
+  readonly bySlot: (Entity | undefined)[] = []
+  readonly history = new History()
+  /** By chunk. */
+  readonly tables: readonly Table[]
+  /** All tracked fields of all components have one priority. */
+  readonly hasOnePriority: boolean
+  /** Masks by chunk, as of the latest tick. */
+  alive = new Int32Array(0)
+  alwaysVisible = new Int32Array(0)
+  /** At `chunk × 4 + audience`: the slots in which something that the audience sees changed in this tick. */
+  changed = new Int32Array(0)
+  /** By slot: the flags of the fields that changed in this tick. */
+  flags = new Int32Array(0)
+  changedCount = 0
+  /** What this tick put into effect. Those that were `reassigned` have another owner or team. */
+  born: readonly Entity[] = []
+  died: readonly Entity[] = []
+  reassigned: readonly Entity[] = []
+  private issues: CaptureIssue[] = []
+  private pending = { born: [] as Entity[], died: [] as Entity[], reassigned: new Set<Entity>() }
+  /** Those that the next tick reads, and those that it then stops reading. */
+  private awake = new Int32Array(0)
+  private dormant = new Int32Array(0)
+  /** By chunk: the values that were last read of the fields that are slow to quantize. */
+  private readonly rawValues: Float64Array[] = []
+  private readonly slots = new Slots()
+  private readonly tableOf: readonly Table[]
   private lastId = 0
 
   constructor(readonly layout: WorldLayout) {
-    this.captures = layout.components.map((component) => new Capture(component))
+    this.tables = this.slots.tables
+    this.tableOf = layout.components.map(
+      (component) => new Table(component, (issue) => this.issues.push(issue)),
+    )
+    this.hasOnePriority = new Set(this.tableOf.flatMap(({ levels }) => levels.priorities)).size <= 1
   }
 
   /** Throws `CodecError`, since a value that does not fit has no earlier one to fall back on. */
-  spawn(layout: ComponentLayout, state: object, owner: string | undefined, isDormant: boolean): Entity {
-    const capture = this.captures[layout.index]!
-    const entity = new Entity(this.lastId + 1, layout, state as Entity['state'], owner, capture.takeRow())
-    const issues: CaptureIssue[] = []
-    capture.prepare()
-    capture.read(entity, issues)
-    capture.readInitial(entity, this.now, issues)
-    if (issues[0]) {
-      capture.release(entity)
-      throw new CodecError(issues[0])
+  spawn(
+    component: ComponentLayout,
+    state: object,
+    { owner, team, dormant, alwaysVisible }: Placement,
+  ): Entity {
+    const table = this.tableOf[component.index]!
+    const slot = this.slots.take(table)
+    if (this.tables.length > this.rawValues.length) this.addChunk(table)
+    const entity = new Entity(
+      this.lastId + 1,
+      slot,
+      table,
+      state as Entity['state'],
+      owner,
+      team,
+      alwaysVisible,
+    )
+    const row = table.rows.allocate()
+    const known = this.issues.length
+    table.captureFirst(entity, row, this.rawValues[slot >>> CHUNK_SHIFT]!, rawOffset(entity))
+    table.readInitial(entity, this.now)
+    const [issue] = this.issues.splice(known)
+    if (issue) {
+      table.rows.release(row)
+      this.slots.giveBack(slot)
+      throw new CodecError(issue)
     }
-    entity.slot = this.freeSlots.pop() ?? this.changedAt.push(0) - 1
-    entity.bornAt = this.now + 1
-    entity.isDormant = isDormant
+    this.history.current[slot] = row
+    this.bySlot[slot] = entity
     this.entities.set(++this.lastId, entity)
-    this.toBeBorn.push(entity)
-    this.wake(entity)
+    this.pending.born.push(entity)
+    this.setDormant(entity, dormant)
     return entity
   }
 
@@ -61,59 +102,122 @@ export class World {
     return this.entities.get(id)
   }
 
+  /** Reads the entity's last state now, since the game may reuse the object before the next tick. */
   despawn(entity: Entity): void {
-    entity.isAlive = false
-    this.captures[entity.layout.index]!.release(entity)
+    const { slot, table } = entity
+    const last = this.history.current[slot]!
+    const next = table.rows.allocate()
+    if (hasSlot(this.awake, slot))
+      entity.lastFlags = table.capture(
+        entity,
+        last,
+        next,
+        this.rawValues[slot >>> CHUNK_SHIFT]!,
+        rawOffset(entity),
+      )
+    entity.lastState = table.snapshotOf(entity.lastFlags === 0 ? last : next)
+    table.rows.release(next)
+    setSlot(this.awake, slot, false)
     this.entities.delete(entity.id)
-    this.toBeReassigned.add(entity)
+    this.pending.died.push(entity)
   }
 
-  setOwner(entity: Entity, owner: string | undefined): void {
-    if (entity.owner === owner) return
+  reassign(entity: Entity, owner: string | undefined, team: string | undefined): void {
+    if (entity.owner === owner && entity.team === team) return
     entity.owner = owner
-    this.toBeReassigned.add(entity)
-    this.wake(entity)
+    entity.team = team
+    this.pending.reassigned.add(entity)
+    setSlot(this.awake, entity.slot, true)
   }
 
-  /** Has the next tick read the entity, even if it is dormant. */
-  wake(entity: Entity): void {
-    if (entity.isAwake) return
-    entity.isAwake = true
-    this.awake.push(entity)
-    this.isAwakeSorted = false
+  /** The next tick reads the entity in either case. */
+  setDormant({ slot }: Entity, isDormant: boolean): void {
+    setSlot(this.dormant, slot, isDormant)
+    setSlot(this.awake, slot, true)
   }
 
   tick(): void {
-    this.now++
-    this.issues = []
-    this.born = this.toBeBorn
-    this.toBeBorn = []
-    this.reassigned = [...this.toBeReassigned]
-    this.toBeReassigned.clear()
-    // Slots are freed without waiting for any client, so that no client's traffic shows in another's.
-    for (const { isAlive, slot } of this.reassigned) if (!isAlive) this.freeSlots.push(slot)
-    this.bodies.clear()
-    this.capture()
-  }
-
-  initialOf(entity: Entity): Blocks {
-    return this.captures[entity.layout.index]!.readInitial(entity, this.now, this.issues)
-  }
-
-  private capture(): void {
-    const { awake, captures, now, issues } = this
-    if (!this.isAwakeSorted) awake.sort(bySlot)
-    this.isAwakeSorted = true
-    for (const capture of captures) capture.prepare()
-    const changed: Entity[] = []
-    let kept = 0
-    for (const entity of awake) {
-      if (entity.isAlive && captures[entity.layout.index]!.update(entity, now, issues)) changed.push(entity)
-      entity.isAwake = entity.isAlive && !entity.isDormant
-      if (entity.isAwake) awake[kept++] = entity
+    const { born, died, reassigned } = this.pending
+    const now = ++this.now
+    this.pending = { born: [], died: [], reassigned: new Set() }
+    this.born = born
+    this.died = died
+    this.reassigned = [...reassigned]
+    for (const { slot, isAlwaysVisible } of born) {
+      setSlot(this.alive, slot, true)
+      setSlot(this.alwaysVisible, slot, isAlwaysVisible)
     }
-    awake.length = kept
-    for (const { slot } of changed) this.changedAt[slot] = now
-    this.changed = changed
+    for (const { slot, table } of died) {
+      setSlot(this.alive, slot, false)
+      table.rows.release(this.history.current[slot]!)
+      this.bySlot[slot] = undefined
+      this.slots.release(slot, now)
+    }
+    this.slots.advance(now)
+    this.history.begin(now, this.tables)
+    if (this.changedCount > 0) this.forgetChanges()
+    for (let chunk = 0; chunk < this.tables.length; chunk++) if (this.awake[chunk] !== 0) this.capture(chunk)
   }
+
+  /** The values that did not fit since the last call. */
+  takeIssues(): CaptureIssue[] {
+    return this.issues.splice(0)
+  }
+
+  private capture(chunk: number): void {
+    const { history, bySlot, changed } = this
+    const table = this.tables[chunk]!
+    const { rows, alwaysFlags } = table
+    const { rawCount } = table.lanes
+    const raw = this.rawValues[chunk]!
+    const awake = this.awake[chunk]!
+    this.awake[chunk] = awake & ~this.dormant[chunk]!
+    let next = rows.allocate()
+    for (let rest = awake; rest !== 0; rest &= rest - 1) {
+      const bit = lowestBit(rest)
+      const slot = (chunk << CHUNK_SHIFT) | bit
+      const differing = table.capture(bySlot[slot]!, history.current[slot]!, next, raw, bit * rawCount)
+      const flags = differing | alwaysFlags
+      if (flags === 0) continue
+      if (differing !== 0) {
+        history.replace(slot, next)
+        next = rows.allocate()
+      }
+      this.flags[slot] = flags
+      this.changedCount++
+      for (let audience = 0; audience < AUDIENCES.length; audience++)
+        if ((flags & FLAGS_SEEN[audience]!) !== 0) changed[chunk * AUDIENCES.length + audience]! |= 1 << bit
+    }
+    rows.release(next)
+  }
+
+  private forgetChanges(): void {
+    const { changed, flags } = this
+    // The first audience and the last see every field between them.
+    for (let at = 0, first = 0; at < changed.length; at += AUDIENCES.length, first += CHUNK_SIZE)
+      for (let rest = changed[at]! | changed[at + 3]!; rest !== 0; rest &= rest - 1)
+        flags[first | lowestBit(rest)] = 0
+    changed.fill(0)
+    this.changedCount = 0
+  }
+
+  private addChunk({ lanes: { rawCount } }: Table): void {
+    const count = this.rawValues.push(
+      rawCount === 0 ? NO_RAW_VALUES : new Float64Array(CHUNK_SIZE * rawCount),
+    )
+    for (let bit = 0; bit < CHUNK_SIZE; bit++) this.bySlot.push(undefined)
+    if (count <= this.alive.length) return
+    const chunks = roomFor(count)
+    this.alive = lengthened(this.alive, chunks)
+    this.alwaysVisible = lengthened(this.alwaysVisible, chunks)
+    this.awake = lengthened(this.awake, chunks)
+    this.dormant = lengthened(this.dormant, chunks)
+    this.changed = lengthened(this.changed, chunks * AUDIENCES.length)
+    this.flags = lengthened(this.flags, chunks * CHUNK_SIZE)
+    this.history.resize(chunks)
+  }
+}
+
+function rawOffset({ slot, table }: Entity): number {
+  return (slot % CHUNK_SIZE) * table.lanes.rawCount
 }

@@ -1,0 +1,131 @@
+import type { Either } from 'fp-ts/lib/Either.js'
+import { demand, fail, toIssue } from '../../bits/fault.js'
+import { asBytes, type BytesLike } from '../../bits/input.js'
+import type { CodecIssue } from '../../bits/issue.js'
+import { WordReader } from '../../bits/word-reader.js'
+import { left, right } from '../../runtime/either.js'
+import type { LinkStats, Transport } from './api.js'
+import { MAX_PACKET_BYTES } from './limits.js'
+import { Announcer, type Announcement } from './listeners.js'
+import { Outbox } from './outbox.js'
+import type { Session } from './session.js'
+import type { Settings } from './settings.js'
+
+/** Applies a packet that has been read in full, and gives what its listeners are to hear. */
+export type Commit = () => Announcement | undefined
+
+/** A stack, because a user's conversion may have another end receive a packet. */
+const idleReaders: WordReader[] = []
+
+/** What a link and a client have in common: the budget, refused packets, the figures, and reading safely. */
+export abstract class BaseEndpoint {
+  readonly transport: Transport
+  protected outbox: Outbox
+  protected abstract session: Session | undefined
+  /** What is left of `bytesPerTick`. */
+  protected budget: number
+  private latest: Uint8Array<ArrayBuffer> | undefined = undefined
+  private latestAt = 0
+  private isRefused = false
+  private heardAt: number
+  private readonly announcer = new Announcer()
+  private readonly counts = {
+    bytesSent: 0,
+    bytesReceived: 0,
+    packetsSent: 0,
+    packetsReceived: 0,
+    packetsDiscarded: 0,
+  }
+
+  constructor(
+    protected readonly settings: Settings,
+    protected now: number,
+  ) {
+    this.transport = settings.transport
+    this.outbox = new Outbox(settings)
+    this.budget = settings.bytesPerTick
+    this.heardAt = now
+  }
+
+  get stats(): LinkStats {
+    const { roundTripTicks, loss = 0, packetsLost = 0 } = this.session?.sequencer ?? {}
+    return {
+      roundTripTicks,
+      loss,
+      silentTicks: Math.round(this.now - this.heardAt),
+      ...this.counts,
+      packetsLost,
+      queuedBytes: this.outbox.queuedBytes,
+    }
+  }
+
+  nextPacket(): Uint8Array<ArrayBuffer> | undefined {
+    const packet = this.isRefused ? this.latest : this.build(Math.min(this.settings.packetBytes, this.budget))
+    if (!packet || packet.length > this.budget) return undefined
+    this.latest = packet
+    this.latestAt = this.now
+    this.isRefused = false
+    this.budget -= packet.length
+    this.counts.bytesSent += packet.length
+    this.counts.packetsSent++
+    return packet
+  }
+
+  handBack(packet: Uint8Array): void {
+    if (this.isClosed()) return
+    const isLatest = packet !== undefined && packet === this.latest && !this.isRefused
+    demand(isLatest, 'handBack', 'only the latest packet can be handed back, and only once')
+    this.isRefused = true
+    if (this.latestAt === this.now) this.budget += packet.length
+    this.counts.bytesSent -= packet.length
+    this.counts.packetsSent--
+  }
+
+  receive(packet: BytesLike): Either<CodecIssue, 'accepted' | 'ignored'> {
+    const input = idleReaders.pop() ?? new WordReader()
+    let commit: Commit | undefined
+    try {
+      const bytes = asBytes(packet)
+      this.counts.bytesReceived += bytes.length
+      if (bytes.length > MAX_PACKET_BYTES) {
+        fail('limit_exceeded', `a packet of ${bytes.length} bytes is larger than ${MAX_PACKET_BYTES}`)
+      }
+      commit = this.read(input.open(bytes))
+    } catch (thrown) {
+      this.counts.packetsDiscarded++
+      return left(toIssue(thrown))
+    } finally {
+      idleReaders.push(input)
+    }
+    if (!commit) {
+      this.counts.packetsDiscarded++
+      return right('ignored')
+    }
+    this.counts.packetsReceived++
+    this.heardAt = this.now
+    const announcement = commit()
+    if (announcement) this.announcer.run(announcement)
+    return right('accepted')
+  }
+
+  protected advance(now: number): void {
+    this.now = now
+    this.budget = this.settings.bytesPerTick
+    this.session?.sequencer.advance(now)
+  }
+
+  /** Drops all that was on its way out. */
+  protected forgetOutgoing(): void {
+    this.outbox = new Outbox(this.settings)
+    this.isRefused = false
+  }
+
+  protected isClosed(): boolean {
+    return false
+  }
+
+  protected abstract build(size: number): Uint8Array<ArrayBuffer> | undefined
+
+  /** Changes nothing that the game can see. Gives `undefined` for a packet to ignore, or throws a `Fault`. */
+  protected abstract read(input: WordReader): Commit | undefined
+}

@@ -1,0 +1,29 @@
+/** The masks of the deltas that each chunk has had, against which the server codes the next. */
+export class MaskHistory {
+  /** By chunk: pairs of a tick and a mask, oldest first. */
+  private readonly chunks: (number[] | undefined)[] = []
+
+  /** The mask of the latest tick up to `settledTick` that had any. */
+  referenceOf(chunk: number, settledTick: number): number {
+    const pairs = this.chunks[chunk]
+    if (pairs === undefined) return 0
+    let at = pairs.length - 2
+    while (at >= 0 && pairs[at]! > settledTick) at -= 2
+    return at < 0 ? 0 : pairs[at + 1]!
+  }
+
+  /** No packet is accepted any more whose settled tick is before `floor`. */
+  add(chunk: number, mask: number, tick: number, floor: number): void {
+    const pairs = (this.chunks[chunk] ??= [])
+    let at = pairs.length
+    while (at > 0 && pairs[at - 2]! > tick) at -= 2
+    if (at > 0 && pairs[at - 2] === tick) pairs[at - 1]! |= mask
+    else if (at === pairs.length) pairs.push(tick, mask)
+    else pairs.splice(at, 0, tick, mask)
+    // Now and then, since removing from the front moves the rest.
+    if (pairs.length % 32 !== 0) return
+    let outdated = 0
+    while (outdated + 2 < pairs.length && pairs[outdated + 2]! <= floor) outdated += 2
+    pairs.splice(0, outdated)
+  }
+}

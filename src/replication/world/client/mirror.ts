@@ -1,0 +1,82 @@
+import type { WordReader } from '../../../bits/word-reader.js'
+import { MAX_VALUE_BYTES } from '../../connection/limits.js'
+import type { ReceivedMessage } from '../../connection/messages.js'
+import type { Header } from '../../connection/sequencer.js'
+import { Session, type Ending } from '../../connection/session.js'
+import type { Settings } from '../../connection/settings.js'
+import type { WorldLayout } from '../layout.js'
+import type { Events, Happenings } from './events.js'
+import { RecordReader } from './record-reader.js'
+import type { PublicEntity } from './replica.js'
+import { Staging } from './staging.js'
+import { Store } from './store.js'
+import { Updates } from './updates.js'
+
+/** A client's copy of what one link sends. A packet is read in full, and then committed. */
+export class Mirror {
+  readonly session: Session
+  readonly store: Store
+  private readonly staging: Staging
+  private readonly records: RecordReader
+  private readonly updates: Updates
+  private readonly readLargeRecord = (bytes: Uint8Array): void => this.records.readLargeRecord(bytes)
+
+  constructor(connection: number, layout: WorldLayout, settings: Settings) {
+    // A large record holds at most one value for each field.
+    const fieldCount = layout.components.reduce((most, { fields }) => Math.max(most, fields.length), 0)
+    this.session = new Session(
+      connection,
+      'client',
+      settings,
+      layout.toClient,
+      (fieldCount + 1) * MAX_VALUE_BYTES,
+    )
+    this.store = new Store(layout, settings.isReliable)
+    this.staging = new Staging(this.store)
+    this.records = new RecordReader(this.staging)
+    this.updates = new Updates(this.staging)
+  }
+
+  /** Reads the rest of a packet. Throws a `Fault` or `TOO_LATE`, and has then changed nothing. */
+  read(input: WordReader, header: Header): Ending {
+    try {
+      if (header.hasContent) this.records.readEntries(input, header.tick, header.isLate)
+      const ending = this.session.readEnding(input, header, this.readLargeRecord)
+      this.updates.prepare()
+      return ending
+    } catch (thrown) {
+      this.staging.clear()
+      throw thrown
+    }
+  }
+
+  /** Applies the packet that was just read, and gives its messages. */
+  commit(
+    { tick, hasContent }: Header,
+    ending: Ending,
+    now: number,
+    entities: Map<number, PublicEntity>,
+    events: Events,
+    happenings: Happenings,
+  ): readonly ReceivedMessage[] {
+    const { store, staging } = this
+    const { masks } = staging
+    ending.accept(now)
+    store.tick = Math.max(store.tick, tick)
+    for (let at = 0; at < masks.length; at += 2)
+      store.masks.add(masks[at]!, masks[at + 1]!, tick, store.floor)
+    this.updates.commit(entities, events, happenings)
+    staging.clear()
+    if (hasContent) store.noteSettled(this.records.settledTick)
+    return ending.messages
+  }
+
+  /** Notes the removal of every entity, since the client follows another link now. */
+  abandon(happenings: Happenings): void {
+    const { replicas, numbers } = this.store
+    for (const number of numbers.values()) {
+      const { form, entity } = replicas[number]!
+      if (entity) happenings.removed.push([form.component, entity, 'reconnected'])
+    }
+  }
+}

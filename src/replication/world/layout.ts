@@ -1,0 +1,118 @@
+import { demand, show } from '../../bits/fault.js'
+import { AUDIENCES, isVisible, TEAMMATE, type Audience } from '../components/audience.js'
+import type { AnyComponent } from '../components/definition.js'
+import { layoutAt, type LayoutField } from '../components/layout.js'
+import { DecodeCheck } from '../connection/decode-check.js'
+import { Messages } from '../connection/messages.js'
+import type { Protocol } from './api/protocol.js'
+import { BlockFormat } from './blocks/block.js'
+import { LaneCoder } from './coding/lane-coder.js'
+import { lanesOfField, type RowField } from './rows/field-lanes.js'
+import type { PlacedLane } from './rows/lane.js'
+
+/** A field, and how it travels: as lanes if its shape allows, and otherwise as a block of bits. */
+export interface WorldField extends LayoutField, RowField {
+  readonly key: string
+  /** Its place among the component's fields, fillers left out. */
+  readonly index: number
+  readonly block: BlockFormat
+  readonly check: DecodeCheck
+}
+
+/** What one audience is sent of a component. */
+export interface RecordLayout {
+  readonly audience: Audience
+  readonly fields: readonly WorldField[]
+  /** Those that are `initialOnly`, which all travel as blocks. */
+  readonly initial: readonly WorldField[]
+  /** The other blocks. */
+  readonly blocks: readonly WorldField[]
+  readonly lanes: LaneCoder
+}
+
+export interface ComponentLayout {
+  readonly name: string
+  readonly index: number
+  readonly fields: readonly WorldField[]
+  readonly laneCount: number
+  readonly hasBlocks: boolean
+  /** Otherwise a team makes no difference to it. */
+  readonly hasTeamFields: boolean
+  /** By audience. */
+  readonly records: readonly RecordLayout[]
+}
+
+export interface WorldLayout {
+  readonly fingerprint: string
+  readonly components: readonly ComponentLayout[]
+  /** The width of a component's index. */
+  readonly typeBits: number
+  readonly toServer: Messages
+  readonly toClient: Messages
+}
+
+const layouts = /* @__PURE__ */ new WeakMap<Protocol, WorldLayout>()
+
+/** Servers and clients of one protocol share its layout, and so the code compiled for it. */
+export function layoutOf(protocol: Protocol, caller: string): WorldLayout {
+  const isProtocol = typeof protocol?.fingerprint === 'string'
+  demand(isProtocol, caller, `expected the result of protocol(), got ${show(protocol)}`)
+  let layout = layouts.get(protocol)
+  if (!layout) layouts.set(protocol, (layout = layOutWorld(protocol)))
+  return layout
+}
+
+function layOutWorld({ fingerprint, components, toServer, toClient }: Protocol): WorldLayout {
+  const entries = Object.entries(components)
+  return {
+    fingerprint,
+    components: entries.map(([name, component], index) => layOutComponent(name, index, component)),
+    typeBits: 32 - Math.clz32(Math.max(entries.length - 1, 0)),
+    toServer: new Messages(toServer, 'toServer'),
+    toClient: new Messages(toClient, 'toClient'),
+  }
+}
+
+function layOutComponent(name: string, index: number, component: AnyComponent): ComponentLayout {
+  const lanes: PlacedLane[] = []
+  // Both ends have the same definitions, so they use the newest version of each.
+  const fields = layoutAt(component, Infinity)
+    .all.filter(({ presence }) => presence !== 'filler')
+    .map((field, at): WorldField => {
+      const own = field.condition === 'initialOnly' ? undefined : lanesOfField(field.node)
+      const firstLane = lanes.length
+      for (const lane of own ?? []) lanes.push({ ...lane, index: lanes.length, field: at })
+      return {
+        ...field,
+        index: at,
+        isLaned: own !== undefined,
+        firstLane,
+        endLane: lanes.length,
+        block: new BlockFormat(field.node),
+        check: new DecodeCheck(field.node),
+      }
+    })
+  const hasTeamFields = fields.some(({ target }) => target === 'teamOnly')
+  const records: RecordLayout[] = []
+  for (const audience of AUDIENCES) {
+    const isAsForStranger = (audience & TEAMMATE) !== 0 && !hasTeamFields
+    records.push(isAsForStranger ? records[audience - TEAMMATE]! : layOutRecord(fields, lanes, audience))
+  }
+  const hasBlocks = fields.some(({ isLaned }) => !isLaned)
+  return { name, index, fields, laneCount: lanes.length, hasBlocks, hasTeamFields, records }
+}
+
+function layOutRecord(
+  all: readonly WorldField[],
+  lanes: readonly PlacedLane[],
+  audience: Audience,
+): RecordLayout {
+  const fields = all.filter((field) => isVisible(field, audience))
+  return {
+    audience,
+    fields,
+    initial: fields.filter(({ condition }) => condition === 'initialOnly'),
+    blocks: fields.filter(({ isLaned, condition }) => !isLaned && condition !== 'initialOnly'),
+    lanes: new LaneCoder(lanes.filter(({ field }) => isVisible(all[field]!, audience))),
+  }
+}

@@ -1,0 +1,96 @@
+import { Queue } from '../../connection/queue.js'
+import type { Carried } from '../../connection/sequencer.js'
+import { lengthened, setSlot } from '../masks.js'
+import type { Removal, View } from './view.js'
+
+/** The records of one packet. */
+export class Delivery implements Carried {
+  /** Pairs of a chunk and a mask. For a single record, the chunk is inverted. */
+  readonly entries: number[] = []
+  removals: [number, Removal][] | undefined = undefined
+  hasArrived = false
+
+  constructor(
+    private readonly deliveries: Deliveries,
+    readonly tick: number,
+  ) {}
+
+  settle(hasArrived: boolean): void {
+    this.hasArrived = hasArrived
+  }
+
+  retry(): void {
+    this.deliveries.repeat(this)
+  }
+}
+
+/** Tells a view what became of its packets. That happens between ticks, so that one tick's baselines do not move. */
+export class Deliveries {
+  /** By chunk: the mask of its deltas in the latest settled tick that had any. The next mask is coded against it. */
+  references = new Int32Array(0)
+  private referenceTicks = new Float64Array(0)
+  private readonly unsettled = new Queue<Delivery>()
+  /** The view's latest tick. */
+  private now = 0
+
+  constructor(private readonly view: View) {}
+
+  add(delivery: Delivery): void {
+    this.unsettled.push(delivery)
+  }
+
+  /** Call before the view begins the tick. */
+  settle(settledTick: number): void {
+    const { unsettled } = this
+    while (unsettled.length > 0 && unsettled.at(0)!.tick <= settledTick) {
+      const delivery = unsettled.shift()
+      if (delivery.hasArrived) this.confirm(delivery)
+      else this.lose(delivery)
+    }
+  }
+
+  /** Call once the view has begun the tick. */
+  begin(now: number): void {
+    const { length } = this.view.visible
+    this.now = now
+    if (this.references.length === length) return
+    this.references = lengthened(this.references, length)
+    this.referenceTicks = lengthened(this.referenceTicks, length)
+  }
+
+  /** Has the entities of a packet sent again, unless they have been since. */
+  repeat({ entries, removals, tick }: Delivery): void {
+    const { dirty, visible, planes } = this.view
+    for (let at = 0; at < entries.length; at += 2) {
+      const chunk = chunkOf(entries[at]!)
+      dirty[chunk]! |= entries[at + 1]! & visible[chunk]! & ~planes.sentWithin(chunk, this.now - tick)
+    }
+    for (const [number, removal] of removals ?? [])
+      if (this.view.removals.get(number) === removal) setSlot(dirty, number, true)
+  }
+
+  private confirm({ entries, removals, tick }: Delivery): void {
+    const { view, references, referenceTicks } = this
+    for (let at = 0; at < entries.length; at += 2) {
+      const chunk = entries[at]!
+      const mask = entries[at + 1]!
+      if (chunk < 0) view.confirm(~chunk, mask, tick)
+      else {
+        references[chunk] = referenceTicks[chunk] === tick ? references[chunk]! | mask : mask
+        referenceTicks[chunk] = tick
+      }
+    }
+    if (removals) for (const [number, removal] of removals) view.confirmRemoval(number, removal)
+  }
+
+  private lose(delivery: Delivery): void {
+    const { entries, tick } = delivery
+    for (let at = 0; at < entries.length; at += 2)
+      this.view.planes.markLost(chunkOf(entries[at]!), entries[at + 1]!, this.now - tick)
+    this.repeat(delivery)
+  }
+}
+
+function chunkOf(entry: number): number {
+  return entry < 0 ? ~entry : entry
+}

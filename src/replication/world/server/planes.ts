@@ -1,0 +1,150 @@
+import { CHUNK_SIZE, lengthened } from '../masks.js'
+import { gapFor, reachFrom, WINDOW } from '../wire/window.js'
+
+/** A delta's key holds the ages of its three states, 7 bits each and 0 for one that is missing, and then its audience. */
+export const AGE_BITS = 7
+export const AGE_MASK = (1 << AGE_BITS) - 1
+export const AUDIENCE_SHIFT = 3 * AGE_BITS
+
+/** A chunk's entities, split into groups whose deltas have the same key. */
+export class Groups {
+  count = 0
+  readonly masks = new Int32Array(CHUNK_SIZE)
+  readonly keys = new Int32Array(CHUNK_SIZE)
+
+  add(mask: number, key: number): void {
+    this.masks[this.count] = mask
+    this.keys[this.count++] = key
+  }
+}
+
+/** What one link sent, and what changed for it, in each tick of the window. A plane is a mask for each chunk. */
+export class Planes {
+  /** By chunk: the client holds the state that these had `WINDOW` ticks ago. */
+  private synced = new Int32Array(0)
+  /** At `(tick % WINDOW) × chunks + chunk`. A packet that is lost is taken out of `sent`. */
+  private sent = new Int32Array(0)
+  private changed = new Int32Array(0)
+  private chunks = 0
+  /** The tick's place in the window. */
+  private phase = 0
+  /** How many ticks back the settled tick is. It may be outside the window. */
+  private settledAge = 1
+
+  constructor(private readonly isReliable: boolean) {}
+
+  resize(chunks: number): void {
+    const widened = (planes: Int32Array): Int32Array<ArrayBuffer> => {
+      const wider = new Int32Array(WINDOW * chunks)
+      for (let plane = 0; plane < WINDOW; plane++)
+        wider.set(planes.subarray(plane * this.chunks, (plane + 1) * this.chunks), plane * chunks)
+      return wider
+    }
+    this.sent = widened(this.sent)
+    this.changed = widened(this.changed)
+    this.synced = lengthened(this.synced, chunks)
+    this.chunks = chunks
+  }
+
+  /** Starts a tick. Call `turnOver` for every chunk next. */
+  begin(now: number, settledTick: number): void {
+    this.phase = now % WINDOW
+    this.settledAge = now - settledTick
+  }
+
+  /** Folds the plane that leaves the window into `synced`, and starts this tick's with its changes. */
+  turnOver(chunk: number, changed: number): void {
+    const at = this.phase * this.chunks + chunk
+    const arrived = this.settledAge <= WINDOW ? this.sent[at]! : 0
+    this.synced[chunk] = (this.synced[chunk]! & ~this.changed[at]!) | arrived
+    this.changed[at] = changed
+    this.sent[at] = 0
+  }
+
+  markSent(chunk: number, mask: number): void {
+    this.sent[this.placeOf(0) + chunk]! |= mask
+  }
+
+  markLost(chunk: number, mask: number, age: number): void {
+    if (age < WINDOW) this.sent[this.placeOf(age) + chunk]! &= ~mask
+  }
+
+  /** Those that have had a record in the last `age` ticks. */
+  sentWithin(chunk: number, age: number): number {
+    let sent = 0
+    for (let back = Math.min(age, WINDOW) - 1; back >= 0; back--)
+      sent |= this.sent[this.placeOf(back) + chunk]!
+    return sent
+  }
+
+  /** Forgets what was sent under these numbers, so that none of it is a baseline. */
+  forget(chunk: number, mask: number): void {
+    for (let at = chunk; at < this.sent.length; at += this.chunks) this.sent[at]! &= ~mask
+    this.synced[chunk]! &= ~mask
+  }
+
+  /** Adds the entities of `mask` to `groups`, by the ages of their baselines. Gives those that have none. */
+  split(chunk: number, mask: number, audience: number, groups: Groups): number {
+    const { sent } = this
+    const key = audience << AUDIENCE_SHIFT
+    let rest = mask
+    for (let age = this.settledAge; age < WINDOW; age++) {
+      const found = rest & sent[this.placeOf(age) + chunk]!
+      if (found === 0) continue
+      this.splitFurther(chunk, found, key | age, age, age, AGE_BITS, groups)
+      if ((rest ^= found) === 0) return 0
+    }
+    const still = rest & this.synced[chunk]!
+    if (still !== 0) groups.add(still, key | WINDOW)
+    return rest ^ still
+  }
+
+  /** Those that did not change in the tick right after their latest record. */
+  rested(chunk: number, mask: number): number {
+    let moving = 0
+    for (let age = 1, rest = mask; age < WINDOW && rest !== 0; age++) {
+      const found = rest & this.sent[this.placeOf(age) + chunk]!
+      moving |= found & this.changed[this.placeOf(age - 1) + chunk]!
+      rest ^= found
+    }
+    return mask ^ moving
+  }
+
+  /** How many ticks ago an entity first changed after its latest record. */
+  onsetOf(chunk: number, bit: number): number {
+    let onset = 0
+    for (let age = 0; age < WINDOW && (this.sent[this.placeOf(age) + chunk]! & bit) === 0; age++)
+      if ((this.changed[this.placeOf(age) + chunk]! & bit) !== 0) onset = age
+    return onset
+  }
+
+  /** Splits by the state before the one of `age`, whose age goes at the bit `shift` of the key. */
+  private splitFurther(
+    chunk: number,
+    mask: number,
+    key: number,
+    baseAge: number,
+    age: number,
+    shift: number,
+    groups: Groups,
+  ): void {
+    let rest = mask
+    for (
+      let older = age + gapFor(baseAge, this.isReliable), last = reachFrom(age, baseAge);
+      older <= last;
+      older++
+    ) {
+      const found = rest & this.sent[this.placeOf(older) + chunk]!
+      if (found === 0) continue
+      if (shift === AGE_BITS)
+        this.splitFurther(chunk, found, key | (older << shift), baseAge, older, 2 * AGE_BITS, groups)
+      else groups.add(found, key | (older << shift))
+      if ((rest ^= found) === 0) return
+    }
+    groups.add(rest, key)
+  }
+
+  private placeOf(age: number): number {
+    return ((this.phase - age) & (WINDOW - 1)) * this.chunks
+  }
+}
