@@ -94,7 +94,9 @@ export class WordWriter {
   /** Pads to a whole byte, and gives a copy that owns its whole buffer. */
   toBytes(): Uint8Array<ArrayBuffer> {
     this.align()
-    return loadBytes(this.bytes, 0, this.position >>> 3)
+    const length = this.position >>> 3
+    // A short copy is quicker by hand.
+    return length > 64 ? this.bytes.slice(0, length) : loadBytes(this.bytes, 0, length)
   }
 
   private putLongGolomb(value: number, order: number): void {

@@ -15,7 +15,7 @@ import {
   REMOVAL,
   SPAWN,
 } from '../wire/entries.js'
-import { gapFor, reachFrom, readSettledAge, WINDOW } from '../wire/window.js'
+import { gapFor, reachFrom, readSettledAge, readWindow, WINDOW } from '../wire/window.js'
 import { Replica } from './replica.js'
 import { ANCHOR, BASELINE, type Staging } from './staging.js'
 import { NO_ROW } from './stored-rows.js'
@@ -29,6 +29,7 @@ const from = /* @__PURE__ */ new Baselines()
 export class RecordReader {
   /** Of the latest packet. */
   settledTick = 0
+  private window = WINDOW
 
   constructor(private readonly staging: Staging) {}
 
@@ -38,6 +39,7 @@ export class RecordReader {
     const { store } = staging
     const role = isLate ? 0 : BASELINE
     const settledTick = (this.settledTick = tick - (store.isReliable ? 1 : readSettledAge(input)))
+    if (store.isReliable) this.window = readWindow(input)
     const isPrompt = input.takeFlag()
     for (let chunk = -1; (chunk = readStep(input, chunk)) >= 0;) {
       if (settledTick < store.floor) this.lack(input, tick, 'the settled tick has gone back')
@@ -75,16 +77,17 @@ export class RecordReader {
     if (base === NO_ROW) this.lack(input, tick, 'a delta has no baseline')
     const row = staging.addState(replica, tick, role)
     const { ticks, stride } = rows
-    const baseAge = Math.min(tick - ticks[base]!, WINDOW) | 0
+    const baseAge = Math.min(tick - ticks[base]!, this.window) | 0
     const gap = gapFor(baseAge, staging.store.isReliable)
-    let [priorAge, earlierAge] = [0, 0]
+    let priorAge = 0
+    let earlierAge = 0
     from.base = from.prior = from.earlier = base * stride
     const prior = rows.newestBy(base, tick - baseAge - gap)
-    if (prior !== NO_ROW && tick - ticks[prior]! <= reachFrom(baseAge, baseAge)) {
+    if (prior !== NO_ROW && tick - ticks[prior]! <= reachFrom(baseAge, baseAge, this.window)) {
       priorAge = (tick - ticks[prior]!) | 0
       from.prior = from.earlier = prior * stride
       const earlier = rows.newestBy(prior, tick - priorAge - gap)
-      if (earlier !== NO_ROW && tick - ticks[earlier]! <= reachFrom(priorAge, baseAge)) {
+      if (earlier !== NO_ROW && tick - ticks[earlier]! <= reachFrom(priorAge, baseAge, this.window)) {
         earlierAge = (tick - ticks[earlier]!) | 0
         from.earlier = earlier * stride
       }

@@ -28,20 +28,37 @@ export class Delivery implements Carried {
 export class Deliveries {
   /** By chunk: the mask of its deltas in the latest settled tick that had any. The next mask is coded against it. */
   references = new Int32Array(0)
+  /** On a reliable link, whose packets need no list of their deltas: the masks of those of this tick. */
+  latestDeltas = new Int32Array(0)
   private referenceTicks = new Float64Array(0)
   private readonly unsettled = new Queue<Delivery>()
   /** The view's latest tick. */
   private now = 0
 
-  constructor(private readonly view: View) {}
+  constructor(
+    private readonly view: View,
+    private readonly isReliable: boolean,
+  ) {}
 
-  add(delivery: Delivery): void {
+  noteDeltas(delivery: Delivery, chunk: number, mask: number): void {
+    if (this.isReliable) this.latestDeltas[chunk]! |= mask
+    else delivery.entries.push(chunk, mask)
+  }
+
+  /** Adds a packet's records to what it `carried`, if their fate matters. */
+  add(delivery: Delivery, carried: Carried[]): void {
+    if (delivery.entries.length === 0 && !delivery.removals) return
     this.unsettled.push(delivery)
+    carried.push(delivery)
   }
 
   /** Call before the view begins the tick. */
   settle(settledTick: number): void {
-    const { unsettled } = this
+    const { unsettled, latestDeltas, references } = this
+    for (let chunk = 0; chunk < latestDeltas.length; chunk++) {
+      references[chunk] = latestDeltas[chunk] || references[chunk]!
+      latestDeltas[chunk] = 0
+    }
     while (unsettled.length > 0 && unsettled.at(0)!.tick <= settledTick) {
       const delivery = unsettled.shift()
       if (delivery.hasArrived) this.confirm(delivery)
@@ -55,7 +72,8 @@ export class Deliveries {
     this.now = now
     if (this.references.length === length) return
     this.references = lengthened(this.references, length)
-    this.referenceTicks = lengthened(this.referenceTicks, length)
+    if (this.isReliable) this.latestDeltas = new Int32Array(length)
+    else this.referenceTicks = lengthened(this.referenceTicks, length)
   }
 
   /** Has the entities of a packet sent again, unless they have been since. */

@@ -32,7 +32,7 @@ export class DeltaPacker {
 
   constructor(
     private readonly deltas: SharedDeltas,
-    private readonly entries: SharedEntries,
+    readonly entries: SharedEntries,
   ) {}
 
   /** Adds an entry for as many of `candidates` as fit, and gives those. */
@@ -42,14 +42,21 @@ export class DeltaPacker {
     this.leftOver = this.split(view, chunk, candidates)
     const wanted = candidates ^ this.leftOver
     if (wanted === 0) return 0
-    const step = chunk - list.previous
-    const mayShare = view.isPrompt && view.numbering.isBySlot && meter === undefined
+    const rested = view.isPrompt ? 0 : view.planes.rested(chunk, wanted)
+    // An entry of a packet that is not prompt has a flag more.
+    const step = 2 * (chunk - list.previous) + (view.isPrompt ? 0 : 1)
+    const mayShare = rested === 0 && view.numbering.isBySlot && meter === undefined
+    const isStandard =
+      view.mayBeInStep &&
+      view.offbeat[chunk] === 0 &&
+      wanted === view.dirty[chunk] &&
+      view.planes.sentWithin(chunk, 1) === 0
     const isFound = mayShare && entries.find(chunk, step, reference, groups)
     if (isFound && entries.bits + ENTRY_HEAD_BITS <= list.room && entries.largest <= link.maxRecordBits) {
+      if (isStandard) entries.markStandard(chunk)
       list.copy(entries.buffer, entries.start, entries.bits)
       return wanted
     }
-    const rested = view.isPrompt ? 0 : view.planes.rested(chunk, wanted)
     const mask = this.gather(link, list, chunk, wanted, rested)
     if (mask === 0) return 0
     const isKept = mayShare && !isFound && mask === wanted && entries.hasRoom
@@ -63,6 +70,7 @@ export class DeltaPacker {
     if (meter) this.measure(meter, view, chunk, mask)
     if (isKept) {
       entries.add(chunk, step, reference, groups, start, this.largest)
+      if (isStandard) entries.markStandard(chunk)
       list.copy(out, start, entries.bits)
     }
     return mask
@@ -71,7 +79,8 @@ export class DeltaPacker {
   /** Fills `groups`, and gives those that have no baseline. */
   private split({ planes, owned, allied }: View, chunk: number, mask: number): number {
     const { groups } = this
-    const [isOwned, isAllied] = [owned[chunk]! & mask, allied[chunk]! & mask]
+    const isOwned = owned[chunk]! & mask
+    const isAllied = allied[chunk]! & mask
     groups.count = 0
     if ((isOwned | isAllied) === 0) return planes.split(chunk, mask, STRANGER, groups)
     let rest = 0
@@ -93,7 +102,9 @@ export class DeltaPacker {
         keys[lowestBit(rest)] = groups.keys[group]!
     deltas.makeRoom()
     const { room, roomForOne } = list
-    let [mask, used, largest] = [0, ENTRY_HEAD_BITS, 0]
+    let mask = 0
+    let used = ENTRY_HEAD_BITS
+    let largest = 0
     for (let rest = wanted; rest !== 0; rest &= rest - 1) {
       const bit = lowestBit(rest)
       const slot = numbering.slotOf((chunk << CHUNK_SHIFT) | bit)

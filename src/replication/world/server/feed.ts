@@ -4,7 +4,7 @@ import type { Carried } from '../../connection/sequencer.js'
 import type { Settings } from '../../connection/settings.js'
 import { CHUNK_SHIFT, countBits, forEachSlot, lowestBit } from '../masks.js'
 import { ENTRY_HEAD_BITS } from '../wire/entries.js'
-import { WINDOW, writeSettledAge } from '../wire/window.js'
+import { WINDOW, writeSettledAge, writeWindow } from '../wire/window.js'
 import { Deliveries, Delivery } from './deliveries.js'
 import type { DeltaPacker, PackedLink } from './delta-packer.js'
 import { EntryList } from './entry-list.js'
@@ -45,7 +45,7 @@ export class Feed implements PackedLink {
   ) {
     const { world } = packers
     this.maxRecordBits = settings.shareBytes * 8 - ENTRY_HEAD_BITS
-    this.deliveries = new Deliveries(view)
+    this.deliveries = new Deliveries(view, settings.isReliable)
     this.urgency = priority || !world.hasOnePriority ? new Urgency(world, view, priority) : undefined
     this.schedule = new Schedule(view, this.urgency)
   }
@@ -60,14 +60,17 @@ export class Feed implements PackedLink {
 
   beginTick(settledTick: number): void {
     const { view, deliveries } = this
-    const { now } = this.packers.world
+    const { world } = this.packers
+    const { now } = world
     view.isPrompt = this.schedule.isCaughtUp
     deliveries.settle(settledTick)
     view.beginTick(settledTick, this.urgency?.noteChanges)
     deliveries.begin(now)
+    if (!view.isPrompt) view.planes.lengthen()
+    world.window = Math.max(world.window, view.planes.length)
     // A path that drops the end of every burst must not hit the same entities each time.
     const rotates = !this.settings.isReliable && this.packetCount > 1
-    this.schedule.beginTick(rotates ? (Math.imul(now, 0x9e3779b1) >>> 8) % view.chunkCount : 0)
+    this.schedule.beginTick(now, rotates ? (Math.imul(now, 0x9e3779b1) >>> 8) % view.chunkCount : 0)
     this.settledAge = Math.min(now - settledTick, WINDOW)
     this.packetCount = 0
   }
@@ -81,19 +84,26 @@ export class Feed implements PackedLink {
   write(out: WordWriter, end: number, firstEnd: number, carried: Carried[]): boolean {
     const { view, schedule, deliveries } = this
     const start = out.position
-    if (!this.settings.isReliable) writeSettledAge(out, this.settledAge)
+    if (this.settings.isReliable) writeWindow(out, view.planes.window)
+    else writeSettledAge(out, this.settledAge)
     out.putFlag(view.isPrompt)
     const list = new EntryList(out, end, firstEnd, new Delivery(deliveries, this.packers.world.now))
     let count = 0
-    if (!schedule.isDone)
-      for (let chunk; !list.isFull && (chunk = schedule.nextChunk()) >= 0;)
-        count += this.packChunk(list, chunk)
+    const copies = view.mayBeInStep && this.meter === undefined && this.settings.bytesPerTick === Infinity
+    for (let chunk; !schedule.isDone && !list.isFull && (chunk = schedule.nextChunk()) >= 0;) {
+      const { references, latestDeltas } = deliveries
+      const next = copies
+        ? this.packers.deltas.entries.copyStandards(this, list, chunk, references, latestDeltas)
+        : chunk
+      if (next > chunk) schedule.skipTo(next)
+      else count += this.packChunk(list, chunk)
+    }
     list.close()
     if (list.previous < 0) return false
-    deliveries.add(list.delivery)
-    carried.push(list.delivery)
+    deliveries.add(list.delivery, carried)
     this.packetCount++
-    this.meanRecordBits += ((out.position - start) / count - this.meanRecordBits) / 2
+    // Copied records are not counted, and a link that copies has no limit to estimate.
+    if (!copies) this.meanRecordBits += ((out.position - start) / count - this.meanRecordBits) / 4
     return true
   }
 
@@ -107,7 +117,7 @@ export class Feed implements PackedLink {
     let sent = deltas.pack(this, list, chunk, candidates, this.deliveries.references[chunk]!)
     if (sent !== 0) {
       list.previous = chunk
-      list.delivery.entries.push(chunk, sent)
+      this.deliveries.noteDeltas(list.delivery, chunk, sent)
       view.planes.markSent(chunk, sent)
     }
     for (let rest = (due ^ candidates) | deltas.leftOver; rest !== 0 && !list.isFull; rest &= rest - 1) {

@@ -9,6 +9,16 @@ class Replaced {
   starts = new Int32Array(0)
   rows = new Int32Array(0)
   count = 0
+
+  free(tables: readonly Table[]): void {
+    const { masks, rows } = this
+    // Backwards, so that the pool gives them out again in the order in which they lie.
+    for (let chunk = tables.length - 1; this.count > 0; chunk--) {
+      const pool = tables[chunk]!.rows
+      for (let left = countBits(masks[chunk]!); left > 0; left--) pool.release(rows[--this.count]!)
+      masks[chunk] = 0
+    }
+  }
 }
 
 /** Finds the row that an entity had at any tick of the window. Its memory follows the changes, not the entities. */
@@ -19,6 +29,8 @@ export class History {
   private readonly ticks = Array.from({ length: WINDOW }, () => new Replaced())
   private latest = this.ticks[0]!
   private now = 0
+  /** The rows that this tick and earlier ones replaced have been freed. */
+  private freedTick = 0
 
   resize(chunks: number): void {
     this.current = lengthened(this.current, chunks << CHUNK_SHIFT)
@@ -29,18 +41,11 @@ export class History {
     }
   }
 
-  /** Starts a tick, and frees the rows that leave the window. `tables` is by chunk. */
-  begin(now: number, tables: readonly Table[]): void {
-    const expired = (this.latest = this.ticks[now % WINDOW]!)
-    const { masks, rows, count } = expired
+  /** Starts a tick, and frees the rows that no state of the last `window` ticks has. `tables` is by chunk. */
+  begin(now: number, window: number, tables: readonly Table[]): void {
     this.now = now
-    // Backwards, so that the pool gives them out again in the order in which they lie.
-    for (let chunk = tables.length - 1, at = count; at > 0; chunk--) {
-      const pool = tables[chunk]!.rows
-      for (const first = at - countBits(masks[chunk]!); at > first;) pool.release(rows[--at]!)
-      masks[chunk] = 0
-    }
-    expired.count = 0
+    this.latest = this.ticks[now % WINDOW]!
+    while (this.freedTick < now - window) this.ticks[++this.freedTick % WINDOW]!.free(tables)
   }
 
   /** Gives a slot a new row. Within a tick, slots must come in ascending order. */
@@ -55,7 +60,7 @@ export class History {
     this.changedAt[slot] = this.now
   }
 
-  /** The row that a slot had `age` ticks ago, up to `WINDOW`: the one that its first change since then replaced. */
+  /** The row that a slot had `age` ticks ago, within the window: the one that its first change since then replaced. */
   rowAt(slot: number, age: number): number {
     const { now, ticks } = this
     if (this.changedAt[slot]! <= now - age) return this.current[slot]!

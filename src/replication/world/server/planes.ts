@@ -1,5 +1,5 @@
 import { CHUNK_SIZE, lengthened } from '../masks.js'
-import { gapFor, reachFrom, WINDOW } from '../wire/window.js'
+import { gapFor, reachFrom, SHORT_WINDOW, WINDOW } from '../wire/window.js'
 
 /** A delta's key holds the ages of its three states, 7 bits each and 0 for one that is missing, and then its audience. */
 export const AGE_BITS = 7
@@ -20,42 +20,45 @@ export class Groups {
 
 /** What one link sent, and what changed for it, in each tick of the window. A plane is a mask for each chunk. */
 export class Planes {
-  /** By chunk: the client holds the state that these had `WINDOW` ticks ago. */
+  /** How many ticks back the planes go. After `lengthen` it grows by one with each tick, up to `length`. */
+  window: number
+  /** How many planes there are room for. */
+  length: number
+  /** By chunk: the client holds the state that these had `window` ticks ago. */
   private synced = new Int32Array(0)
-  /** At `(tick % WINDOW) × chunks + chunk`. A packet that is lost is taken out of `sent`. */
-  private sent = new Int32Array(0)
+  /** At `(tick % length) × chunks + chunk`. A packet that is lost is taken out of `sent`. */
+  sent = new Int32Array(0)
   private changed = new Int32Array(0)
   private chunks = 0
-  /** The tick's place in the window. */
-  private phase = 0
+  private now = 0
   /** How many ticks back the settled tick is. It may be outside the window. */
   private settledAge = 1
 
-  constructor(private readonly isReliable: boolean) {}
+  constructor(private readonly isReliable: boolean) {
+    this.window = this.length = isReliable ? SHORT_WINDOW : WINDOW
+  }
 
   resize(chunks: number): void {
-    const widened = (planes: Int32Array): Int32Array<ArrayBuffer> => {
-      const wider = new Int32Array(WINDOW * chunks)
-      for (let plane = 0; plane < WINDOW; plane++)
-        wider.set(planes.subarray(plane * this.chunks, (plane + 1) * this.chunks), plane * chunks)
-      return wider
-    }
-    this.sent = widened(this.sent)
-    this.changed = widened(this.changed)
     this.synced = lengthened(this.synced, chunks)
-    this.chunks = chunks
+    this.layOut(this.length, chunks)
+  }
+
+  /** Has the window grow to its full length. */
+  lengthen(): void {
+    if (this.length < WINDOW) this.layOut(WINDOW, this.chunks)
   }
 
   /** Starts a tick. Call `turnOver` for every chunk next. */
   begin(now: number, settledTick: number): void {
-    this.phase = now % WINDOW
+    this.now = now
+    if (this.window < this.length) this.window++
     this.settledAge = now - settledTick
   }
 
   /** Folds the plane that leaves the window into `synced`, and starts this tick's with its changes. */
   turnOver(chunk: number, changed: number): void {
-    const at = this.phase * this.chunks + chunk
-    const arrived = this.settledAge <= WINDOW ? this.sent[at]! : 0
+    const at = this.placeOf(0) + chunk
+    const arrived = this.settledAge <= this.window ? this.sent[at]! : 0
     this.synced[chunk] = (this.synced[chunk]! & ~this.changed[at]!) | arrived
     this.changed[at] = changed
     this.sent[at] = 0
@@ -66,13 +69,13 @@ export class Planes {
   }
 
   markLost(chunk: number, mask: number, age: number): void {
-    if (age < WINDOW) this.sent[this.placeOf(age) + chunk]! &= ~mask
+    if (age < this.window) this.sent[this.placeOf(age) + chunk]! &= ~mask
   }
 
   /** Those that have had a record in the last `age` ticks. */
   sentWithin(chunk: number, age: number): number {
     let sent = 0
-    for (let back = Math.min(age, WINDOW) - 1; back >= 0; back--)
+    for (let back = Math.min(age, this.window) - 1; back >= 0; back--)
       sent |= this.sent[this.placeOf(back) + chunk]!
     return sent
   }
@@ -88,21 +91,21 @@ export class Planes {
     const { sent } = this
     const key = audience << AUDIENCE_SHIFT
     let rest = mask
-    for (let age = this.settledAge; age < WINDOW; age++) {
+    for (let age = this.settledAge; age < this.window; age++) {
       const found = rest & sent[this.placeOf(age) + chunk]!
       if (found === 0) continue
       this.splitFurther(chunk, found, key | age, age, age, AGE_BITS, groups)
       if ((rest ^= found) === 0) return 0
     }
     const still = rest & this.synced[chunk]!
-    if (still !== 0) groups.add(still, key | WINDOW)
+    if (still !== 0) groups.add(still, key | this.window)
     return rest ^ still
   }
 
   /** Those that did not change in the tick right after their latest record. */
   rested(chunk: number, mask: number): number {
     let moving = 0
-    for (let age = 1, rest = mask; age < WINDOW && rest !== 0; age++) {
+    for (let age = 1, rest = mask; age < this.window && rest !== 0; age++) {
       const found = rest & this.sent[this.placeOf(age) + chunk]!
       moving |= found & this.changed[this.placeOf(age - 1) + chunk]!
       rest ^= found
@@ -113,7 +116,7 @@ export class Planes {
   /** How many ticks ago an entity first changed after its latest record. */
   onsetOf(chunk: number, bit: number): number {
     let onset = 0
-    for (let age = 0; age < WINDOW && (this.sent[this.placeOf(age) + chunk]! & bit) === 0; age++)
+    for (let age = 0; age < this.window && (this.sent[this.placeOf(age) + chunk]! & bit) === 0; age++)
       if ((this.changed[this.placeOf(age) + chunk]! & bit) !== 0) onset = age
     return onset
   }
@@ -130,7 +133,7 @@ export class Planes {
   ): void {
     let rest = mask
     for (
-      let older = age + gapFor(baseAge, this.isReliable), last = reachFrom(age, baseAge);
+      let older = age + gapFor(baseAge, this.isReliable), last = reachFrom(age, baseAge, this.window);
       older <= last;
       older++
     ) {
@@ -144,7 +147,23 @@ export class Planes {
     groups.add(rest, key)
   }
 
-  private placeOf(age: number): number {
-    return ((this.phase - age) & (WINDOW - 1)) * this.chunks
+  /** Where the plane of `age` ticks ago starts. */
+  placeOf(age: number): number {
+    return ((this.now - age) & (this.length - 1)) * this.chunks
+  }
+
+  private layOut(length: number, chunks: number): void {
+    const moved = (planes: Int32Array): Int32Array<ArrayBuffer> => {
+      const larger = new Int32Array(length * chunks)
+      for (let age = 0; age < this.length; age++) {
+        const start = this.placeOf(age)
+        larger.set(planes.subarray(start, start + this.chunks), ((this.now - age) & (length - 1)) * chunks)
+      }
+      return larger
+    }
+    this.sent = moved(this.sent)
+    this.changed = moved(this.changed)
+    this.length = length
+    this.chunks = chunks
   }
 }

@@ -6,11 +6,18 @@ import type { View } from './view.js'
 const FIRST_SHARE = 0.8
 const LATER_SHARE = 0.25
 const MIN_ROUND = 4
+/** The period shortens only once it is this many ticks too long, so that it does not waver. */
+const PERIOD_SLACK = 1.25
+/** Spare room goes to the same chunks for this many ticks, which keeps their records evenly spaced. */
+const SPARE_TICKS = 64
 
 /**
  * The order in which a link sends its waiting entities. It works in rounds: all that is `due` goes, in the order of the
  * numbers and over as many ticks as that takes, before anything else. So nothing starves, whatever limits the link: a
- * budget, the path or a full socket. A round takes all that waits, or where priorities differ, the most urgent.
+ * budget, the path or a full socket.
+ *
+ * A round takes all that waits, if that fits. If not, and priorities differ, it takes the most urgent. Otherwise it
+ * takes the chunks whose beat it is. Links with the same period then send the same deltas, and can share them.
  */
 export class Schedule {
   /** By chunk. */
@@ -24,11 +31,18 @@ export class Schedule {
   private chunk = 0
   private chunksLeft = 0
   private firstChunk = 0
+  private now = 0
   /** How many records are expected to fit in this tick. `undefined` until the tick's first packet. */
   private expected: number | undefined = undefined
-  private hasRanked = false
+  /** Of the rounds that this tick has started. */
+  private rounds = 0
+  /** The ticks from one beat of a chunk to its next. 1 if there is no beat. */
+  private period = 1
+  /** The round only fills spare room, so it ends with the tick. */
+  private isSpare = false
   private sentCount = 0
-  private lastSentCount = 0
+  private lastSentCount = Infinity
+  private wasPrompt = true
 
   constructor(
     private readonly view: View,
@@ -39,20 +53,23 @@ export class Schedule {
     return this.isDone && !this.hasHeld
   }
 
-  /** A new round starts at `firstChunk`. */
-  beginTick(firstChunk: number): void {
-    const { visible, hasDirty } = this.view
+  /** A round of all that waits starts at `firstChunk`. */
+  beginTick(now: number, firstChunk: number): void {
+    const { visible, hasDirty, chunkCount } = this.view
     if (this.due.length < visible.length) {
       this.due = lengthened(this.due, visible.length)
       this.held = new Int32Array(visible.length)
     }
     if (this.hasHeld) this.held.fill(0)
-    if (this.sentCount > 0) this.lastSentCount = this.sentCount
-    // The round goes on, and its chunks may have grown in number.
-    if (this.chunksLeft > 0) this.chunksLeft = this.view.chunkCount
-    this.hasHeld = this.hasRanked = false
+    // Only a tick that began with a backlog shows how much the socket takes.
+    if (this.sentCount > 0 && !this.wasPrompt) this.lastSentCount = this.sentCount
+    this.wasPrompt = this.view.isPrompt
+    // A round that goes on may have gained chunks.
+    this.chunksLeft = this.chunksLeft > 0 && !this.isSpare ? chunkCount : 0
+    this.hasHeld = this.isSpare = false
     this.expected = undefined
-    this.sentCount = 0
+    this.sentCount = this.rounds = 0
+    this.now = now
     this.firstChunk = firstChunk
     this.isDone = !hasDirty
   }
@@ -60,9 +77,13 @@ export class Schedule {
   /** Call before each packet, with how many records the link's limits leave room for. */
   prepare(room: number): void {
     if (this.expected !== undefined || this.isDone) return
+    const { isPrompt } = this.view
     // A link that has fallen behind with no known limit is held up by its socket.
-    this.expected = room < Infinity || this.view.isPrompt ? room : this.lastSentCount
-    if (this.expected < Infinity) this.urgency?.accrue()
+    this.expected = room < Infinity || isPrompt ? room : this.lastSentCount
+    if (isPrompt) this.period = 1
+    if (this.expected === Infinity) return
+    if (this.urgency) this.urgency.accrue()
+    else if (!isPrompt) this.keepBeat(this.expected)
   }
 
   /** The next chunk in which something is due, or −1. */
@@ -78,8 +99,15 @@ export class Schedule {
     return -1
   }
 
+  /** All that was due from the current chunk up to this one has been sent. */
+  skipTo(chunk: number): void {
+    this.chunksLeft -= chunk - this.chunk
+    this.chunk = chunk === this.view.chunkCount ? 0 : chunk
+  }
+
   noteSent(chunk: number, mask: number): void {
     this.view.dirty[chunk]! &= ~mask
+    this.due[chunk]! &= ~mask
     this.sentCount += countBits(mask)
     this.urgency?.noteSent(chunk, mask)
   }
@@ -90,20 +118,51 @@ export class Schedule {
     this.hasHeld = true
   }
 
+  /** Makes the chunks due whose beat it is, behind what is left over from the last tick. */
+  private keepBeat(expected: number): void {
+    const { due, now } = this
+    const { dirty, chunkCount } = this.view
+    let waiting = 0
+    for (let chunk = 0; chunk < chunkCount; chunk++) waiting += countBits(dirty[chunk]!)
+    const needed = waiting / Math.max(expected, 1)
+    if (needed > this.period || needed < this.period - PERIOD_SLACK) this.period = Math.ceil(needed)
+    const { period } = this
+    if (period <= 1) return
+    if (this.chunksLeft === 0) {
+      due.fill(0)
+      this.chunk = 0
+    }
+    // A chunk that is partly sent finishes first, or its last entities might never get their turn.
+    for (let chunk = now % period; chunk < chunkCount; chunk += period) due[chunk] ||= dirty[chunk]!
+    this.chunksLeft = chunkCount
+  }
+
   private startRound(): boolean {
-    const { due, held, urgency, expected = Infinity } = this
+    const { due, held, urgency, period, expected = Infinity } = this
     const { dirty, chunkCount } = this.view
     let waiting = 0
     for (let chunk = 0; chunk < chunkCount; chunk++) waiting |= due[chunk] = dirty[chunk]! & ~held[chunk]!
     if (waiting === 0) return false
-    if (urgency && expected < Infinity) {
-      // Rounds grow with what has been sent, in case the guess was far too low.
-      const count = this.hasRanked ? Math.max(expected, this.sentCount) * LATER_SHARE : expected * FIRST_SHARE
-      urgency.select(due, held, Math.max(Math.ceil(count), MIN_ROUND))
-      this.hasRanked = true
-    }
     this.chunk = this.firstChunk
     this.chunksLeft = chunkCount
+    if (urgency && expected < Infinity) {
+      // Rounds grow with what has been sent, in case the guess was far too low.
+      const count =
+        this.rounds > 0 ? Math.max(expected, this.sentCount) * LATER_SHARE : expected * FIRST_SHARE
+      urgency.select(due, held, Math.max(Math.ceil(count), MIN_ROUND))
+    } else if (period > 1) this.fillSpareRoom()
+    this.rounds++
     return true
+  }
+
+  /** Spare room goes first to the chunks that are half way between two beats. */
+  private fillSpareRoom(): void {
+    const { due, period, now } = this
+    const { chunkCount } = this.view
+    this.isSpare = true
+    this.chunk = (Math.floor(now / SPARE_TICKS) * period) % chunkCount
+    if (this.rounds > 0) return
+    const phase = (now + (period >> 1)) % period
+    for (let chunk = 0; chunk < chunkCount; chunk++) if (chunk % period !== phase) due[chunk] = 0
   }
 }

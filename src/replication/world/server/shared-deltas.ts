@@ -6,7 +6,7 @@ import { AGE_BITS, AGE_MASK, AUDIENCE_SHIFT } from './planes.js'
 import type { World } from './world.js'
 
 /** How often a link has reused another's work. The bytes are the same either way, so only these show that it happens. */
-export const sharing = { deltas: 0, entries: 0 }
+export const sharing = { deltas: 0, entries: 0, runs: 0 }
 
 /** An entry of the table: the slot plus one, the key, and the delta's first bit and size. */
 const ENTRY_SIZE = 4

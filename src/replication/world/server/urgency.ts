@@ -113,7 +113,8 @@ export class Urgency {
 function nthLargest(values: Float32Array, length: number, place: number): number {
   for (let low = 0, high = length - 1; low < high;) {
     const pivot = values[(low + high) >>> 1]!
-    let [left, right] = [low, high]
+    let left = low
+    let right = high
     while (left <= right) {
       while (values[left]! > pivot) left++
       while (values[right]! < pivot) right--

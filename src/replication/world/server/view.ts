@@ -1,7 +1,8 @@
-import { isVisible, OWNER, TEAMMATE, type Audience } from '../../components/audience.js'
+import { AUDIENCES, isVisible, OWNER, STRANGER, TEAMMATE, type Audience } from '../../components/audience.js'
 import type { Blocks } from '../blocks/block.js'
 import { CHUNK_SHIFT, forEachSlot, hasSlot, lengthened, roomFor, setSlot } from '../masks.js'
 import { NO_BLOCKS } from '../row-pool.js'
+import { SHORT_WINDOW } from '../wire/window.js'
 import { FLAGS_SEEN } from './change-flags.js'
 import type { Entity, Snapshot } from './entity.js'
 import type { Numbering } from './numbering.js'
@@ -27,6 +28,7 @@ const COLUMNS = [
   'leaving',
   'vacated',
   'anchored',
+  'offbeat',
 ] as const
 
 /** What one client is meant to hold, and what it may lack of that. It is bit masks, by the link's numbers. */
@@ -54,6 +56,11 @@ export class View {
   vacated = new Int32Array(0)
   /** These have an entry in `anchors`. */
   anchored = new Int32Array(0)
+  /**
+   * No mask, but a count of ticks. At 0, the chunk's records in the window were for exactly the changes that anyone may
+   * see, and so are those that it needs now. All links for which that holds need the same entry.
+   */
+  offbeat = new Int32Array(0)
   readonly removals = new Map<number, Removal>()
   readonly anchors = new Map<number, Anchor>()
   /** For those that are visible but not `known`: the tick at which they came into view, or changed audience. */
@@ -69,6 +76,11 @@ export class View {
     private readonly isReliable: boolean,
   ) {
     this.planes = new Planes(isReliable)
+  }
+
+  /** It numbers by slot, and has always sent everything in the tick in which it changed. */
+  get mayBeInStep(): boolean {
+    return this.isPrompt && this.planes.length === SHORT_WINDOW && this.numbering.isBySlot
   }
 
   audienceOf(number: number): Audience {
@@ -98,16 +110,24 @@ export class View {
     for (const entity of world.died) this.despawn(entity)
     if (world.reassigned.length > 0 || this.team !== this.appliedTeam) this.reviewAudiences()
     planes.begin(world.now, settledTick)
-    const { visible, dirty, owned, allied, leaving, vacated, chunkCount } = this
+    const { visible, dirty, owned, allied, known, anchored, leaving, vacated, offbeat, chunkCount } = this
+    const { mayBeInStep } = this
     let anyDirty = 0
     for (let chunk = 0; chunk < chunkCount; chunk++) {
       const before = visible[chunk]!
       const wanted = numbering.wanted(chunk, before | leaving[chunk]!) & ~vacated[chunk]!
       if (wanted !== before) this.reconcile(chunk, wanted, before)
-      const changes = numbering.changes(chunk, wanted, owned[chunk]!, allied[chunk]!)
+      const isOwned = owned[chunk]!
+      const isAllied = allied[chunk]!
+      const changes = numbering.changes(chunk, wanted, isOwned, isAllied)
+      const waiting = (dirty[chunk]! |= changes)
       planes.turnOver(chunk, changes)
-      anyDirty |= dirty[chunk]! |= changes
+      anyDirty |= waiting
       if (onChanges !== undefined && changes !== 0) onChanges(chunk, changes)
+      if (!mayBeInStep) continue
+      const special = waiting & (isOwned | isAllied | anchored[chunk]! | ~known[chunk]!)
+      const isOffbeat = special !== 0 || waiting !== world.changed[chunk * AUDIENCES.length + STRANGER]
+      offbeat[chunk] = isOffbeat ? SHORT_WINDOW + 1 : Math.max(offbeat[chunk]! - 1, 0)
     }
     this.hasDirty = anyDirty !== 0
   }

@@ -4,6 +4,7 @@ import { AUDIENCES } from '../../components/audience.js'
 import type { CaptureIssue } from '../api/server.js'
 import type { ComponentLayout, WorldLayout } from '../layout.js'
 import { CHUNK_SHIFT, CHUNK_SIZE, hasSlot, lengthened, lowestBit, roomFor, setSlot } from '../masks.js'
+import { SHORT_WINDOW } from '../wire/window.js'
 import { FLAGS_SEEN } from './change-flags.js'
 import { Entity } from './entity.js'
 import { History } from './history.js'
@@ -22,6 +23,8 @@ const NO_RAW_VALUES = /* @__PURE__ */ new Float64Array(0)
 /** The entities, as columns, and what happened to them in the latest tick. It knows nothing of links. */
 export class World {
   now = 0
+  /** How many ticks of history the next tick keeps. Each link raises it to its own window. */
+  window = SHORT_WINDOW
   readonly entities = new Map<number, Entity>()
   readonly bySlot: (Entity | undefined)[] = []
   readonly history = new History()
@@ -154,7 +157,8 @@ export class World {
       this.slots.release(slot, now)
     }
     this.slots.advance(now)
-    this.history.begin(now, this.tables)
+    this.history.begin(now, this.window, this.tables)
+    this.window = SHORT_WINDOW
     if (this.changedCount > 0) this.forgetChanges()
     for (let chunk = 0; chunk < this.tables.length; chunk++) if (this.awake[chunk] !== 0) this.capture(chunk)
   }
