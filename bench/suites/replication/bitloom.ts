@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { asReceived, bool, quantized, quatSmallest3, struct, u8, vec3 } from 'bitloom'
+import { asReceived, bool, quantized, quatSmallest3, u8, vec3, vec4 } from 'bitloom'
 import {
   component,
   createClient,
@@ -36,7 +36,8 @@ const Cube = component(
 const FineCube = component(
   {
     position: vectorWithin(REACH.cube),
-    rotation: struct({ x: within(1), y: within(1), z: within(1), w: within(1) }),
+    // Not a literal of codecs, which would share its hidden class with every rotation and have their numbers boxed.
+    rotation: vec4(within(1)),
   },
   { condition: 'onChange' },
 )

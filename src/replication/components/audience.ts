@@ -8,6 +8,7 @@ export type Audience = number
 export const STRANGER = 0
 export const OWNER = 1
 export const TEAMMATE = 2
+export const AUDIENCE_COUNT = 4
 export const AUDIENCES: readonly Audience[] = [0, 1, 2, 3]
 
 export function isVisible({ target }: { readonly target: Target }, audience: Audience): boolean {

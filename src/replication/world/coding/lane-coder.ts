@@ -1,16 +1,26 @@
 import type { WordReader } from '../../../bits/word-reader.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
+import { isCompiling, link } from '../../../runtime/choice.js'
+import { unlessRefused } from '../../../runtime/fallback.js'
 import type { PlacedLane } from '../rows/lane.js'
 import type { Baselines } from './baselines.js'
 import { Groups } from './groups.js'
 import { ALL_MOVING, readGroups, writeGroups } from './residuals.js'
 import { CHANGES, UNCHANGED } from './symbols.js'
+import { readRoutine, writeRoutine } from './unrolled.js'
 import { readLane, writeLane } from './whole.js'
 
 export { Baselines } from './baselines.js'
 
 /** A quantity this narrow has too few values to be worth predicting. */
 const MAX_TAG_BITS = 2
+/** A function for more lanes than this would be too long for a JIT compiler to optimize. */
+const MAX_UNROLLED_LANES = 32
+
+type Unrolled<Cursor> = (cursor: Cursor, cells: Int32Array, row: number, from: Baselines) => boolean
+
+/** How many deltas generated code has coded. The bits are the same either way, so only this shows that it runs. */
+export const unrolledDeltas = { count: 0 }
 
 /**
  * Writes and reads the lanes of one record, whole or as a delta from up to three earlier rows. It keeps nothing
@@ -23,6 +33,10 @@ export class LaneCoder {
   private readonly groups: Groups
   private readonly tags: readonly PlacedLane[]
   private readonly tagIndexes: Int32Array
+  private readonly unrolls: boolean
+  /** Both are generated on first use. */
+  private writeUsual: Unrolled<WordWriter> | undefined = undefined
+  private readUsual: Unrolled<WordReader> | undefined = undefined
 
   /** Takes the lanes that one audience sees. No other cell of a row is read or written. */
   constructor(private readonly lanes: readonly PlacedLane[]) {
@@ -30,6 +44,10 @@ export class LaneCoder {
     this.groups = new Groups(lanes.filter((lane) => !isTag(lane)))
     this.tags = lanes.filter(isTag)
     this.tagIndexes = Int32Array.from(this.tags, (lane) => lane.index)
+    this.unrolls =
+      this.groups.lanes.length > 0 &&
+      this.groups.lanes.length <= MAX_UNROLLED_LANES &&
+      this.tags.length <= MAX_UNROLLED_LANES
   }
 
   /** `fieldBits` gains the bits spent on each field. */
@@ -47,6 +65,35 @@ export class LaneCoder {
 
   /** `fieldBits` gains the bits spent on each field, but not those that the whole record shares. */
   writeDelta(out: WordWriter, cells: Int32Array, row: number, from: Baselines, fieldBits?: number[]): void {
+    const { position } = out
+    const writeUsual =
+      fieldBits === undefined &&
+      this.unrolls &&
+      isCompiling() &&
+      (this.writeUsual ??= this.generate(writeRoutine))
+    if (writeUsual && writeUsual(out, cells, row, from)) return void unrolledDeltas.count++
+    out.position = position
+    this.writeAny(out, cells, row, from, fieldBits)
+  }
+
+  /** `row` must not be `from.base`. After a fault it may be partly written. */
+  readDelta(input: WordReader, cells: Int32Array, row: number, from: Baselines): void {
+    const readUsual = this.unrolls && isCompiling() && (this.readUsual ??= this.generate(readRoutine))
+    if (readUsual && readUsual(input, cells, row, from)) unrolledDeltas.count++
+    else this.readAny(input, cells, row, from)
+  }
+
+  private generate<Cursor>(routineOf: typeof readRoutine): Unrolled<Cursor> | undefined {
+    return unlessRefused(() => link<Unrolled<Cursor>>(routineOf(this.groups, this.tags)))
+  }
+
+  private writeAny(
+    out: WordWriter,
+    cells: Int32Array,
+    row: number,
+    from: Baselines,
+    fieldBits?: number[],
+  ): void {
     const { groups, tagIndexes } = this
     const { base } = from
     const start = out.position
@@ -68,8 +115,7 @@ export class LaneCoder {
     if (hasChanges) this.writeChanges(out, cells, row, from, fieldBits)
   }
 
-  /** `row` must not be `from.base`. After a fault it may be partly written. */
-  readDelta(input: WordReader, cells: Int32Array, row: number, from: Baselines): void {
+  private readAny(input: WordReader, cells: Int32Array, row: number, from: Baselines): void {
     const { tagIndexes } = this
     const { base } = from
     const start = input.position

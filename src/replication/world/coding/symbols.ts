@@ -4,7 +4,7 @@ import type { WordWriter } from '../../../bits/word-writer.js'
 // The prefix codes of groups. A symbol below 64 holds a digit for each of three lanes, in two bits each.
 
 /** The digit of a residual that is not 0, +1 or −1, whose digits are 0, 1 and 2. */
-const ESCAPE = 3
+export const ESCAPE = 3
 /** The group's lanes follow at their full widths. */
 export const RAW = 64
 /** The record ends with a list of changes to resting lanes. Only at the start of a record. */
@@ -12,6 +12,12 @@ export const CHANGES = 65
 /** The record equals its base. Only at the start of a record. */
 export const UNCHANGED = 66
 const SYMBOLS = 67
+
+/** Classes of lanes. See `DIGIT_WEIGHTS`. */
+export const STILL = 1
+export const STEADY = 4
+/** A context has none of these bits if every lane is still. */
+export const RESTING_MASK = 0o666
 
 const MAX_LENGTH = 10
 /** A table's first entries are for reading, indexed by the next 10 bits. The rest are for writing, by symbol. */
@@ -45,7 +51,7 @@ export function tableOf(context: number): Uint16Array {
 
 /** Whether every lane of a context is still. */
 export function isResting(context: number): boolean {
-  return (context & 0o666) === 0
+  return (context & RESTING_MASK) === 0
 }
 
 export function putSymbol(out: WordWriter, table: Uint16Array, symbol: number): void {

@@ -77,12 +77,13 @@ export class DeltaPacker {
   }
 
   /** Fills `groups`, and gives those that have no baseline. */
-  private split({ planes, owned, allied }: View, chunk: number, mask: number): number {
+  private split(view: View, chunk: number, mask: number): number {
     const { groups } = this
-    const isOwned = owned[chunk]! & mask
-    const isAllied = allied[chunk]! & mask
+    const { planes } = view
     groups.count = 0
-    if ((isOwned | isAllied) === 0) return planes.split(chunk, mask, STRANGER, groups)
+    if ((view.special[chunk]! & mask) === 0) return planes.split(chunk, mask, STRANGER, groups)
+    const isOwned = view.owned[chunk]!
+    const isAllied = view.allied[chunk]!
     let rest = 0
     for (let audience = STRANGER; audience <= (OWNER | TEAMMATE); audience++) {
       const members =

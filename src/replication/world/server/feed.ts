@@ -103,7 +103,7 @@ export class Feed implements PackedLink {
     deliveries.add(list.delivery, carried)
     this.packetCount++
     // Copied records are not counted, and a link that copies has no limit to estimate.
-    if (!copies) this.meanRecordBits += ((out.position - start) / count - this.meanRecordBits) / 4
+    if (!copies) this.meanRecordBits += ((out.position - start) / count - this.meanRecordBits) / 8
     return true
   }
 
@@ -112,8 +112,11 @@ export class Feed implements PackedLink {
     const { view, schedule } = this
     const { deltas, singles } = this.packers
     const due = schedule.due[chunk]!
-    let candidates = due & view.known[chunk]!
-    if ((candidates & view.anchored[chunk]!) !== 0) candidates ^= this.boundToAnchors(chunk, candidates)
+    let candidates = due
+    if ((due & view.special[chunk]!) !== 0) {
+      candidates &= view.known[chunk]!
+      candidates ^= this.boundToAnchors(chunk, candidates)
+    }
     let sent = deltas.pack(this, list, chunk, candidates, this.deliveries.references[chunk]!)
     if (sent !== 0) {
       list.previous = chunk
@@ -122,11 +125,13 @@ export class Feed implements PackedLink {
     }
     for (let rest = (due ^ candidates) | deltas.leftOver; rest !== 0 && !list.isFull; rest &= rest - 1) {
       const outcome = singles.pack(this, list, this.channel, (chunk << CHUNK_SHIFT) | lowestBit(rest))
-      if (outcome === 'sent') sent |= rest & -rest
-      else if (outcome === 'held') schedule.hold(chunk, rest & -rest)
+      view.special[chunk]! |= rest & -rest
+      if (outcome === 'sent') {
+        sent |= rest & -rest
+        view.exposed[chunk]! |= rest & -rest
+      } else if (outcome === 'held') schedule.hold(chunk, rest & -rest)
       else list.isFull = true
     }
-    view.exposed[chunk]! |= sent
     schedule.noteSent(chunk, sent)
     return countBits(sent)
   }

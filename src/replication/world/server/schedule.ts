@@ -3,8 +3,8 @@ import type { Urgency } from './urgency.js'
 import type { View } from './view.js'
 
 /** A ranked round takes this share of the records that are expected to fit, so that a wrong guess costs little. */
-const FIRST_SHARE = 0.8
-const LATER_SHARE = 0.25
+const FIRST_SHARE = 0.95
+const LATER_SHARE = 0.125
 const MIN_ROUND = 4
 /** The period shortens only once it is this many ticks too long, so that it does not waver. */
 const PERIOD_SLACK = 1.25
@@ -141,7 +141,8 @@ export class Schedule {
     const { due, held, urgency, period, expected = Infinity } = this
     const { dirty, chunkCount } = this.view
     let waiting = 0
-    for (let chunk = 0; chunk < chunkCount; chunk++) waiting |= due[chunk] = dirty[chunk]! & ~held[chunk]!
+    for (let chunk = 0; chunk < chunkCount; chunk++)
+      waiting |= due[chunk] = this.hasHeld ? dirty[chunk]! & ~held[chunk]! : dirty[chunk]!
     if (waiting === 0) return false
     this.chunk = this.firstChunk
     this.chunksLeft = chunkCount

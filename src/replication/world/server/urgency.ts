@@ -17,6 +17,8 @@ export class Urgency {
   private scores = new Float32Array(0)
   private flags = new Int32Array(0)
   private factors = new Float32Array(0)
+  /** The least score that the latest round took, or 0 if it took all. */
+  private cutoff = 0
   /** By chunk: when its factors were last forgotten. */
   private askedAt = new Float64Array(0)
 
@@ -72,8 +74,9 @@ export class Urgency {
     for (let chunk = 0; chunk < chunkCount; chunk++)
       for (let rest = (due[chunk] = dirty[chunk]! & ~held[chunk]!); rest !== 0; rest &= rest - 1)
         ranked[waiting++] = scores[(chunk << CHUNK_SHIFT) | lowestBit(rest)]!
+    this.cutoff = 0
     if (waiting <= count) return
-    const least = nthLargest(ranked, waiting, count - 1)
+    const least = (this.cutoff = nthLargest(ranked, waiting, count - 1))
     let ties = count
     for (let at = 0; at < count; at++) if (ranked[at]! > least) ties--
     for (let chunk = 0; chunk < chunkCount; chunk++) {
@@ -84,11 +87,14 @@ export class Urgency {
     }
   }
 
+  /** An entity keeps what it had above the cutoff, so that rates follow the priorities and not whole ticks. */
   noteSent(chunk: number, mask: number): void {
+    const { cutoff } = this
     if (chunk >= this.askedAt.length) return
     for (let rest = mask; rest !== 0; rest &= rest - 1) {
       const number = (chunk << CHUNK_SHIFT) | lowestBit(rest)
-      this.scores[number] = this.flags[number] = 0
+      this.scores[number] = Math.min(Math.max(this.scores[number]! - cutoff, 0), cutoff)
+      this.flags[number] = 0
     }
   }
 

@@ -1,6 +1,6 @@
-import { AUDIENCES, isVisible, OWNER, STRANGER, TEAMMATE, type Audience } from '../../components/audience.js'
+import { AUDIENCE_COUNT, isVisible, OWNER, TEAMMATE, type Audience } from '../../components/audience.js'
 import type { Blocks } from '../blocks/block.js'
-import { CHUNK_SHIFT, forEachSlot, hasSlot, lengthened, roomFor, setSlot } from '../masks.js'
+import { CHUNK_SHIFT, forEachSlot, hasSlot, roomFor, setSlot } from '../masks.js'
 import { NO_BLOCKS } from '../row-pool.js'
 import { SHORT_WINDOW } from '../wire/window.js'
 import { FLAGS_SEEN } from './change-flags.js'
@@ -28,6 +28,7 @@ const COLUMNS = [
   'leaving',
   'vacated',
   'anchored',
+  'special',
   'offbeat',
 ] as const
 
@@ -56,6 +57,8 @@ export class View {
   vacated = new Int32Array(0)
   /** These have an entry in `anchors`. */
   anchored = new Int32Array(0)
+  /** Has at least those that are owned, allied, anchored, leaving or not known. Most chunks have none, and skip those. */
+  special = new Int32Array(0)
   /**
    * No mask, but a count of ticks. At 0, the chunk's records in the window were for exactly the changes that anyone may
    * see, and so are those that it needs now. All links for which that holds need the same entry.
@@ -110,24 +113,20 @@ export class View {
     for (const entity of world.died) this.despawn(entity)
     if (world.reassigned.length > 0 || this.team !== this.appliedTeam) this.reviewAudiences()
     planes.begin(world.now, settledTick)
-    const { visible, dirty, owned, allied, known, anchored, leaving, vacated, offbeat, chunkCount } = this
-    const { mayBeInStep } = this
+    const { visible, dirty, special, offbeat, chunkCount, mayBeInStep } = this
     let anyDirty = 0
     for (let chunk = 0; chunk < chunkCount; chunk++) {
       const before = visible[chunk]!
-      const wanted = numbering.wanted(chunk, before | leaving[chunk]!) & ~vacated[chunk]!
-      if (wanted !== before) this.reconcile(chunk, wanted, before)
-      const isOwned = owned[chunk]!
-      const isAllied = allied[chunk]!
-      const changes = numbering.changes(chunk, wanted, isOwned, isAllied)
+      const isPlain = special[chunk] === 0 && numbering.wanted(chunk, before) === before
+      const changes = isPlain ? numbering.changes(chunk, before, 0, 0) : this.review(chunk)
       const waiting = (dirty[chunk]! |= changes)
       planes.turnOver(chunk, changes)
       anyDirty |= waiting
       if (onChanges !== undefined && changes !== 0) onChanges(chunk, changes)
       if (!mayBeInStep) continue
-      const special = waiting & (isOwned | isAllied | anchored[chunk]! | ~known[chunk]!)
-      const isOffbeat = special !== 0 || waiting !== world.changed[chunk * AUDIENCES.length + STRANGER]
-      offbeat[chunk] = isOffbeat ? SHORT_WINDOW + 1 : Math.max(offbeat[chunk]! - 1, 0)
+      const isOffbeat = (waiting & special[chunk]!) !== 0 || waiting !== world.changed[chunk * AUDIENCE_COUNT]
+      if (isOffbeat) offbeat[chunk] = SHORT_WINDOW + 1
+      else if (offbeat[chunk] !== 0) offbeat[chunk]!--
     }
     this.hasDirty = anyDirty !== 0
   }
@@ -169,6 +168,17 @@ export class View {
     return (owner === this.name ? OWNER : 0) | (isTeammate ? TEAMMATE : 0)
   }
 
+  /** Brings a chunk up to date in which something is out of the ordinary, and gives its changes. */
+  private review(chunk: number): number {
+    const { numbering, owned, allied } = this
+    const before = this.visible[chunk]!
+    const wanted = numbering.wanted(chunk, before | this.leaving[chunk]!) & ~this.vacated[chunk]!
+    if (wanted !== before) this.reconcile(chunk, wanted, before)
+    const unsettled = (wanted & ~this.known[chunk]!) | this.leaving[chunk]!
+    this.special[chunk] = owned[chunk]! | allied[chunk]! | this.anchored[chunk]! | unsettled
+    return numbering.changes(chunk, wanted, owned[chunk]!, allied[chunk]!)
+  }
+
   private reconcile(chunk: number, wanted: number, before: number): void {
     forEachSlot(chunk, before & ~wanted, (number) => this.leave(number, { isHidden: true, last: undefined }))
     if ((wanted & ~before) === 0) return
@@ -208,6 +218,7 @@ export class View {
     setSlot(this.owned, number, (audience & OWNER) !== 0)
     setSlot(this.allied, number, (audience & TEAMMATE) !== 0)
     setSlot(this.known, number, false)
+    setSlot(this.special, number, true)
     setSlot(this.dirty, number, true)
     const kept = before === undefined ? [] : table.layout.records[before]!.initial
     if (table.initialFields.every((field) => kept.includes(field) || !isVisible(field, audience))) return
@@ -237,6 +248,7 @@ export class View {
     const isExposed = hasSlot(this.exposed, number)
     for (const column of [this.visible, this.known, this.owned, this.allied]) setSlot(column, number, false)
     setSlot(this.leaving, number, isExposed)
+    setSlot(this.special, number, true)
     setSlot(this.dirty, number, isExposed)
     if (isExposed) this.removals.set(number, removal)
     this.dropAnchor(number)
@@ -250,7 +262,12 @@ export class View {
   }
 
   private resize(chunks: number): void {
-    for (const column of COLUMNS) this[column] = lengthened(this[column], chunks)
+    // Side by side in one buffer, so that a link's tick reads memory in order.
+    const all = new Int32Array(COLUMNS.length * chunks)
+    COLUMNS.forEach((column, at) => {
+      all.set(this[column], at * chunks)
+      this[column] = all.subarray(at * chunks, (at + 1) * chunks)
+    })
     this.planes.resize(chunks)
   }
 }

@@ -1,6 +1,6 @@
 import { demand, show } from '../../../bits/fault.js'
 import { CodecError } from '../../../bits/issue.js'
-import { AUDIENCES } from '../../components/audience.js'
+import { AUDIENCE_COUNT } from '../../components/audience.js'
 import type { CaptureIssue } from '../api/server.js'
 import type { ComponentLayout, WorldLayout } from '../layout.js'
 import { CHUNK_SHIFT, CHUNK_SIZE, hasSlot, lengthened, lowestBit, roomFor, setSlot } from '../masks.js'
@@ -189,8 +189,8 @@ export class World {
       }
       this.flags[slot] = flags
       this.changedCount++
-      for (let audience = 0; audience < AUDIENCES.length; audience++)
-        if ((flags & FLAGS_SEEN[audience]!) !== 0) changed[chunk * AUDIENCES.length + audience]! |= 1 << bit
+      for (let audience = 0; audience < AUDIENCE_COUNT; audience++)
+        if ((flags & FLAGS_SEEN[audience]!) !== 0) changed[chunk * AUDIENCE_COUNT + audience]! |= 1 << bit
     }
     rows.release(next)
   }
@@ -198,7 +198,7 @@ export class World {
   private forgetChanges(): void {
     const { changed, flags } = this
     // The first audience and the last see every field between them.
-    for (let at = 0, first = 0; at < changed.length; at += AUDIENCES.length, first += CHUNK_SIZE)
+    for (let at = 0, first = 0; at < changed.length; at += AUDIENCE_COUNT, first += CHUNK_SIZE)
       for (let rest = changed[at]! | changed[at + 3]!; rest !== 0; rest &= rest - 1)
         flags[first | lowestBit(rest)] = 0
     changed.fill(0)
@@ -216,7 +216,7 @@ export class World {
     this.alwaysVisible = lengthened(this.alwaysVisible, chunks)
     this.awake = lengthened(this.awake, chunks)
     this.dormant = lengthened(this.dormant, chunks)
-    this.changed = lengthened(this.changed, chunks * AUDIENCES.length)
+    this.changed = lengthened(this.changed, chunks * AUDIENCE_COUNT)
     this.flags = lengthened(this.flags, chunks * CHUNK_SIZE)
     this.history.resize(chunks)
   }
