@@ -204,7 +204,8 @@ export class View {
       // What changed as the client lost its right to it is not for its eyes.
       const isEntitled = this.numbering.sees(entity) && this.audienceFor(entity) === audience
       const hasChanged = (entity.lastFlags & FLAGS_SEEN[audience]!) !== 0
-      const mayLack = hasChanged || hasSlot(this.dirty, number) || !this.isReliable
+      const isBehind = hasSlot(this.dirty, number) || hasSlot(this.anchored, number)
+      const mayLack = hasChanged || isBehind || !this.isReliable
       const last =
         isEntitled && mayLack ? { ...this.subjectOf(number, entity), snapshot: entity.lastState! } : undefined
       this.leave(number, { isHidden: false, last })
