@@ -104,7 +104,9 @@ export class Feed implements PackedLink {
     const due = schedule.due[chunk]!
     let candidates = due & view.known[chunk]!
     if ((candidates & view.anchored[chunk]!) !== 0) candidates ^= this.boundToAnchors(chunk, candidates)
-    let sent = deltas.pack(this, list, chunk, candidates, this.deliveries.references[chunk]!)
+    // At the window's edge the packet cannot say which tick is settled, so the client would not know the reference.
+    const reference = this.settledAge < WINDOW ? this.deliveries.references[chunk]! : 0
+    let sent = deltas.pack(this, list, chunk, candidates, reference)
     if (sent !== 0) {
       list.previous = chunk
       list.delivery.entries.push(chunk, sent)
