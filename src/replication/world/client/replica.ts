@@ -88,3 +88,7 @@ export class Replica {
     for (let row = first; row !== NO_ROW; row = rows.older[row]!) rows.drop(row)
   }
 }
+
+export function isSameEntity(a: Replica, b: Replica): boolean {
+  return a.id === b.id && a.form.component === b.form.component
+}

@@ -6,7 +6,7 @@ import type { WorldField } from '../layout.js'
 import type { RowField } from '../rows/field-lanes.js'
 import { UNCHANGED } from '../rows/values.js'
 import type { Events, Happenings } from './events.js'
-import type { PublicEntity, Replica } from './replica.js'
+import { isSameEntity, type PublicEntity, type Replica } from './replica.js'
 import type { Staging, Turnover } from './staging.js'
 import { NO_ROW } from './stored-rows.js'
 
@@ -53,7 +53,8 @@ export class Updates {
       if (replica.stagedAt !== at || start === WITHHELD) continue
       const isLeaving = leaving !== undefined && leaving.has(replica)
       if (replica.entity === undefined || replica.shown === NO_ROW) {
-        if (!isLeaving) this.showFirst(replica, start, entities, happenings)
+        if (!isLeaving || this.predecessors.has(replica))
+          this.showFirst(replica, start, isLeaving, entities, happenings)
       } else if (start !== NO_CHANGE) {
         replica.form.values.apply(replica.entity.state, this.values, start)
         if (!isLeaving && !events.change[replica.form.component.index]!.isEmpty)
@@ -73,15 +74,14 @@ export class Updates {
   private checkTurnovers(): void {
     const { store, turnovers, replicas, count } = this.staging
     const ids = new Set<number>()
-    for (const [number, { created, removal }] of turnovers) {
+    for (const [number, { created }] of turnovers) {
       if (!created) continue
       if ((store.numbers.get(created.id) ?? number) !== number || ids.has(created.id))
         fail('protocol_violation', `entity ${created.id} is out of its place`)
       ids.add(created.id)
       const before = store.replicas[number]
       if (!before?.entity) continue
-      if (removal && removal.tick < created.since)
-        fail('protocol_violation', 'a number is taken over too soon')
+      if (!isSameEntity(before, created)) fail('protocol_violation', 'a number is taken over too soon')
       this.predecessors.set(created, before)
     }
     // Of several spawns under one number, only the last is shown.
@@ -167,6 +167,7 @@ export class Updates {
   private showFirst(
     replica: Replica,
     start: number,
+    isLeaving: boolean,
     entities: Map<number, PublicEntity>,
     happenings: Happenings,
   ): void {
@@ -188,7 +189,8 @@ export class Updates {
     const lost = before.form.record.fields.filter((field) => !form.record.fields.includes(field))
     for (const { key } of lost) Reflect.deleteProperty(entity.state, key)
     const keys = [...this.changedKeys(replica, start), ...lost.map(({ key }) => key)]
-    if (keys.length > 0 || entity.owned !== owned) happenings.changed.push([form.component, entity, keys])
+    if (!isLeaving && (keys.length > 0 || entity.owned !== owned))
+      happenings.changed.push([form.component, entity, keys])
     entity.owned = owned
   }
 
