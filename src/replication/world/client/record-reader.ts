@@ -16,7 +16,7 @@ import {
   SPAWN,
 } from '../wire/entries.js'
 import { gapFor, reachFrom, readSettledAge, WINDOW } from '../wire/window.js'
-import { Replica } from './replica.js'
+import { isSameEntity, Replica } from './replica.js'
 import { ANCHOR, BASELINE, type Staging } from './staging.js'
 import { NO_ROW } from './stored-rows.js'
 
@@ -38,11 +38,13 @@ export class RecordReader {
     const { store } = staging
     const role = isLate ? 0 : BASELINE
     const settledTick = (this.settledTick = tick - (store.isReliable ? 1 : readSettledAge(input)))
+    // An age of `WINDOW` stands for any greater one too, so the server's references are then unknown.
+    const hasReferences = tick - settledTick < WINDOW
     const isPrompt = input.takeFlag()
     for (let chunk = -1; (chunk = readStep(input, chunk)) >= 0;) {
       if (settledTick < store.floor) this.lack(input, tick, 'the settled tick has gone back')
       const first = chunk << CHUNK_SHIFT
-      const mask = readMask(input, store.masks.referenceOf(chunk, settledTick))
+      const mask = readMask(input, hasReferences ? store.masks.referenceOf(chunk, settledTick) : 0)
       if (mask === 0) {
         this.readSingle(input, first | input.take(CHUNK_SHIFT), tick, role)
         continue
@@ -134,9 +136,8 @@ export class RecordReader {
     if (spawned.since <= Math.max(removedAt, held?.since ?? -1))
       this.lack(input, tick, 'a spawn is out of date')
     const isTaken = held !== undefined && held.since > removedAt
-    if (isTaken && (held.id !== spawned.id || held.form.component !== spawned.form.component))
-      input.refuse(`entity ${spawned.id} is out of its place`)
-    staging.turnoverOf(number).created = spawned
+    if (isTaken && !isSameEntity(held, spawned)) input.refuse(`entity ${spawned.id} is out of its place`)
+    staging.create(number, spawned)
     return spawned
   }
 
@@ -159,15 +160,22 @@ export class RecordReader {
     const removedAt = staging.removedAt(number)
     if (tick <= removedAt || tick < (held?.since ?? 0)) return
     const turnover = staging.turnoverOf(number)
-    if (turnover.removal) return
-    turnover.removal = { tick, reason }
-    if (bits === 0 || !held || held.since <= removedAt) return
+    const isHeld = held !== undefined && held.since > removedAt
+    // A late packet can bring two removals: its own, and one that waited in the ordered channel for its piece.
+    turnover.removal = { tick, reason: isHeld ? reason : (turnover.removal?.reason ?? reason) }
+    if (bits === 0 || !isHeld) return
     input.position = start
     const kind = input.take(KIND_BITS)
     if (kind === REMOVAL) input.refuse('a removal has no last state')
-    // The client may hold the entity as it was before a spawn that never arrived.
-    if (kind === SPAWN && !isSameEntry(held, this.readReplica(input, tick))) input.position = start + bits
-    else this.readState(input, held, kind === ANCHORED, tick, 0)
+    // The client may hold the entity as it was before a spawn that never arrived, such as for a new owner.
+    const spawned = kind === SPAWN ? this.readReplica(input, tick) : held
+    const replica = isSameEntry(held, spawned) ? held : spawned
+    if (replica !== held) {
+      if (!isSameEntity(held, replica) || replica.since <= held.since || replica.since >= tick)
+        input.refuse(`entity ${replica.id} is out of its place`)
+      staging.create(number, replica)
+    }
+    this.readState(input, replica, kind === ANCHORED, tick, 0)
     if (input.position !== start + bits) input.refuse('a last state has another size than it says')
   }
 

@@ -25,6 +25,8 @@ export class Staging {
   /** Pairs of a chunk and the mask of its deltas. */
   readonly masks: number[] = []
   private readonly anchors = new Map<Replica, number>()
+  /** Spawns that a later one in the same packet takes over from. */
+  private readonly superseded: Replica[] = []
 
   constructor(readonly store: Store) {}
 
@@ -61,6 +63,12 @@ export class Staging {
     return this.turnovers.get(number)!
   }
 
+  create(number: number, replica: Replica): void {
+    const turnover = this.turnoverOf(number)
+    if (turnover.created) this.superseded.push(turnover.created)
+    turnover.created = replica
+  }
+
   /** Keeps the staged states that later records may refer to. */
   keepStates(): void {
     const { floor, maxGap } = this.store
@@ -84,6 +92,7 @@ export class Staging {
       this.replicas[at] = undefined
     }
     this.count = this.masks.length = 0
+    while (this.superseded.length > 0) this.superseded.pop()!.release()
     if (this.turnovers.size > 0) this.turnovers.clear()
     if (this.anchors.size > 0) this.anchors.clear()
   }

@@ -1,5 +1,6 @@
 import { WordWriter } from '../../../bits/word-writer.js'
 import type { OrderedSender } from '../../connection/ordered-sender.js'
+import { Queue } from '../../connection/queue.js'
 import { CHUNK_SHIFT, hasSlot, setSlot } from '../masks.js'
 import { ENTRY_HEAD_BITS, writeSingle, writeStep } from '../wire/entries.js'
 import type { PackedLink } from './delta-packer.js'
@@ -13,6 +14,11 @@ export type Outcome = 'sent' | 'full' | 'held'
 
 /** A scratch buffer that has grown past this many bits is dropped. */
 const MAX_KEPT_BITS = 1 << 23
+/**
+ * A channel takes no more records while one has waited in it for this many ticks. Otherwise large entities that come
+ * and go, or change hands, faster than the link carries them would fill it without end.
+ */
+const MAX_WAIT_TICKS = 32
 
 /**
  * Sends the records that are no deltas from the window: in the packet, or if they are too large for one, through the
@@ -23,6 +29,8 @@ export class SinglePacker {
   private body = new WordWriter()
   private readonly records: SingleRecords
   private readonly groups = new Groups()
+  /** By channel: the ticks of its records that are not sent yet. */
+  private readonly backlogs = new WeakMap<OrderedSender, Queue<number>>()
 
   constructor(private readonly world: World) {
     this.records = new SingleRecords(world.layout.typeBits)
@@ -72,6 +80,10 @@ export class SinglePacker {
       return 'sent'
     }
 
+    let backlog = this.backlogs.get(channel)
+    if (!backlog) this.backlogs.set(channel, (backlog = new Queue()))
+    if (now - (backlog.at(0) ?? now) >= MAX_WAIT_TICKS) return 'held'
+    backlog.push(now)
     const isAnchor = !removal && isLarge
     const snapshot = isAnchor ? subject!.table.snapshotOf(row) : undefined
     const latest: Anchor | undefined = snapshot
@@ -87,6 +99,7 @@ export class SinglePacker {
       bytes,
       tick: now,
       onSent() {
+        backlog.shift()
         if (latest) latest.isQueued = false
         meter?.addRecord(layout, bytes.length * 8, fieldBits!)
       },
