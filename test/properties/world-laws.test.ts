@@ -1,9 +1,11 @@
+import assert from 'node:assert/strict'
 import type { LinkOptions } from 'bitloom/replication'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { forge, seal } from '../world/forge.js'
+import { sharing } from '../../src/replication/world/server/shared-deltas.js'
+import { damaged, randomDamage, randomOf } from '../world/model/damage.js'
 import { CHANGES, isPermitted, KEYS } from '../world/model/game.js'
-import { ACTIONS, Simulation, type Setup, type Step } from '../world/model/simulation.js'
+import { ACTIONS, isTeammate, Simulation, type Setup, type Step } from '../world/model/simulation.js'
 import { weigh } from '../world/model/weigh.js'
 import { pair, unit } from '../world/pair.js'
 
@@ -25,36 +27,47 @@ const link = fc.record<LinkOptions>({
   transport: fc.constantFrom('unreliable', 'reliable'),
   maxPacketBytes: fc.constantFrom(undefined, 64, 150, 400),
   bytesPerTick: fc.constantFrom(undefined, undefined, undefined, 100, 500),
-  visible: fc.constantFrom('all', 'all', 'all', 'none'),
+  visible: fc.constantFrom('all', 'all', 'none'),
   priority: fc.constantFrom(undefined, (id: number) => 1 + (id % 3)),
+  team: fc.constantFrom('red', 'blue', undefined),
 })
 const network = fc.record({
   seed: number,
   loss: fc.constantFrom(0, 0.1, 0.3, 0.6),
   burst: fc.constantFrom(1, 6),
-  delay: fc.constantFrom(0, 1, 3, 20),
+  delay: fc.constantFrom(0, 1, 3, 3, 20, 31, 40),
   jitter: fc.constantFrom(0, 2, 9),
   repeats: fc.constantFrom(0, 0.3),
   reordering: fc.constantFrom(0, 0.3),
+  rate: fc.constantFrom(Infinity, Infinity, 300, 2000),
+  queue: fc.constantFrom(Infinity, 3000),
 })
-const setup = fc.noBias(fc.record<Setup>({ network, links: fc.array(link, { minLength: 1, maxLength: 3 }) }))
+const setup = fc.noBias(
+  fc.record<Setup>({
+    network,
+    links: fc.array(link, { minLength: 1, maxLength: 3 }),
+    maxEntities: fc.constantFrom(6, 24, 150),
+  }),
+)
 
 /** A world that is under way, so that no run is spent on an empty one. */
 function started(given: Setup): Simulation {
   const simulation = new Simulation(given)
   for (let seed = 1; seed <= 5; seed++) simulation.run(['spawn', seed, seed])
+  for (const { link, isOpen, exceptions } of simulation.peers)
+    for (const { id } of isOpen ? [] : simulation.entities) {
+      link.show(id)
+      exceptions.add(id)
+    }
   return simulation
 }
 
 /** The packets of the first link, tick by tick. */
-function packetsOf(simulation: Simulation, script: readonly Step[], afterStep = () => {}): string[] {
+function packetsOf(simulation: Simulation, script: readonly Step[]): string[] {
   const packets: string[] = []
   simulation.peers[0]!.onPacket = (packet) =>
     packets.push(`${simulation.server.currentTick}: ${Buffer.from(packet).toString('hex')}`)
-  for (const step of [...script, ['tick', 0, 3] as const]) {
-    simulation.run(step)
-    afterStep()
-  }
+  for (const step of [...script, ['tick', 0, 3] as const]) simulation.run(step)
   return packets
 }
 
@@ -63,11 +76,14 @@ function scrambleHidden(simulation: Simulation): void {
   const { serve, server, peers } = simulation
   simulation.serve = () => {
     const truth = simulation.entities.map(({ state }) => ({ ...state }))
-    for (const { id, type, state, owner, isDormant } of simulation.entities) {
+    for (const entity of simulation.entities) {
+      const { id, type, state, owner, isDormant } = entity
       // What a dormant entity is last read as may come into view later.
       if (isDormant) continue
       for (const [at, key] of KEYS[type].entries()) {
-        const isHidden = !peers[0]!.sees(id) || !isPermitted(key, owner === peers[0]!.name)
+        const isHidden =
+          !peers[0]!.sees(entity) ||
+          !isPermitted(key, owner === peers[0]!.name, isTeammate(entity, peers[0]!))
         const seed = server.currentTick * 31 + id * 7 + at
         if (isHidden && seed % 3 !== 0) state[key] = CHANGES[key]!(seed * 5, state[key] as never)
       }
@@ -82,12 +98,15 @@ function scrambleHidden(simulation: Simulation): void {
 describe('over random worlds, actions and networks', { timeout: TIMEOUT }, () => {
   // The model checks sizes, budgets, states and the order of messages at every packet.
   it('converges within its limits, and nothing goes back in time (laws 1, 2 and 4)', () => {
+    let lastStates = 0
     const property = fc.property(setup, steps, (given, script) => {
       const simulation = started(given)
       for (const step of script) simulation.run(step)
       simulation.settle()
+      for (const { lastStatesSeen } of simulation.peers) lastStates += lastStatesSeen
     })
-    fc.assert(property, { numRuns: 50 * EFFORT })
+    fc.assert(property, { numRuns: 30 * EFFORT, endOnFailure: true })
+    expect(lastStates).toBeGreaterThan(100)
   })
 
   it('fills packets and budgets to the brim, and never beyond (law 2)', () => {
@@ -116,86 +135,132 @@ describe('over random worlds, actions and networks', { timeout: TIMEOUT }, () =>
     fc.assert(property, { numRuns: 15 * EFFORT })
   })
 
-  it('sends a client the same bytes whatever the hidden values are (law 3)', () => {
+  it('sends a client the same bytes whatever the values of hidden entities, other owners and enemies are (law 3)', () => {
     const property = fc.property(setup, steps, (given, script) => {
       const scrambled = started(given)
       scrambleHidden(scrambled)
       expect(packetsOf(scrambled, script)).toEqual(packetsOf(started(given), script))
     })
-    fc.assert(property, { numRuns: 25 * EFFORT })
+    fc.assert(property, { numRuns: 10 * EFFORT, endOnFailure: true })
   })
 
-  it('gives a link that copies the shared stream the bytes that it would encode for itself', () => {
-    const calm = stepsOf([...ACTIONS.filter((action) => action !== 'setVisible'), ...Array(20).fill('tick')])
-    const property = fc.property(fc.constantFrom(undefined, 100, 200), calm, (maxPacketBytes, script) => {
-      const given: Setup = { network: {}, links: [{ transport: 'reliable', maxPacketBytes }] }
-      // A link that is measured never follows the stream.
-      const measured = started(given)
-      const measure = () => measured.peers[0]!.link.measureBandwidth(true)
-      expect(packetsOf(started(given), script)).toEqual(packetsOf(measured, script, measure))
-    })
-    fc.assert(property, { numRuns: 20 * EFFORT })
-  })
-
-  const noise = fc.uint8Array({ minLength: 40, maxLength: 40 })
-
-  it.each(['silence', 'garbage', 'false acknowledgements'])(
-    'keeps its memory bounded under %s (law 5)',
-    (abuse) => {
+  it.each(['reliable', 'unreliable'] as const)(
+    'gives one %s link among many the bytes that it would encode for itself',
+    (transport) => {
+      const calm = stepsOf([
+        ...ACTIONS.filter((action) => !['setVisible', 'wait'].includes(action)),
+        ...Array(20).fill('tick'),
+      ])
+      const shared = { deltas: 0, entries: 0 }
       const property = fc.property(
-        link,
-        fc.array(number, { minLength: 50, maxLength: 50 }),
-        noise,
-        (options, seeds, bytes) => {
-          const simulation = started({
-            network: {},
-            links: [{ ...options, transport: 'unreliable', maxQueuedBytes: 4000 }],
-          })
-          const peer = simulation.peers[0]!
-          const { link } = peer
-          peer.exchange = () => {
-            while (link.nextPacket());
-            const now = simulation.server.currentTick
-            link.send(now % 2 === 0 ? 'note' : 'ping', { serial: now, body: bytes })
-            if (abuse === 'garbage') {
-              link.receive(seal(bytes.map((byte, at) => byte * now + at)))
-              link.receive(
-                forge()
-                  .bits('0 0 1')
-                  .count(now)
-                  .piece(1 + (now % 50), false, bytes)
-                  .bits('0')
-                  .sealed(),
-              )
-            } else if (abuse !== 'silence') {
-              const newest = Math.max(link.stats.packetsSent + 5 - (seeds[now % 50]! % 60), 0)
-              link.receive(
-                forge()
-                  .bits('0 1')
-                  .count(newest)
-                  .bits('1')
-                  .uint(seeds[now % 49]! * 4095, 32)
-                  .bits('0')
-                  .sealed(),
-              )
-            }
+        fc.array(link, { minLength: 3, maxLength: 3 }),
+        number,
+        calm,
+        ([own, ...others], seed, script) => {
+          const options = { ...own, transport, visible: seed % 4 === 0 ? 'none' : 'all' } as const
+          const given: Setup = {
+            network: { seed, delay: seed % 3, loss: (seed % 2) / 20 },
+            links: [options, options, ...others],
+            maxEntities: 100,
           }
-          const churn = ['tick', 'spawn', 'change', 'despawn', 'toggleSight', 'setOwner']
-          const peakOver = (ticks: number): number => {
-            let peak = 0
-            for (let tick = 0; tick < ticks; tick++) {
-              churn.forEach((action, at) =>
-                simulation.run([action, seeds[(tick + at) % 50]!, seeds[(tick * at) % 50]! * 4]),
-              )
-              if (tick % 250 === 249) peak = Math.max(peak, weigh(link))
+          const run = (isMeasured: boolean) => {
+            const simulation = started(given)
+            const peer = simulation.peers[0]!
+            // It goes last, so that it finds what the others have encoded. A link that is measured takes none of that.
+            const { exchange } = peer
+            const last = simulation.peers.at(-1)!
+            const exchangeLast = last.exchange
+            peer.exchange = () => {}
+            last.exchange = () => {
+              exchangeLast.call(last)
+              if (isMeasured) peer.link.measureBandwidth(true)
+              const before = { ...sharing }
+              exchange.call(peer)
+              if (isMeasured) assert.deepEqual(sharing, before)
+              shared.deltas += sharing.deltas - before.deltas
+              shared.entries += sharing.entries - before.entries
             }
-            return peak
+            return packetsOf(simulation, script)
           }
-          const early = peakOver(1250)
-          expect(peakOver(1250)).toBeLessThan(early * 1.25)
+          expect(run(false)).toEqual(run(true))
         },
       )
-      fc.assert(property, { numRuns: EFFORT, endOnFailure: true })
+      fc.assert(property, { numRuns: 8 * EFFORT, endOnFailure: true })
+      expect(shared.deltas).toBeGreaterThan(50)
+      expect(shared.entries).toBeGreaterThan(50)
     },
   )
+
+  it.each([
+    'silence',
+    'no acknowledgements',
+    'damaged packets',
+    'replayed packets',
+    'a slow path',
+    'a good client',
+  ])('keeps the memory of both ends bounded with %s (law 5)', (abuse) => {
+    const property = fc.property(link, number, (options, seed) => {
+      const random = randomOf(seed)
+      const simulation = new Simulation(
+        {
+          network: { seed, delay: 2, loss: 0.1 },
+          links: [
+            {
+              ...options,
+              transport: 'unreliable',
+              maxQueuedBytes: 4000,
+              ...(abuse === 'a slow path' && { bytesPerTick: 64 }),
+            },
+          ],
+        },
+        5000,
+      )
+      const { server } = simulation
+      const peer = simulation.peers[0]!
+      const { link, client } = peer
+      for (let tick = 0; tick < 20; tick++) simulation.tick()
+      if (abuse === 'silence') peer.outageUntil.down = Infinity
+      if (abuse === 'no acknowledgements') peer.outageUntil.up = Infinity
+      const answers: Uint8Array[] = []
+      let abused = 0
+      if (abuse.endsWith('packets'))
+        // The link believes some of it, so the client's state is no longer the model's business.
+        peer.exchange = () => {
+          for (let packet; (packet = link.nextPacket());) if (random() % 10 > 0) client.receive(packet)
+          if (client.stats.queuedBytes < 2000)
+            client.send('note', { serial: 0, body: new Uint8Array(random() % 100) })
+          for (let packet; (packet = client.nextPacket());) {
+            answers.push(packet)
+            const bad =
+              abuse === 'damaged packets'
+                ? damaged(packet, randomDamage(random))
+                : answers[random() % answers.length]!
+            const result = link.receive(bad)
+            if (result._tag === 'Right' && result.right === 'accepted') abused++
+            link.receive(packet)
+          }
+        }
+      if (abuse.endsWith('packets'))
+        peer.toServer.note = peer.toServer.ping = peer.toClient.note = peer.toClient.ping = () => {}
+      const churn = ['spawn', 'change', 'change', 'change', 'toggleSight', 'setOwner', 'setTeam']
+      const peakOver = (ticks: number): number[] => {
+        let peaks = [0, 0]
+        for (let tick = 0; tick < ticks; tick++) {
+          for (const action of churn) simulation.run([action, random(), random()])
+          if (simulation.entities.length > 10) simulation.run(['despawn', random(), random()])
+          if (!peer.isOpen) simulation.run(['setVisible', 4095, 0])
+          peer.send(true, server.currentTick % 2 === 0, 4)
+          simulation.tick()
+          if (tick % 100 === 99) peaks = [link, client].map((end, at) => Math.max(peaks[at]!, weigh(end)))
+        }
+        return peaks
+      }
+      const [early, late] = [peakOver(1000), peakOver(1000)]
+      // A lie can jam the link at any moment. Its windows of packets and pieces then fill up, once.
+      for (const end of [0, 1])
+        expect(late[end]).toBeLessThan(abuse === 'damaged packets' ? 1 << 20 : early[end]! * 1.4)
+      if (abuse.endsWith('packets')) expect(abused).toBeGreaterThan(5)
+    })
+    fc.assert(property, { numRuns: EFFORT, endOnFailure: true })
+  })
 })

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
+import { sharing } from '../../src/replication/world/server/shared-deltas.js'
+import { randomOf } from '../world/model/damage.js'
 import { ACTIONS, Simulation } from '../world/model/simulation.js'
 import { weigh } from '../world/model/weigh.js'
 
@@ -15,22 +17,29 @@ const TOLERANCE = 1.25
 setFlagsFromString('--expose-gc')
 const collectGarbage = runInNewContext('gc') as () => void
 
-let state = seed
-function random(): number {
-  state = (Math.imul(state, 1664525) + 1013904223) | 0
-  return state >>> 12
-}
+const random = randomOf(seed)
 
 const simulation = new Simulation(
   {
-    network: { seed, loss: 0.3, delay: 3, jitter: 2, reordering: 0.2, repeats: 0.05 },
+    network: {
+      seed,
+      loss: 0.3,
+      delay: 3,
+      jitter: 2,
+      reordering: 0.2,
+      repeats: 0.05,
+      rate: 3000,
+      queue: 20_000,
+    },
+    maxEntities: 100,
     links: [
-      { transport: 'unreliable' },
-      { transport: 'unreliable', maxPacketBytes: 300, bytesPerTick: 600, visible: 'none' },
+      { transport: 'unreliable', team: 'red' },
+      { transport: 'unreliable', maxPacketBytes: 300, bytesPerTick: 600, visible: 'none', team: 'blue' },
       { transport: 'reliable' },
+      { transport: 'reliable', team: 'red' },
     ],
   },
-  1000,
+  4000,
 )
 const { server, peers } = simulation
 // The quick tests reconnect so often that no connection would grow old.
@@ -42,7 +51,7 @@ for (let stage = 1; stage <= STAGES; stage++) {
   while (server.currentTick < (ticks * stage) / STAGES) {
     simulation.run([actions[random() % actions.length]!, random(), random()])
     // The first client stays throughout. The others reconnect, or give way to new ones.
-    const index = 1 + (random() % 2)
+    const index = 1 + (random() % 3)
     if (random() % 3000 === 0) peers[index]!.connect()
     if (random() % 3000 === 0) simulation.replace(index)
   }
@@ -57,6 +66,7 @@ for (let stage = 1; stage <= STAGES; stage++) {
 }
 
 simulation.settle()
+assert.ok(sharing.deltas > 0 && sharing.entries > 0, 'the links shared nothing')
 for (const sizes of [heaps, engines]) {
   const [early, late] = [sizes.slice(1, 5), sizes.slice(-4)].map((some) =>
     some.reduce((sum, size) => sum + size),

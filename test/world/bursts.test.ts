@@ -22,18 +22,21 @@ describe('a burst takes linear work', () => {
   })
 
   it('of removals for a playback, however many packets bring them', () => {
-    const COUNT = 5000
-    const { server, client, run, intercept } = pair({ transport: 'reliable', maxPacketBytes: 64 })
-    const playback = createPlayback(client)
-    const ids = Array.from({ length: COUNT }, () => server.spawn('unit', unit()))
-    run(4)
-    playback.advance(2)
-    for (const id of ids) server.despawn(id)
-    const packets = intercept()
-    expect(packets.length).toBeGreaterThan(30)
-    expect(itemsWalked(() => deliver(packets, client))).toBeLessThan(15 * COUNT)
-    expect([client.entities.size, playback.entities.size]).toEqual([0, COUNT])
-    playback.advance(10)
-    expect(playback.entities.size).toBe(0)
+    function walkedForEach(count: number): number {
+      const { server, client, run, intercept } = pair({ transport: 'reliable', maxPacketBytes: 64 })
+      const playback = createPlayback(client)
+      const ids = Array.from({ length: count }, () => server.spawn('unit', unit()))
+      run(4)
+      playback.advance(2)
+      for (const id of ids) server.despawn(id)
+      const packets = intercept()
+      expect(packets.length).toBeGreaterThan(count / 200)
+      const walked = itemsWalked(() => deliver(packets, client))
+      expect([client.entities.size, playback.entities.size]).toEqual([0, count])
+      playback.advance(10)
+      expect(playback.entities.size).toBe(0)
+      return walked / count
+    }
+    expect(walkedForEach(8000)).toBeLessThan(walkedForEach(500) * 1.2)
   })
 })

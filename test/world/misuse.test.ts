@@ -97,6 +97,15 @@ describe('a mistake is named:', () => {
     expect(() => server.spawn('unit', unit(), { ownerId: 'a' } as never)).toThrow(/^spawn: .*ownerId/)
   })
 
+  it('a team that is no string, or a flag that is no boolean', () => {
+    const id = server.spawn('unit', unit())
+    expect(() => server.spawn('unit', unit(), { team: 1 as never })).toThrow('spawn: the team must be')
+    expect(() => server.spawn('unit', unit(), { alwaysVisible: 1 as never })).toThrow('alwaysVisible must be')
+    expect(() => server.setTeam(id, null as never)).toThrow('setTeam: the team must be')
+    expect(() => server.setTeam(id + 1, 'red')).toThrow('setTeam: there is no entity')
+    expect(() => link.setTeam(1 as never)).toThrow('setTeam: the team must be')
+  })
+
   it('one id in place of a list', () => {
     expect(() => link.setVisible(5 as never)).toThrow('setVisible: expected a list of ids, got 5')
   })

@@ -10,6 +10,7 @@ import {
   u16,
   u32,
   u8,
+  tagged,
   vec3,
 } from 'bitloom'
 import {
@@ -22,6 +23,8 @@ import {
   ownerOnly,
   priority,
   protocol,
+  since,
+  teamOnly,
   unreliable,
   type ComponentValue,
 } from 'bitloom/replication'
@@ -43,17 +46,23 @@ const Unit = component(
     ammo: ownerOnly(priority(200, u8)),
     diary: ownerOnly(string()),
     disguise: nonOwner(string()),
+    callsign: teamOnly(initialOnly(u16)),
+    morale: teamOnly(priority(220, u8)),
+    orders: teamOnly(string()),
+    stance: tagged('type', { idle: struct({}), aiming: struct({ range: u16 }) }),
+    mana: since(2, u16, { default: 0 }),
   },
   { condition: 'onChange' },
 )
 const Beacon = component({ phase: u32, code: ownerOnly(onChange(u8)) })
+const Crate = component({ weight: u16, loot: teamOnly(u8) }, { condition: 'onChange' })
 const Marker = component({})
 
 const Note = struct({ serial: u32, body: bytes() })
 const messages = { note: Note, ping: unreliable(Note) }
 
 export const Game = protocol({
-  components: { unit: Unit, beacon: Beacon, marker: Marker },
+  components: { unit: Unit, beacon: Beacon, marker: Marker, crate: Crate },
   toServer: messages,
   toClient: messages,
 })
@@ -65,13 +74,15 @@ export type Unit = ComponentValue<typeof Unit>
 /** The policies again, so that the model does not take the engine's word for them. */
 export const OWNER_ONLY = ['password', 'ammo', 'diary', 'code']
 export const NON_OWNER = ['disguise']
-export const INITIAL_ONLY = ['name', 'password']
+export const TEAM_ONLY = ['callsign', 'morale', 'orders', 'loot']
+export const INITIAL_ONLY = ['name', 'password', 'callsign']
 
-export const isPermitted = (key: string, isOwner: boolean) =>
-  !(isOwner ? NON_OWNER : OWNER_ONLY).includes(key)
+export const isPermitted = (key: string, isOwner: boolean, isTeammate: boolean) =>
+  TEAM_ONLY.includes(key) ? isTeammate : !(isOwner ? NON_OWNER : OWNER_ONLY).includes(key)
 
 export function stateOf(type: Type, seed: number): Fields {
   if (type === 'marker') return {}
+  if (type === 'crate') return { weight: seed % 65536, loot: seed % 256 }
   if (type === 'beacon') return { phase: seed, code: seed % 256 }
   return {
     name: `unit ${seed}`,
@@ -86,11 +97,20 @@ export function stateOf(type: Type, seed: number): Fields {
     ammo: 30,
     diary: '',
     disguise: 'none',
+    callsign: seed % 999,
+    morale: 50,
+    orders: 'hold',
+    stance: { type: 'idle' },
+    mana: 7,
   } satisfies Unit
 }
 
-/** Mostly short, and sometimes larger than a packet. */
-const textOf = (seed: number) => `${seed % 3}`.repeat(seed % 8 === 0 ? seed % 1500 : seed % 5)
+/** Mostly short, and sometimes several packets long. A long one is either much like the last, or new throughout. */
+function textOf(seed: number): string {
+  if (seed % 8 > 1) return `${seed % 3}`.repeat(seed % 5)
+  const step = seed % 8 === 0 ? 7919 : seed
+  return Array.from({ length: seed % 500 }, (_, at) => (Math.imul(at * at, step) >>> 0).toString(36)).join('')
+}
 
 /** For each field, a new value from the old one. Many have few values, so that they often change back. */
 export const CHANGES: Record<string, (seed: number, old: never) => unknown> = {
@@ -112,6 +132,13 @@ export const CHANGES: Record<string, (seed: number, old: never) => unknown> = {
   ammo: (seed) => seed % 3,
   diary: textOf,
   disguise: textOf,
+  callsign: (seed) => seed % 65536,
+  morale: (seed) => seed % 3,
+  orders: textOf,
+  stance: (seed) => (seed % 3 === 0 ? { type: 'idle' } : { type: 'aiming', range: seed % 65536 }),
+  mana: (seed) => seed % 65536,
+  weight: (seed) => seed % 4,
+  loot: (seed) => seed % 4,
   phase: (seed) => Math.imul(seed, 0x9e3779b1) >>> 0,
   code: (seed) => seed % 256,
 }
@@ -120,7 +147,9 @@ export const KEYS: Record<Type, string[]> = {
   unit: [...Object.keys(stateOf('unit', 0)), 'target'],
   beacon: ['phase', 'code'],
   marker: [],
+  crate: ['weight', 'loot'],
 }
+export const TYPES = Object.keys(KEYS) as Type[]
 
 /** Smooth motion, which prediction pays on. */
 export function move(unit: Unit, time: number): void {

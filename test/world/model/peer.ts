@@ -8,7 +8,7 @@ import {
   type Server,
 } from 'bitloom/replication'
 import type { NetworkChannel, SimulatedNetwork } from 'bitloom/testing'
-import { Game, noteOf, type Fields } from './game.js'
+import { Game, noteOf, TYPES, type Fields } from './game.js'
 
 export interface Seen {
   readonly type: string
@@ -54,9 +54,19 @@ export class Peer {
   isOpen = false
   readonly exceptions = new Set<number>()
   permitted: Permitted = new Map()
+  team: string | undefined
+  /** The ids among `permitted` whose `teamOnly` fields it may see. */
+  allies = new Set<number>()
+  /** The socket takes nothing until this tick. */
   stalledUntil = 0
+  /** Until these ticks, an unreliable path loses everything, and a reliable one delivers nothing. */
+  readonly outageUntil = { down: 0, up: 0 }
+  /** How many despawns came with a last state that the model could check. */
+  lastStatesSeen = 0
   refusesNext = false
   onPacket: (packet: Uint8Array) => void = () => {}
+  beforeDelivery: (packet: Uint8Array) => void = () => {}
+  private readonly lastStates = new Map<number, Seen & { readonly tick: number }>()
   private readonly history = new Map<number, Permitted>()
   /** Built from the listeners' calls alone. */
   private readonly mirror = new Map<number, Seen>()
@@ -85,14 +95,15 @@ export class Peer {
   connect(): void {
     this.link = this.server.connect(this.name, this.options)
     this.isOpen = this.options.visible !== 'none'
+    this.team = this.options.team
     this.exceptions.clear()
     this.permitted = new Map()
     this.toServer = new Mailbox()
     this.isCurrent = false
   }
 
-  sees(id: number): boolean {
-    return this.isOpen !== this.exceptions.has(id)
+  sees({ id, isAlwaysVisible }: { id: number; isAlwaysVisible: boolean }): boolean {
+    return isAlwaysVisible || this.isOpen !== this.exceptions.has(id)
   }
 
   send(isFromServer: boolean, isReliable: boolean, size: number): void {
@@ -105,16 +116,22 @@ export class Peer {
     const now = this.server.currentTick
     this.history.set(now, (this.permitted = permitted))
     this.history.delete(now - this.remembered)
+    for (const [id, { tick }] of this.lastStates) if (tick < now - this.remembered) this.lastStates.delete(id)
+  }
+
+  /** If the client holds the entity when it hears of the despawn, `onRemove` must see this. */
+  expectLast(id: number, seen: Seen): void {
+    this.lastStates.set(id, { ...seen, tick: this.server.currentTick })
   }
 
   exchange(): void {
     this.flushLink()
-    for (const packet of this.down.receive()) this.deliver(packet)
+    for (const packet of this.arrivals('down')) this.deliver(packet)
     for (let packet; (packet = this.client.nextPacket());) {
       this.checkSize(packet)
       this.up.send(packet)
     }
-    for (const packet of this.up.receive()) accept(this.link, packet)
+    for (const packet of this.arrivals('up')) accept(this.link, packet)
     if (this.isCurrent || !this.link.connected) return
     this.isCurrent = true
     this.toClient = new Mailbox()
@@ -126,6 +143,12 @@ export class Peer {
     assert.equal(this.toClient.received, this.toClient.sent)
     assert.equal(this.toServer.received, this.toServer.sent)
     assert.ok(this.link.connected && this.client.connected)
+  }
+
+  private arrivals(direction: 'down' | 'up'): Uint8Array[] {
+    if (this.server.currentTick >= this.outageUntil[direction]) return this[direction].receive()
+    if (this.options.transport === 'unreliable') this[direction].receive()
+    return []
   }
 
   private flushLink(): void {
@@ -152,6 +175,7 @@ export class Peer {
 
   /** Every state that a client shows is one that it was permitted, whole, at the tick that it claims. */
   private deliver(packet: Uint8Array): void {
+    this.beforeDelivery(packet)
     accept(this.client, packet)
     for (const { id, type, owned, state, tick } of this.client.entities.values()) {
       const before = this.ticks.get(id) ?? 0
@@ -174,7 +198,7 @@ export class Peer {
 
   private listen(): void {
     const { client, mirror } = this
-    for (const type of ['unit', 'beacon', 'marker'] as const) {
+    for (const type of TYPES) {
       client.onSpawn(type, ({ id, owned, state }) => {
         assert.ok(!mirror.has(id), `entity ${id} was spawned twice`)
         mirror.set(id, { type, owned, state: { ...state } })
@@ -191,9 +215,14 @@ export class Peer {
         }
         mirror.set(id, { type, owned, state: after })
       })
-      client.onRemove(type, ({ id }, reason) => {
+      client.onRemove(type, ({ id, owned, state }, reason) => {
         assert.ok(mirror.delete(id), `entity ${id} was removed twice`)
         if (reason === 'despawned') assert.ok(!this.server.entities.has(id))
+        const last = this.lastStates.get(id)
+        if (reason === 'despawned' && last) {
+          assert.deepEqual({ type, owned, state, tick: last.tick }, last)
+          this.lastStatesSeen++
+        }
         // A new connection starts from nothing, and its first packet may be older than the last one's last.
         if (reason === 'reconnected') this.ticks.delete(id)
       })
