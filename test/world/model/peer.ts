@@ -8,6 +8,9 @@ import {
   type Server,
 } from 'bitloom/replication'
 import type { NetworkChannel, SimulatedNetwork } from 'bitloom/testing'
+import { hasSlot } from '../../../src/replication/world/masks.js'
+import type { View } from '../../../src/replication/world/server/view.js'
+import type { World } from '../../../src/replication/world/server/world.js'
 import { Game, noteOf, TYPES, type Fields } from './game.js'
 
 export interface Seen {
@@ -106,6 +109,15 @@ export class Peer {
     return isAlwaysVisible || this.isOpen !== this.exceptions.has(id)
   }
 
+  /**
+   * An entity comes into view late if its slot's last removal is not acknowledged yet, and its `initialOnly` fields are
+   * read then. Only the engine knows of slots, so the model asks it, and `checkSettled` sees that no wait lasts.
+   */
+  waitsForSlot(id: number): boolean {
+    const { feed, host } = this.link as unknown as { feed: { view: View }; host: { world: World } }
+    return feed.view.numbering.isBySlot && hasSlot(feed.view.vacated, host.world.entities.get(id)!.slot)
+  }
+
   send(isFromServer: boolean, isReliable: boolean, size: number): void {
     if (!this.isCurrent) return
     if (isFromServer) this.toClient.send(this.link, isReliable, size)
@@ -139,6 +151,7 @@ export class Peer {
 
   /** Law 1, and the rest of law 4: every reliable message has arrived. */
   checkSettled(): void {
+    assert.ok(![...this.server.entities.keys()].some((id) => this.waitsForSlot(id)))
     assert.deepEqual(this.held(), this.permitted)
     assert.equal(this.toClient.received, this.toClient.sent)
     assert.equal(this.toServer.received, this.toServer.sent)

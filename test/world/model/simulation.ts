@@ -272,7 +272,7 @@ export class Simulation {
   }
 
   private permit(peer: Peer): void {
-    const seen = this.entities.filter((entity) => peer.sees(entity))
+    const seen = this.entities.filter((entity) => peer.sees(entity) && !peer.waitsForSlot(entity.id))
     const permitted: Permitted = new Map(seen.map((entity) => [entity.id, this.seenBy(peer, entity)]))
     peer.allies = new Set(seen.filter((entity) => isTeammate(entity, peer)).map(({ id }) => id))
     peer.permit(permitted)
