@@ -221,6 +221,7 @@ describe('over random worlds, actions and networks', { timeout: TIMEOUT }, () =>
       for (let tick = 0; tick < 20; tick++) simulation.tick()
       if (abuse === 'silence') peer.outageUntil.down = Infinity
       if (abuse === 'no acknowledgements') peer.outageUntil.up = Infinity
+      if (abuse === 'damaged packets') peer.expectLast = () => {}
       const answers: Uint8Array[] = []
       let abused = 0
       if (abuse.endsWith('packets'))
@@ -259,7 +260,8 @@ describe('over random worlds, actions and networks', { timeout: TIMEOUT }, () =>
       // A lie can jam the link at any moment. Its windows of packets and pieces then fill up, once.
       for (const end of [0, 1])
         expect(late[end]).toBeLessThan(abuse === 'damaged packets' ? 1 << 20 : early[end]! * 1.4)
-      if (abuse.endsWith('packets')) expect(abused).toBeGreaterThan(5)
+      if (abuse === 'damaged packets') expect(abused).toBeGreaterThan(5)
+      if (abuse === 'replayed packets') expect(link.stats.packetsDiscarded).toBeGreaterThan(500)
     })
     fc.assert(property, { numRuns: EFFORT, endOnFailure: true })
   })
