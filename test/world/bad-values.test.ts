@@ -1,10 +1,11 @@
-import { array, CodecError, imap, quantized, refine, struct, u16, u8, type Codec } from 'bitloom'
+import { array, CodecError, imap, refine, struct, u16, u8, type Codec } from 'bitloom'
 import { component, initialOnly, keyedList, protocol, unreliable } from 'bitloom/replication'
 import { describe, expect, it } from 'vitest'
 import { transports } from './pair.js'
 import { remote } from './rigs.js'
 
-const whole = quantized({ min: 0, max: 100, step: 1 })
+// `refine` sees through a codec that rounds, but not through a function that does.
+const whole = u8.pipe(imap((code) => code, Math.round))
 /** 9.6 passes, and then arrives as 10. */
 const digit = whole.pipe(refine((value) => value < 10, 'is no digit'))
 const lenient = whole.pipe(refine(() => true, 'is no digit'))
