@@ -136,16 +136,38 @@ describe('over ws', () => {
     expect(stale.client.entities.size).toBe(0)
   })
 
-  it('passes over garbage, and drops only the client that sends an oversized frame', async () => {
+  it('drops only the clients that send garbage or an oversized frame', async () => {
     const { server, closures, join, tick, play } = await host()
-    const [alice, bob] = [join('alice'), join('bob')]
-    await tickUntil(() => alice.isInStep() && bob.isInStep(), tick)
-    alice.socket.send(new Uint8Array(40).fill(0xfe))
-    await tickUntil(() => server.links.get('alice')!.stats.packetsDiscarded === 1, play)
-    bob.socket.send(new Uint8Array(70_000))
+    const [alice, bob, carol] = [join('alice'), join('bob'), join('carol')]
+    await tickUntil(() => [alice, bob, carol].every(({ isInStep }) => isInStep()), tick)
+    carol.socket.send(new Uint8Array(40).fill(0xfe))
     await tickUntil(() => closures.length > 0, play)
+    bob.socket.send(new Uint8Array(70_000))
+    await tickUntil(() => closures.length > 1, play)
     await tickUntil(alice.isInStep, tick)
-    expect(closures.map(([name]) => name)).toEqual(['bob'])
+    expect(closures.map(([name]) => name)).toEqual(['carol', 'bob'])
+    expect(closures[0]![1]).toMatchObject({ code: 4000, issue: { code: 'protocol_violation' } })
     expect([...server.links.keys()]).toEqual(['alice'])
+  })
+
+  it.each(['idle', 'busy'])('syncs a client that attaches after an await, to an %s world', async (kind) => {
+    const { server, listener, tick, play, viewOf } = await host()
+    const step = kind === 'idle' ? tick : play
+    const socket = new WebSocket(`ws://127.0.0.1:${(listener.address() as AddressInfo).port}/alice`)
+    let missed = 0
+    socket.on('message', () => missed++)
+    await once(socket, 'open')
+    server.links.get('alice')!.send('note', 'welcome')
+    await tickUntil(() => missed >= (kind === 'idle' ? 1 : 5), step)
+    const client = createClient(Game, { transport })
+    const notes: string[] = []
+    client.onMessage('note', (note) => notes.push(note))
+    const connection = attachWebSocket(client, socket)
+    await tickUntil(
+      () => client.connected,
+      () => (step(), connection.flush()),
+    )
+    await tickUntil(() => isDeepStrictEqual(statesOf(client), viewOf('alice')), tick)
+    expect([notes, connection.closed]).toEqual([['welcome'], false])
   })
 })

@@ -25,15 +25,21 @@ export class Forge extends BitWriter {
     return this.bits(`${'0'.repeat(zeros)}1`).uint(value - (2 ** zeros - 1) * 2 ** order, zeros + order)
   }
 
-  greeting(fingerprint: string, transport: 0 | 1, connection: number, version = 1): this {
+  greeting(fingerprint: string, transport: 0 | 1, connection: number, version = 2): this {
     this.writeBytes(
       Uint8Array.from([...Buffer.from('WBLM'), version, transport, ...Buffer.from(fingerprint, 'hex')]),
     )
     return this.count(connection).uint(crc32(this.toBytes().subarray(4)), 32)
   }
 
+  /** A reliable header, up to its flags. */
+  reliable(connection: number, sequence: number): this {
+    return this.bits('01101').uint(connection, 7).uint(sequence, 8)
+  }
+
+  /** A client's piece of a reliable message. */
   piece(index: number, isLast: boolean, bytes: Uint8Array): this {
-    this.bits('11 1')
+    this.bits('11 0 1')
       .count(index)
       .uint(Number(isLast), 1)
       .golomb(bytes.length - 1, 3)

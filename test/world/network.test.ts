@@ -260,14 +260,14 @@ describe.each(transports)('a %s link', (transport) => {
     const report = link.bandwidth()!
     expect(report).toMatchObject({ ticks: 1, packets: 1, totalBits: packet!.length * 8 })
     expect(report.messages[0]).toEqual({ name: 'chat', count: 1, bits: 32 })
-    // The name has a length of 8 bits. The change of hp is an order of 1 bit and a residual of 3.
+    // The name has a length of 8 bits. The change of hp is a symbol of 3 bits.
     expect(report.components[0]!.fields.map(({ count, bits }) => [count, bits])).toEqual([
       [1, 40],
       [1, 10],
-      [2, 12],
+      [2, 11],
       [0, 0],
     ])
-    expect(report.overheadBits).toBe(report.totalBits - 32 - 62 - report.components[0]!.overheadBits)
+    expect(report.overheadBits).toBe(report.totalBits - 32 - 61 - report.components[0]!.overheadBits)
     link.measureBandwidth(false)
     expect(link.bandwidth()).toBeUndefined()
   })

@@ -7,9 +7,45 @@ import { weigh } from './model/weigh.js'
 import { deliver, drain, Game, join, pair, transports, unit } from './pair.js'
 
 const hexOf = (packets: Uint8Array[]) => packets.map(toHex)
-/** The body that spawns `unit()` as entity 1 for a client that does not own it. */
-const spawn = (packet: ReturnType<typeof forge>) =>
-  packet.bits('00 00').count(1).bits('0 0').golomb(8, 3).uint(1, 8).uint(97, 8).uint(0, 10).uint(100, 8)
+const END = '010'
+/** The entry that spawns `unit()` as entity `id` for a stranger, after its step. */
+const spawn = (packet: ReturnType<typeof forge>, id = 1, x = 0) =>
+  packet
+    .bits('000')
+    .uint(id - 1, 5)
+    .uint(0, 2)
+    .count(id)
+    .bits('0 00 0')
+    .golomb(8, 3)
+    .uint(1, 8)
+    .uint(97, 8)
+    .uint(x, 10)
+    .uint(100, 8)
+
+/** The code of a symbol for a resting group of two lanes, built as the reference says. */
+function restingCode(wanted: number): string {
+  const digits = [54, 3, 3, 4]
+  const symbols = Array.from({ length: 15 }, (_, at) => {
+    const [low, high] = [(at + 1) & 3, (at + 1) >> 2]
+    const weight = digits[low]! * digits[high]! * 64 * [2, 1, 2][Number(low === 3) + Number(high === 3)]!
+    return { symbol: at + 1, weight, length: 10 }
+  }).concat({ symbol: 64, weight: 4096, length: 10 })
+  for (let room = 1 - symbols.length / 1024; room > 0;) {
+    const best = symbols
+      .filter(({ length }) => 2 ** -length <= room)
+      .reduce((a, b) => (b.weight * 2 ** b.length > a.weight * 2 ** a.length ? b : a))
+    room -= 2 ** -best.length--
+  }
+  const codes: string[] = []
+  for (const { symbol, length } of symbols.sort((a, b) => a.length - b.length)) {
+    const all = Array.from({ length: 2 ** length }, (_, number) =>
+      [...number.toString(2).padStart(length, '0')].reverse().join(''),
+    )
+    codes.push(all.find((code) => !codes.some((earlier) => code.startsWith(earlier)))!)
+    if (symbol === wanted) break
+  }
+  return codes.at(-1)!
+}
 
 describe('the bytes, as the reference gives them', () => {
   it('on a reliable transport', () => {
@@ -17,23 +53,18 @@ describe('the bytes, as the reference gives them', () => {
     const state = unit()
     const id = server.spawn('unit', state)
     expect(hexOf(drain(client))).toEqual(hexOf([forge().greeting(Game.fingerprint, 0, 0).toBytes()]))
-    const start = (sequence: number) => forge().uint(2, 8).uint(sequence, 8).bits('0 1 0').bits('0')
-    const first = forge().greeting(Game.fingerprint, 0, 1).uint(2, 8).uint(0, 8).bits('0 1 1').bits('0')
-    const end = '1 0011 0'
+    const start = (sequence: number) => forge().reliable(1, sequence).bits('0 1 0 0').bits('1 1')
+    const first = forge().greeting(Game.fingerprint, 0, 1).reliable(1, 0).bits('0 1 1 0')
     const expected = [
-      spawn(first.bits('1')).bits(end),
-      // x moves by 5, whose zigzag form is 10, in the order 3. The third time, that is predicted.
-      ...[1, 2].map((sequence) =>
-        start(sequence).bits('1 01 1').golomb(3, 0).golomb(10, 3).bits('0').bits(end),
-      ),
-      start(3).bits('1 1 1').golomb(0, 0).golomb(0, 0).bits('0').bits(end),
+      spawn(first.bits('1 1')).bits(END).bits('0'),
+      // One bit of the mask toggles. x moves by 1, which is the digit 1 of the first lane.
+      start(1).bits('01').golomb(0, 0).golomb(0, 2).bits('1 1').bits(restingCode(1)).bits(END).bits('0'),
+      start(2).bits('000').uint(0, 5).uint(3, 2).bits('00').bits(END),
     ]
-    const actual = [0, 5, 10, 15].flatMap((x) => ((state.x = x), intercept()))
+    expected[2]!.bits('11 0 0 1').golomb(1, 0).golomb(2, 3).uint(0x610101, 24).bits('0')
+    const actual = [0, 1].flatMap((x) => ((state.x = x), intercept()))
     server.despawn(id)
     link.send('chat', 'a')
-    expected.push(
-      start(4).bits('1 0010').bits('1 0011').bits('11 0 1').golomb(2, 3).uint(0x610101, 24).bits('0'),
-    )
     expect(hexOf([...actual, ...intercept()])).toEqual(hexOf(expected.map((packet) => packet.toBytes())))
   })
 
@@ -41,36 +72,38 @@ describe('the bytes, as the reference gives them', () => {
     const { server, link, client, intercept } = pair({ transport: 'unreliable' })
     const state = unit()
     server.spawn('unit', state)
-    const first = forge().greeting(Game.fingerprint, 1, 1).bits('0 0 1').count(0).count(1).golomb(1, 3)
+    const first = forge()
+      .greeting(Game.fingerprint, 1, 1)
+      .bits('0 0')
+      .count(1)
+      .bits('1')
+      .count(0)
+      .golomb(0, 3)
     const greeting = intercept()
-    expect(hexOf(greeting)).toEqual(hexOf([spawn(first.bits('1 0')).bits('1 0 0011 0').sealed()]))
+    expect(hexOf(greeting)).toEqual(
+      hexOf([spawn(first.golomb(0, 3).bits('1 1')).bits(END).bits('0').sealed()]),
+    )
     deliver(greeting, client)
     client.send('ping', 7)
-    const answer = forge()
-      .bits('0 1')
-      .count(0)
-      .bits('0 1')
-      .count(0)
-      .bits('10')
-      .golomb(1, 3)
-      .uint(0x0702, 16)
-      .bits('0')
-      .sealed()
-    expect(hexOf(drain(client))).toEqual(hexOf([answer]))
-    deliver([answer], link)
+    const acknowledging = () => forge().bits('0 1').count(1).golomb(0, 0).bits('1 0')
+    const digest = Buffer.from(greeting[0]!).readUInt32LE(greeting[0]!.length - 4)
+    const answer = acknowledging().bits('1').uint(digest, 32).bits('1').count(0).golomb(0, 3)
+    const sealed = answer.bits('10').golomb(1, 3).uint(0x0702, 16).bits('0').sealed()
+    expect(hexOf(drain(client))).toEqual(hexOf([sealed]))
+    deliver([sealed], link)
     state.hp = 99
-    const second = forge().bits('0 1').count(0).bits('0 1').count(1).count(2).golomb(1, 3)
-    expect(hexOf(intercept())).toEqual(
-      hexOf([second.bits('1 0 01 0 1').golomb(0, 0).golomb(1, 0).bits('1 0 0011 0').sealed()]),
-    )
+    const second = acknowledging().count(2).bits('1').count(1).golomb(0, 3).golomb(0, 3).bits('1 1')
+    // hp falls by 1, which is the digit 2 of the second lane.
+    second.bits('01').golomb(0, 0).golomb(0, 2).bits('1 1').bits(restingCode(8)).bits(END).bits('0')
+    expect(hexOf(intercept())).toEqual(hexOf([second.sealed()]))
   })
 })
 
 describe('bad packets', () => {
   it('name another version or transport', () => {
     const link = createServer(Game).connect('alice', { transport: 'reliable' })
-    expect(issueOf(link.receive(forge().greeting(Game.fingerprint, 0, 0, 2).toBytes())).message).toContain(
-      'version 2',
+    expect(issueOf(link.receive(forge().greeting(Game.fingerprint, 0, 0, 1).toBytes())).message).toContain(
+      'version 1',
     )
     const greeting = createClient(Game, { transport: 'unreliable' }).nextPacket()!
     expect(issueOf(link.receive(greeting))).toMatchObject({
@@ -82,28 +115,31 @@ describe('bad packets', () => {
   it('cannot acknowledge what was not sent, run ahead of the window, or grow a message without end', () => {
     const { link } = pair({ transport: 'unreliable' })
     const piece = (sequence: number, index: number) =>
-      forge().bits('0 0 1').count(sequence).piece(index, false, new Uint8Array(512)).bits('0').sealed()
-    expect(issueOf(link.receive(forge().bits('0 1').count(0).bits('0 0').sealed())).code).toBe(
-      'protocol_violation',
-    )
+      forge()
+        .bits('0 0 1')
+        .uint(0, 32)
+        .bits('1')
+        .count(sequence)
+        .golomb(0, 3)
+        .piece(index, false, new Uint8Array(512))
+        .bits('0')
+        .sealed()
+    valueOf(link.receive(forge().bits('0 0 1').uint(0, 32).bits('0 0').sealed()))
+    const boast = forge().bits('0 1').count(1).golomb(0, 0).bits('0 0').bits('0 0 0').sealed()
+    expect(issueOf(link.receive(boast)).code).toBe('protocol_violation')
     expect(issueOf(link.receive(piece(0, 1024))).code).toBe('protocol_violation')
-    for (let index = 0; index < 2048; index++) valueOf(link.receive(piece(index, index)))
+    for (let index = 0; index < 2048; index++) {
+      valueOf(link.receive(piece(index, index)))
+      drain(link)
+    }
     expect(issueOf(link.receive(piece(2048, 2048))).code).toBe('limit_exceeded')
     expect(weigh(link)).toBeLessThan(2.5 * 2 ** 20)
   })
 
   it('are refused whole when a late part holds a code that no value has', () => {
     const { client } = pair({ transport: 'reliable' })
-    const packet = spawn(forge().greeting(Game.fingerprint, 0, 1).uint(2, 16).bits('0 1 0 0 1'))
-    packet
-      .bits('1 0000')
-      .count(2)
-      .bits('0 0')
-      .golomb(0, 3)
-      .uint(0, 8)
-      .uint(1001, 10)
-      .uint(0, 8)
-      .bits('1 0011 0')
+    const packet = spawn(forge().greeting(Game.fingerprint, 0, 1).reliable(1, 0).bits('0 1 0 0').bits('1 1'))
+    spawn(packet.golomb(2, 0), 2, 1001).bits(END).bits('0')
     expect(issueOf(client.receive(packet.toBytes()))).toMatchObject({ code: 'out_of_range', path: ['x'] })
     expect([client.connected, client.entities.size]).toEqual([false, 0])
   })

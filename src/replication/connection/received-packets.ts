@@ -7,7 +7,7 @@ const IN_TIME = 1
 const LATE = 2
 
 /** The most ticks to wait for a packet that others have overtaken. */
-const MAX_PATIENCE = 8
+export const MAX_PATIENCE = 8
 const FIRST_PATIENCE = 2
 /** Patience falls by a tick after this many without a packet that needed it all. */
 const PATIENCE_SPAN = 128

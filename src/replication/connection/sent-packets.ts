@@ -2,6 +2,7 @@ import type { Acknowledgement } from './acknowledgement.js'
 import { Congestion } from './congestion.js'
 import { MAX_IN_FLIGHT } from './limits.js'
 import { Queue } from './queue.js'
+import { MAX_PATIENCE } from './received-packets.js'
 import { RoundTrip } from './round-trip.js'
 import type { Carried } from './sequencer.js'
 
@@ -91,6 +92,7 @@ export class SentPackets {
       // An answer held up by an outage says little about the path, so the estimate can only grow by steps.
       if (sample !== undefined) this.roundTrip.add(Math.min(sample, 4 * this.roundTrip.timeout))
       this.congestion.hear(now, bytes, sample)
+      this.probes = 0
     }
     forEachFate(acknowledgement, this.settled, (sequence, hasArrived) => {
       const { tick, bytes, carried } = this.inFlight.shift()
@@ -118,8 +120,10 @@ export class SentPackets {
     const { timeout } = this.roundTrip
     const backedOff = Math.min(2 ** (this.probes / 2), MAX_PROBE_PERIOD)
     // A sender that has stopped for the silence asks at once, since its peer's world stands still meanwhile.
-    if (this.congestion.isPaused) return backedOff
-    return this.probes === 0 ? timeout : Math.max(Math.min(timeout, MAX_PROBE_PERIOD), backedOff)
+    if (this.congestion.isStalled) return backedOff
+    if (this.probes > 0) return Math.max(Math.min(timeout, MAX_PROBE_PERIOD), backedOff)
+    // A peer that has heard of every packet is waiting for a straggler, and will report it unasked.
+    return this.heard === this.nextSequence ? timeout + MAX_PATIENCE : timeout
   }
 
   private get overdueCount(): number {

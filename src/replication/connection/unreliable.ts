@@ -22,6 +22,7 @@ export const OTHER_LINK = /* @__PURE__ */ Symbol()
  *
  * A restarted server gives out the same connection numbers again. So until the handshake ends, a client proves which
  * packets it holds with a digest, the sum of their checksums, and a link believes no acknowledgement without one.
+ * A link's packets name its first one meanwhile, so that a client does not take another link's for their sequel.
  */
 export class UnreliableSequencer implements Sequencer {
   readonly trailerBytes = CHECK_BYTES
@@ -29,6 +30,10 @@ export class UnreliableSequencer implements Sequencer {
   private readonly received = new ReceivedPackets()
   /** During the handshake: on a client, the checksum of each packet that it has accepted. */
   private handshake: Map<number, number> | undefined = new Map()
+  /** The checksum of the link's first packet. */
+  private origin: number | undefined = undefined
+  /** On a client: two links have greeted it with this number, so no more greetings are believed. */
+  private isContested = false
   /** The acknowledgement in the header that was last written is whole. */
   private tellsAll = false
 
@@ -64,6 +69,7 @@ export class UnreliableSequencer implements Sequencer {
 
   writeHeader(out: WordWriter, hasContent: boolean, now: number, end: number): void {
     const { sent, received } = this
+    const isGreeted = out.position > 0
     const proves = this.side === 'client' && this.handshake !== undefined
     const room = hasContent ? end * RUNS_SHARE : end - out.position - FIXED_BITS
     const acknowledgement = received.acknowledge(room, proves)
@@ -79,12 +85,14 @@ export class UnreliableSequencer implements Sequencer {
     if (!hasContent && !sent.owesProbe) return
     out.putCount(sent.nextSequence)
     out.putGolomb(sent.nextSequence - sent.settled, UNSETTLED_ORDER)
+    if (isGreeted && hasContent && sent.nextSequence > 0) out.put(this.origin!, 32)
   }
 
   finish(out: WordWriter, carried: readonly Carried[] | undefined, now: number): void {
     out.align()
     const checksum = crc32(out.written(), this.connection >>> 0) | 0
     out.put(checksum, CHECK_BYTES * 8)
+    if (carried && this.side === 'server') this.origin ??= checksum
     if (this.tellsAll) this.received.told()
     if (carried) this.sent.add({ tick: now, bytes: out.position >>> 3, checksum, carried })
     else if (this.sent.owesProbe) this.sent.probed()
@@ -104,14 +112,17 @@ export class UnreliableSequencer implements Sequencer {
     const isNumbered = hasContent || input.takeFlag()
     const sequence = isNumbered ? input.takeCount() : 0
     const unsettled = isNumbered ? input.takeGolomb(UNSETTLED_ORDER) : 0
+    const origin = isGreeted && hasContent && sequence > 0 ? input.take(32) | 0 : checksum
 
     const isAhead = acknowledgement !== undefined && acknowledgement.known > sent.nextSequence
     if (this.side === 'server' && handshake) {
       if (digest === undefined || isAhead) throw OTHER_LINK
       if (digest !== (acknowledgement ? sent.digestOf(acknowledgement) : 0)) throw OTHER_LINK
     }
-    if (isGreeted && (!handshake || (hasContent && (handshake.get(sequence) ?? checksum) !== checksum)))
-      throw OTHER_LINK
+    if (isGreeted && handshake && hasContent)
+      this.isContested ||=
+        (this.origin ?? origin) !== origin || (handshake.get(sequence) ?? checksum) !== checksum
+    if (isGreeted && (!handshake || this.isContested)) throw OTHER_LINK
     if (isAhead) input.refuse(`packet ${acknowledgement.known - 1} is acknowledged, but was not sent`)
     if (unsettled > Math.min(sequence, MAX_IN_FLIGHT) || !received.hasDecided(sequence - unsettled))
       input.refuse(`packet ${sequence} is too far ahead of those acknowledged`)
@@ -119,7 +130,10 @@ export class UnreliableSequencer implements Sequencer {
 
     const accept = (now: number): void => {
       if (!isGreeted) this.handshake = undefined
-      else if (hasContent) handshake!.set(sequence, checksum)
+      else if (hasContent) {
+        handshake!.set(sequence, checksum)
+        this.origin = origin
+      }
       if (hasContent) received.add(sequence, sequence - unsettled)
       else if (isNumbered) received.expect(sequence, sequence - unsettled)
       if (acknowledgement) sent.acknowledge(acknowledgement, now)
