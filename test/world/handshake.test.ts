@@ -44,7 +44,7 @@ describe.each(transports)('on a %s transport', (transport) => {
         return { uploads, x: states[0]!.x, queued: link.stats.queuedBytes }
       }
       live('old', 3, life)
-      const { uploads, x, queued } = live('new', 2, 300)
+      const { uploads, x, queued } = live('new', 2, 400)
       expect(
         [
           [...client.entities.values()].map(({ state }) => state),

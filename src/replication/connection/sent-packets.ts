@@ -112,7 +112,9 @@ export class SentPackets {
     const oldestUnheard = inFlight.at(this.heard - this.settled)
     this.congestion.advance(now, this.unheardBytes, now - (oldestUnheard?.tick ?? now))
     this.owesProbe = inFlight.length > 0 && now - this.askedAt >= this.probePeriod
-    if (!this.owesProbe || this.probes++ > 0 || inFlight.length > MAX_RETRIED) return
+    if (!this.owesProbe) return
+    this.probes++
+    if (inFlight.length > MAX_RETRIED) return
     for (let at = 0; at < inFlight.length; at++) for (const each of inFlight.at(at)!.carried) each.retry()
   }
 
