@@ -27,9 +27,9 @@ describe.each(transports)('on a %s transport', (transport) => {
           if (tick < (isBusy ? 3 : 1)) link.send('chat', `${name} ${tick}`)
           if (tick === 150) client.send('chat', 'last')
           // A reliable transport ends with its server, so nothing that was meant for one reaches the next.
-          if (tick === 0 && transport === 'reliable') while (up.inFlight > 0) (network.tick(), up.receive())
+          if (tick === 0 && transport === 'reliable') for (; up.inFlight > 0; up.receive()) network.tick()
           if (tick === 0 && transport === 'reliable' && name === 'new') {
-            while (down.inFlight > 0) (network.tick(), down.receive())
+            for (; down.inFlight > 0; down.receive()) network.tick()
             client.disconnect()
           }
           for (const packet of up.receive()) link.receive(packet)
@@ -140,7 +140,10 @@ describe('an unreliable link', () => {
       for (let time = 0; time < 7200; time++) {
         deliver(up.receive(), link)
         deliver(down.receive(), client)
-        if (time % (720 / ticks) === 0) (server.tick(), drain(link).forEach(down.send))
+        if (time % (720 / ticks) === 0) {
+          server.tick()
+          drain(link).forEach(down.send)
+        }
         if (time % (720 / frames) === 0) {
           client.send('data', new Uint8Array(200))
           payload += 200
@@ -185,9 +188,9 @@ describe('an unreliable link', () => {
     for (let tick = 0; tick < 2000; tick++) {
       deliver(up.receive(), link)
       server.tick()
-      for (const packet of drain(link)) packet.length > 64 ? expect.fail('too large') : down.send(packet)
+      for (const packet of drain(link)) down.send(packet.length > 64 ? expect.fail('too large') : packet)
       deliver(down.receive(), client)
-      for (const packet of drain(client)) packet.length > 64 ? expect.fail('too large') : up.send(packet)
+      for (const packet of drain(client)) up.send(packet.length > 64 ? expect.fail('too large') : packet)
       network.tick()
     }
     expect([client.entities.size, heard]).toEqual([31, [text, text]])
