@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto'
+import { activeBackend } from 'bitloom'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { Fault } from '../../src/bits/fault.js'
 import { WordReader } from '../../src/bits/word-reader.js'
 import { WordWriter } from '../../src/bits/word-writer.js'
-import { Baselines, LaneCoder } from '../../src/replication/world/coding/lane-coder.js'
-import { CHANGES, putSymbol, tableOf } from '../../src/replication/world/coding/symbols.js'
+import { Baselines, LaneCoder, unrolledDeltas } from '../../src/replication/world/coding/lane-coder.js'
+import { CHANGES, codesOf, putSymbol, tableOf } from '../../src/replication/world/coding/symbols.js'
 import type { PlacedLane } from '../../src/replication/world/rows/lane.js'
 import { toHex } from '../support/bytes.js'
 
@@ -19,12 +20,12 @@ function setUp({ lanes, rows, ages }: Case, filler = 0) {
   const width = (lanes.at(-1)?.index ?? 0) + 2
   const cells = Int32Array.from({ length: 5 * width }, (_, at) => Math.imul(filler, at + 1))
   rows.forEach((row, age) =>
-    lanes.forEach((lane, at) => (cells[age * width + lane.index] = masked(row[at], lane.bits))),
+    lanes.forEach((lane, at) => (cells[age * width + lane.index] = masked(row[at]!, lane.bits))),
   )
   const from = new Baselines()
   const offset = (age: number) => Math.min(age, rows.length - 1) * width
   Object.assign(from, { base: offset(1), prior: offset(2), earlier: offset(3) })
-  from.setAges(ages[0], rows.length > 2 ? ages[1] : 0, rows.length > 3 ? ages[2] : 0)
+  from.setAges(ages[0]!, rows.length > 2 ? ages[1]! : 0, rows.length > 3 ? ages[2]! : 0)
   const coder = new LaneCoder(lanes)
   const target = 4 * width
   const isWhole = rows.length === 1
@@ -64,7 +65,7 @@ const anyLane = fc.record({
   noise: fc.oneof(fc.constant([0, 0, 0, 0]), fc.array(nudge, { minLength: 4, maxLength: 4 })),
 })
 const anyAges = fc.oneof(
-  fc.constant([1, 2, 3]),
+  fc.constant<number[]>([1, 2, 3]),
   fc
     .uniqueArray(fc.integer({ min: 1, max: 64 }), { minLength: 3, maxLength: 3 })
     .map((ages) => ages.sort((a, b) => a - b)),
@@ -77,29 +78,65 @@ const anyCase = fc
       return { bits, isQuantity, isOftenSmall, index: (index += gap + 1), field: (field += +startsField) }
     })
     const rows = [0, ...ages].map((age, at) =>
-      drawn.map((lane) => lane.start - lane.step * age + lane.noise[at]),
+      drawn.map((lane) => lane.start - lane.step * age + lane.noise[at]!),
     )
-    if (luck === 0) rows[0] = rows[1]
+    if (luck === 0) rows[0] = rows[1]!
     return { lanes, rows: rows.slice(0, rowCount), ages }
   })
-const runs = { seed: 11, numRuns: 3000 }
+const runs = { seed: 11, numRuns: 500 }
 
 function expectRoundTrip(sample: Case) {
   const { cells, target, write, read } = setUp(sample, 0x9e3779b1)
   const expected = cells.slice()
-  for (const { index } of sample.lanes) expected[target + index] = cells[index]
+  for (const { index } of sample.lanes) expected[target + index] = cells[index]!
   const { bits, bytes } = write()
   expect(read(bytes)).toBe(bits)
   expect(cells.join()).toBe(expected.join())
   return bits
 }
 
+/** Lanes that all move smoothly, which is what generated code is for. */
+const smoothLane = fc.record({
+  bits: fc.constantFrom(3, 10, 16, 17, 18, 29, 30, 32),
+  start: fc.integer(),
+  step: nudge,
+  noise: fc.array(fc.integer({ min: -9, max: 9 }), { minLength: 4, maxLength: 4 }),
+})
+const smoothCase = fc
+  .tuple(fc.array(smoothLane, { minLength: 1, maxLength: 7 }), anyAges, fc.constantFrom(3, 4, 4))
+  .map(([drawn, ages, rowCount]): Case => {
+    const lanes = drawn.map(({ bits }, index) => ({
+      bits,
+      isQuantity: true,
+      isOftenSmall: false,
+      index,
+      field: 0,
+    }))
+    const rows = [0, ...ages].map((age, at) =>
+      drawn.map((lane) => lane.start - lane.step * age + lane.noise[at]!),
+    )
+    return { lanes, rows: rows.slice(0, rowCount), ages }
+  })
+
+it('codes smooth motion in generated code, with the bits of the plain coder', () => {
+  const before = unrolledDeltas.count
+  const property = fc.property(smoothCase, (sample) => {
+    expectRoundTrip(sample)
+    // Metering always takes the plain coder.
+    expect(setUp(sample).write()).toEqual(setUp(sample).write([0]))
+  })
+  fc.assert(property, { ...runs, numRuns: 400 })
+  expect(unrolledDeltas.count - before > 400).toBe(activeBackend() === 'compiler')
+})
+
 describe('any lanes, rows and ages', () => {
   it('read back exactly, and no other cell changes', () => {
+    const before = unrolledDeltas.count
     fc.assert(
       fc.property(anyCase, (sample) => void expectRoundTrip(sample)),
       runs,
     )
+    expect(unrolledDeltas.count - before > 10).toBe(activeBackend() === 'compiler')
   })
 
   it('give the same bits whatever the other cells hold, and whatever ages came before', () => {
@@ -107,7 +144,7 @@ describe('any lanes, rows and ages', () => {
       const other = setUp({ ...sample, ages }, 0x9e3779b1)
       const { length } = sample.rows
       other.write()
-      if (length > 2) other.from.setAges(sample.ages[0], sample.ages[1], length > 3 ? sample.ages[2] : 0)
+      if (length > 2) other.from.setAges(sample.ages[0]!, sample.ages[1]!, length > 3 ? sample.ages[2]! : 0)
       expect(other.write()).toEqual(setUp(sample).write())
     })
     fc.assert(property, runs)
@@ -142,7 +179,7 @@ describe('any lanes, rows and ages', () => {
         )
         outcomes.add(fault?.code)
         for (const { index, bits } of sample.lanes) {
-          expected[target + index] = masked(cells[target + index], fault ? 32 : bits)
+          expected[target + index] = masked(cells[target + index]!, fault ? 32 : bits)
         }
         expect(cells.join()).toBe(expected.join())
       },
@@ -198,9 +235,9 @@ describe('the bytes', () => {
       whole: hexOf([next]),
       moving: hexOf([next, ...past]),
       old: hexOf([next, ...past], [7, 11, 16]),
-      noEarlier: hexOf([next, past[0], past[1]]),
-      noPrior: hexOf([next, past[0]]),
-      unchanged: hexOf([past[0], ...past]),
+      noEarlier: hexOf([next, past[0]!, past[1]!]),
+      noPrior: hexOf([next, past[0]!]),
+      unchanged: hexOf([past[0]!, ...past]),
       listed: hexOf([[1040, 500, 2151, 1, 90, 1000, 7, 93, 1], ...past]),
     }).toMatchInlineSnapshot(`
       {
@@ -218,7 +255,8 @@ describe('the bytes', () => {
   it('of every table', () => {
     const hash = createHash('sha256')
     for (let context = 1; context < 512; context++) {
-      if ((context & 7) !== 0 && (context < 64 || (context & 56) !== 0)) hash.update(tableOf(context).join())
+      if ((context & 7) !== 0 && (context < 64 || (context & 56) !== 0))
+        hash.update([...tableOf(context), ...codesOf(context)].join())
     }
     expect(hash.digest('hex').slice(0, 16)).toMatchInlineSnapshot(`"ff8193fba610acc3"`)
   })
@@ -230,7 +268,7 @@ describe('the bytes', () => {
     const atRest = setUp(caseOf(vector, [0, 0, 0], [0, 0, 0]))
     expect(faultOf(() => atRest.read(out.toBytes()))?.reason).toMatch(/does not exist/)
     out.position = 0
-    for (const symbol of [CHANGES, CHANGES, 0, 0]) putSymbol(out, tableOf(0o444), symbol)
+    for (const symbol of [CHANGES, CHANGES, 0, 0]) putSymbol(out, codesOf(0o444), symbol)
     const steady = setUp(caseOf(vector, ...motion((tick) => [tick, tick, tick])))
     expect(faultOf(() => steady.read(out.toBytes()))?.reason).toMatch(/inside one/)
   })

@@ -53,10 +53,10 @@ describe('the bytes, as the reference gives them', () => {
     const state = unit()
     const id = server.spawn('unit', state)
     expect(hexOf(drain(client))).toEqual(hexOf([forge().greeting(Game.fingerprint, 0, 0).toBytes()]))
-    const start = (sequence: number) => forge().reliable(1, sequence).bits('0 1 0 0').bits('1 1')
+    const start = (sequence: number) => forge().reliable(1, sequence).bits('0 1 0 0').bits('1 1 1')
     const first = forge().greeting(Game.fingerprint, 0, 1).reliable(1, 0).bits('0 1 1 0')
     const expected = [
-      spawn(first.bits('1 1')).bits(END).bits('0'),
+      spawn(first.bits('1 1 1')).bits(END).bits('0'),
       // One bit of the mask toggles. x moves by 1, which is the digit 1 of the first lane.
       start(1).bits('01').golomb(0, 0).golomb(0, 2).bits('1 1').bits(restingCode(1)).bits(END).bits('0'),
       start(2).bits('000').uint(0, 5).uint(3, 2).bits('00').bits(END),
@@ -138,7 +138,9 @@ describe('bad packets', () => {
 
   it('are refused whole when a late part holds a code that no value has', () => {
     const { client } = pair({ transport: 'reliable' })
-    const packet = spawn(forge().greeting(Game.fingerprint, 0, 1).reliable(1, 0).bits('0 1 0 0').bits('1 1'))
+    const packet = spawn(
+      forge().greeting(Game.fingerprint, 0, 1).reliable(1, 0).bits('0 1 0 0').bits('1 1 1'),
+    )
     spawn(packet.golomb(2, 0), 2, 1001).bits(END).bits('0')
     expect(issueOf(client.receive(packet.toBytes()))).toMatchObject({ code: 'out_of_range', path: ['x'] })
     expect([client.connected, client.entities.size]).toEqual([false, 0])

@@ -1,11 +1,11 @@
+/** The queue is compacted only once this many places at its front are empty. */
+const MIN_WASTE = 16
+
 /** First in, first out. An array's `shift` takes linear time once it is large. */
 export class Queue<T> {
+  length = 0
   private items: (T | undefined)[] = []
   private head = 0
-
-  get length(): number {
-    return this.items.length - this.head
-  }
 
   /** The item that has `index` others before it. */
   at(index: number): T | undefined {
@@ -14,13 +14,14 @@ export class Queue<T> {
 
   push(item: T): void {
     this.items.push(item)
+    this.length++
   }
 
   /** The queue must not be empty. */
   shift(): T {
     const item = this.items[this.head]!
     this.items[this.head++] = undefined
-    if (this.head * 2 >= this.items.length) {
+    if (--this.length < this.head && this.head >= MIN_WASTE) {
       this.items = this.items.slice(this.head)
       this.head = 0
     }

@@ -2,7 +2,17 @@ import { windowAt, type WordReader } from '../../../bits/word-reader.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
 import type { Baselines } from './baselines.js'
 import type { Groups } from './groups.js'
-import { CHANGES, isResting, putSymbol, RAW, tableOf, takeSymbol, UNCHANGED, WINDOWS } from './symbols.js'
+import {
+  CHANGES,
+  codesOf,
+  isResting,
+  putSymbol,
+  RAW,
+  tableOf,
+  takeSymbol,
+  UNCHANGED,
+  WINDOWS,
+} from './symbols.js'
 
 // A quantity travels as its residual: its distance from a prediction. The baselines give each lane a class, which
 // picks the table of symbols; a shift, the number of low bits that are sent as they are; and a flip, which negates
@@ -119,22 +129,22 @@ export function writeGroups(
       continue
     }
     movingChanges |= changes
-    const table = tableOf(context)
+    const codes = codesOf(context)
     if (firstContext === 0) {
       firstContext = context
-      if (announces) putSymbol(out, table, CHANGES)
+      if (announces) putSymbol(out, codes, CHANGES)
     }
-    const entry = table[WINDOWS + symbol]!
+    const entry = codes[symbol]!
     const total = (entry & 15) + length
-    const isRaw = length > 0 && total > groups.bits[at]! + (table[WINDOWS + RAW]! & 15)
+    const isRaw = length > 0 && total > groups.bits[at]! + (codes[RAW]! & 15)
     if (total <= 32 && !isRaw && fieldBits === undefined)
       out.put((entry >> 4) | (joined << (entry & 15)), total)
-    else writeByLane(out, groups, at, table, isRaw ? RAW : symbol, lengths, cells, row, base, fieldBits)
+    else writeByLane(out, groups, at, codes, isRaw ? RAW : symbol, lengths, cells, row, base, fieldBits)
   }
   if (only < 0) groups.restingCount = restingCount
   if (firstContext !== 0 && movingChanges === 0 && !announces) {
     out.position = recordStart
-    putSymbol(out, tableOf(firstContext), UNCHANGED)
+    putSymbol(out, codesOf(firstContext), UNCHANGED)
   }
   return restingChanges !== 0
 }
@@ -144,7 +154,7 @@ function writeByLane(
   out: WordWriter,
   groups: Groups,
   last: number,
-  table: Uint16Array,
+  codes: Uint16Array,
   symbol: number,
   lengths: number,
   cells: Int32Array,
@@ -153,14 +163,14 @@ function writeByLane(
   fieldBits: number[] | undefined,
 ): void {
   const first = groups.firstOf(last)
-  putSymbol(out, table, symbol)
+  putSymbol(out, codes, symbol)
   for (let at = first; at <= last; at++) {
     const { index, bits, field } = groups.lanes[at]!
     const length = symbol === RAW ? bits : (lengths >> (8 * (at - first))) & 255
     if (length > 0) out.put(symbol === RAW ? cells[row + index]! : tails[at - first]!, length)
     if (fieldBits) fieldBits[field]! += length
   }
-  if (fieldBits) groups.share(table[WINDOWS + symbol]! & 15, last, cells, row, base, fieldBits)
+  if (fieldBits) groups.share(codes[symbol]! & 15, last, cells, row, base, fieldBits)
 }
 
 /**

@@ -20,7 +20,7 @@ export const STEADY = 4
 export const RESTING_MASK = 0o666
 
 const MAX_LENGTH = 10
-/** A table's first entries are for reading, indexed by the next 10 bits. The rest are for writing, by symbol. */
+/** A table for reading has an entry for each value of the next 10 bits. */
 export const WINDOWS = 1 << MAX_LENGTH
 
 /** How often, in 64ths, each digit occurs in a lane of each class. Rounded from rigid bodies and walkers. */
@@ -40,13 +40,16 @@ const ESCAPE_BOOSTS = [2, 1, 2, 12]
 const SPECIAL_WEIGHTS = [4096, 16384, 2048]
 
 const tables: (Uint16Array | undefined)[] = /* @__PURE__ */ Array.from({ length: 512 })
+const codes: (Uint16Array | undefined)[] = /* @__PURE__ */ Array.from({ length: 512 })
 
-/**
- * The code for a context, which is the classes of three lanes in three bits each. An entry is a symbol (for
- * reading) or its code (for writing), above four bits of length.
- */
+/** For reading a context, which is the classes of three lanes in three bits each: symbols, above four bits of length. */
 export function tableOf(context: number): Uint16Array {
   return (tables[context] ??= buildTable(lengthsOf(weightsOf(context))))
+}
+
+/** For writing a context: each symbol's code, above four bits of length. */
+export function codesOf(context: number): Uint16Array {
+  return (codes[context] ??= codesIn(buildTable(lengthsOf(weightsOf(context)))))
 }
 
 /** Whether every lane of a context is still. */
@@ -54,8 +57,8 @@ export function isResting(context: number): boolean {
   return (context & RESTING_MASK) === 0
 }
 
-export function putSymbol(out: WordWriter, table: Uint16Array, symbol: number): void {
-  const entry = table[WINDOWS + symbol]!
+export function putSymbol(out: WordWriter, codes: Uint16Array, symbol: number): void {
+  const entry = codes[symbol]!
   out.put(entry >> 4, entry & 15)
 }
 
@@ -101,15 +104,22 @@ function lengthsOf(weights: number[]): number[] {
 }
 
 function buildTable(lengths: number[]): Uint16Array {
-  const table = new Uint16Array(WINDOWS + SYMBOLS)
+  const table = new Uint16Array(WINDOWS)
   let code = 0
   for (let length = 1; length <= MAX_LENGTH; length++) {
     for (let symbol = 0; symbol < SYMBOLS; symbol++) {
       if (lengths[symbol] !== length) continue
       while (table[code] !== 0) code++
-      table[WINDOWS + symbol] = (code << 4) | length
       for (let window = code; window < WINDOWS; window += 1 << length) table[window] = (symbol << 4) | length
     }
   }
   return table
+}
+
+/** A symbol's code is the lowest window that holds it. */
+function codesIn(table: Uint16Array): Uint16Array {
+  const bySymbol = new Uint16Array(SYMBOLS)
+  for (let window = WINDOWS - 1; window >= 0; window--)
+    bySymbol[table[window]! >> 4] = (window << 4) | (table[window]! & 15)
+  return bySymbol
 }

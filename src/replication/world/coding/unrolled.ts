@@ -23,7 +23,7 @@ import {
 } from '../../../compiler/form.js'
 import type { PlacedLane } from '../rows/lane.js'
 import type { Groups } from './groups.js'
-import { ESCAPE, RAW, RESTING_MASK, STEADY, STILL, tableOf, WINDOWS } from './symbols.js'
+import { codesOf, ESCAPE, RAW, RESTING_MASK, STEADY, STILL, tableOf, WINDOWS } from './symbols.js'
 
 // The usual delta as straight-line code: groups that move, tags and resting groups that have not changed, and nothing
 // raw. It gives up on any other, which `residuals.ts` then codes, and which defines the bits of both. Noise makes the
@@ -67,10 +67,10 @@ export function writeRoutine(groups: Groups, tags: readonly PlacedLane[]): Routi
           tails = code.define('tails', or(tails, shl(residual.tail, length)))
           length = code.define('length', int(add(length, residual.length)))
         })
-        const table = code.define('table', call(tableOf, context))
-        const entry = code.define('entry', item(table, add(WINDOWS, symbol)))
+        const codes = code.define('codes', call(codesOf, context))
+        const entry = code.define('entry', item(codes, symbol))
         const total = code.define('total', int(add(and(entry, 15), length)))
-        giveUpIf(code, gt(total, 32), gt(total, add(bits, and(item(table, WINDOWS + RAW), 15))))
+        giveUpIf(code, gt(total, 32), gt(total, add(bits, and(item(codes, RAW), 15))))
         code.run(method('cursor', 'put', or(sar(entry, 4), shl(tails, and(entry, 15))), total))
         code.assign(changes, or(changes, changed))
       },

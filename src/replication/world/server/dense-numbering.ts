@@ -25,7 +25,7 @@ export class DenseNumbering implements Numbering {
   private taken = new Int32Array(0)
   private shown = new Int32Array(0)
   private pinned = new Int32Array(0)
-  private readonly index = new SlotIndex()
+  private readonly index: SlotIndex = new SlotIndex(this)
   /** By table: its chunks that have a free number. */
   private readonly roomy = new Map<Table, number[]>()
 
@@ -105,7 +105,7 @@ export class DenseNumbering implements Numbering {
     setSlot(this.pinned, number, isAlwaysVisible)
     if (this.taken[chunk] === -1) roomy.pop()
     this.slots[number] = slot
-    this.index.set(slot, number)
+    this.index.add(number)
     return number
   }
 

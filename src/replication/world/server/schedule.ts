@@ -3,8 +3,8 @@ import type { Urgency } from './urgency.js'
 import type { View } from './view.js'
 
 /** A ranked round takes this share of the records that are expected to fit, so that a wrong guess costs little. */
-const FIRST_SHARE = 0.95
-const LATER_SHARE = 0.125
+const FIRST_SHARE = 0.8
+const LATER_SHARE = 0.25
 const MIN_ROUND = 4
 /** The period shortens only once it is this many ticks too long, so that it does not waver. */
 const PERIOD_SLACK = 1.25
