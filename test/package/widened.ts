@@ -27,6 +27,9 @@ const released = [
   `export function option<T>(codec: Codec<T>): Codec<Option<T>>;`,
 ]
 
+/** A union that has gained members. */
+const releasedTarget = `export type Target = 'all' | 'ownerOnly' | 'nonOwner';`
+
 const nameOf = (signature: string) => /function (\w+)/.exec(signature)![1]!
 
 /** A surface with each released signature in front of its successor. */
@@ -34,7 +37,7 @@ export function withReleasedSignatures(surface: string) {
   return released.reduce(
     (text, signature) =>
       text.replace(`export function ${nameOf(signature)}<`, (start) => `${signature}\n${start}`),
-    surface,
+    surface.replace('export type Target = ', (start) => `${releasedTarget}\n${start}`),
   )
 }
 
@@ -50,6 +53,9 @@ export function widenedProgram() {
     import * as core from 'bitloom'
     import type { AnyCodec, Codec, LengthOptions, LengthPrefixedOptions, OptionalCodec, RecordOptions, Wrapped } from 'bitloom'
     import * as fp from 'bitloom/fp-ts'
+    import type { Target as TargetToday } from 'bitloom/replication'
+    ${releasedTarget}
+    export const widenTarget = (target: Target): TargetToday => target
     const today = { ...core, ...fp }
     ${checks.join('\n')}`
 }

@@ -84,15 +84,14 @@ export function writeSingle(out: WordWriter, number: number): void {
 /** Gives 0 for a single record, whose place in the chunk follows. */
 export function readMask(input: WordReader, reference: number): number {
   let mask = reference
-  if (!input.takeFlag()) {
-    if (input.takeFlag()) {
-      for (let left = input.takeGolomb(0) + 1, next = 0; left > 0; left--) {
-        next += input.takeGolomb(TOGGLE_ORDER)
-        if (next >= CHUNK_SIZE) input.refuse('a mask is longer than its chunk')
-        mask ^= 1 << next++
-      }
-    } else if (input.takeFlag()) mask = input.take(CHUNK_SIZE)
-    else return 0
+  let zeros = 0
+  while (zeros < 3 && !input.takeFlag()) zeros++
+  if (zeros === 3) return 0
+  if (zeros === 2) mask = input.take(CHUNK_SIZE)
+  for (let left = zeros === 1 ? input.takeGolomb(0) + 1 : 0, next = 0; left > 0; left--) {
+    next += input.takeGolomb(TOGGLE_ORDER)
+    if (next >= CHUNK_SIZE) input.refuse('a mask is longer than its chunk')
+    mask ^= 1 << next++
   }
   return mask === 0 ? input.refuse('a mask is empty') : mask
 }
