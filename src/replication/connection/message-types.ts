@@ -38,6 +38,8 @@ export interface MessageType {
   readonly name: string
   readonly node: Node
   readonly isReliable: boolean
+  /** It carries a player's inputs, which an entity's record acknowledges. */
+  readonly isInput: boolean
 }
 
 /** @internal */
@@ -46,6 +48,6 @@ export function messagesOf(shape: MessageShape): MessageType[] {
     const codec = (given as Partial<UnreliableMessage> | undefined)?.unreliable
     const node = nodeOf(codec ?? (given as AnyCodec), 'protocol', name)
     demand(!hasFreePointer(node), 'protocol', `${name}: ${NEEDS_SPACE}`)
-    return { name, node, isReliable: !codec }
+    return { name, node, isReliable: !codec, isInput: codec !== undefined && 'input' in given }
   })
 }

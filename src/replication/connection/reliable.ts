@@ -91,7 +91,7 @@ export class ReliableSequencer implements Sequencer {
       this.awaitsEcho = false
       this.roundTrip.add(now - this.probedAt)
     }
-    return { hasContent, tick, isLate: false, accept }
+    return { hasContent, tick, sequence: -1, settled: 0, isLate: false, accept }
   }
 
   advance(now: number): void {

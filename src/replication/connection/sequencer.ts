@@ -15,6 +15,10 @@ export interface Header {
   readonly hasContent: boolean
   /** The server's tick, in a server's packet. */
   readonly tick: number
+  /** On an unreliable transport, for a packet with content: its sequence number. Otherwise −1. */
+  readonly sequence: number
+  /** The sender had heard the fates of the packets before this one, and had sent again what they lost. */
+  readonly settled: number
   /** This end has already reported the packet as missing. */
   readonly isLate: boolean
   accept(now: number): void

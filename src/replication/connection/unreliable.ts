@@ -138,7 +138,14 @@ export class UnreliableSequencer implements Sequencer {
       else if (isNumbered) received.expect(sequence, sequence - unsettled)
       if (acknowledgement) sent.acknowledge(acknowledgement, now)
     }
-    return { hasContent, tick, isLate: hasContent && received.isLate(sequence), accept }
+    return {
+      hasContent,
+      tick,
+      sequence: hasContent ? sequence : -1,
+      settled: sequence - unsettled,
+      isLate: hasContent && received.isLate(sequence),
+      accept,
+    }
   }
 
   advance(now: number): void {

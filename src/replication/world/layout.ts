@@ -8,7 +8,7 @@ import type { Protocol } from './api/protocol.js'
 import { BlockFormat } from './blocks/block.js'
 import { LaneCoder } from './coding/lane-coder.js'
 import { lanesOfField, type RowField } from './rows/field-lanes.js'
-import type { PlacedLane } from './rows/lane.js'
+import type { Lane, PlacedLane } from './rows/lane.js'
 
 /** A field, and how it travels: as lanes if its shape allows, and otherwise as a block of bits. */
 export interface WorldField extends LayoutField, RowField {
@@ -34,7 +34,9 @@ export interface ComponentLayout {
   readonly name: string
   readonly index: number
   readonly fields: readonly WorldField[]
+  /** The fields' lanes, and then one for each kind of input: how many of the owner's the state includes. */
   readonly laneCount: number
+  readonly firstInputLane: number
   readonly hasBlocks: boolean
   /** Otherwise a team makes no difference to it. */
   readonly hasTeamFields: boolean
@@ -47,9 +49,14 @@ export interface WorldLayout {
   readonly components: readonly ComponentLayout[]
   /** The width of a component's index. */
   readonly typeBits: number
+  /** The names of the messages that carry inputs. */
+  readonly inputs: readonly string[]
   readonly toServer: Messages
   readonly toClient: Messages
 }
+
+/** It wraps, and is 0 until an input has been applied. */
+export const INPUT_LANE: Lane = { bits: 24, isQuantity: true, isOftenSmall: true }
 
 const layouts = /* @__PURE__ */ new WeakMap<Protocol, WorldLayout>()
 
@@ -64,16 +71,26 @@ export function layoutOf(protocol: Protocol, caller: string): WorldLayout {
 
 function layOutWorld({ fingerprint, components, toServer, toClient }: Protocol): WorldLayout {
   const entries = Object.entries(components)
+  const incoming = new Messages(toServer, 'toServer')
+  const inputs = incoming.types.filter(({ isInput }) => isInput).map(({ name }) => name)
   return {
     fingerprint,
-    components: entries.map(([name, component], index) => layOutComponent(name, index, component)),
+    components: entries.map(([name, component], index) =>
+      layOutComponent(name, index, component, inputs.length),
+    ),
     typeBits: 32 - Math.clz32(Math.max(entries.length - 1, 0)),
-    toServer: new Messages(toServer, 'toServer'),
+    inputs,
+    toServer: incoming,
     toClient: new Messages(toClient, 'toClient'),
   }
 }
 
-function layOutComponent(name: string, index: number, component: AnyComponent): ComponentLayout {
+function layOutComponent(
+  name: string,
+  index: number,
+  component: AnyComponent,
+  inputCount: number,
+): ComponentLayout {
   const lanes: PlacedLane[] = []
   // Both ends have the same definitions, so they use the newest version of each.
   const fields = layoutAt(component, Infinity)
@@ -92,6 +109,9 @@ function layOutComponent(name: string, index: number, component: AnyComponent): 
         check: new DecodeCheck(field.node),
       }
     })
+  const firstInputLane = lanes.length
+  while (lanes.length < firstInputLane + inputCount)
+    lanes.push({ ...INPUT_LANE, index: lanes.length, field: fields.length })
   const hasTeamFields = fields.some(({ target }) => target === 'teamOnly')
   const records: RecordLayout[] = []
   for (const audience of AUDIENCES) {
@@ -99,7 +119,7 @@ function layOutComponent(name: string, index: number, component: AnyComponent): 
     records.push(isAsForStranger ? records[audience - TEAMMATE]! : layOutRecord(fields, lanes, audience))
   }
   const hasBlocks = fields.some(({ isLaned }) => !isLaned)
-  return { name, index, fields, laneCount: lanes.length, hasBlocks, hasTeamFields, records }
+  return { name, index, fields, laneCount: lanes.length, firstInputLane, hasBlocks, hasTeamFields, records }
 }
 
 function layOutRecord(
@@ -113,6 +133,8 @@ function layOutRecord(
     fields,
     initial: fields.filter(({ condition }) => condition === 'initialOnly'),
     blocks: fields.filter(({ isLaned, condition }) => !isLaned && condition !== 'initialOnly'),
-    lanes: new LaneCoder(lanes.filter(({ field }) => isVisible(all[field]!, audience))),
+    lanes: new LaneCoder(
+      lanes.filter(({ field }) => isVisible(all[field] ?? { target: 'ownerOnly' }, audience)),
+    ),
   }
 }

@@ -51,9 +51,11 @@ export function protocol<
     demand(isKnown, 'protocol', `expected components, toServer or toClient, got ${name}`)
   }
   const { components, toServer = {} as ToServer, toClient = {} as ToClient } = definition
+  for (const { name, isInput } of messagesOf(toClient))
+    demand(!isInput, 'protocol', `${name}: inputs go to the server`)
   const describeMessages = (shape: MessageShape): string[] =>
-    messagesOf(shape).map(({ name, node, isReliable }) =>
-      fingerprintOf({ name, isReliable, layout: describeNode(node, Infinity) }),
+    messagesOf(shape).map(({ name, node, isReliable, isInput }) =>
+      fingerprintOf({ name, isReliable, ...(isInput && { isInput }), layout: describeNode(node, Infinity) }),
     )
   const fingerprint = fingerprintOf({
     components: entriesOf(components, 'protocol').map(([name, component]) => ({

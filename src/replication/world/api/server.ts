@@ -2,6 +2,7 @@ import type { CodecIssue } from '../../../bits/issue.js'
 import type { ComponentValue } from '../../components/definition.js'
 import type { Endpoint, EndpointOptions } from '../../connection/api.js'
 import type { MessageValue } from '../../connection/message-types.js'
+import type { InputInfo, PredictionRule } from '../../prediction/api.js'
 import type { EntityType, Protocol } from './protocol.js'
 
 /** Settings for `createServer`. */
@@ -15,6 +16,8 @@ export interface ServerOptions {
 
 /** Settings for {@link Server.spawn}. */
 export interface SpawnOptions {
+  /** The id to give it, as when a world is loaded. It must not have been used. Default: one above all so far. */
+  readonly id?: number | undefined
   /** The name of the client that is sent `ownerOnly` fields. It need not be connected. */
   readonly owner?: string | undefined
   /** The team whose clients are sent `teamOnly` fields. Default: none. */
@@ -88,6 +91,15 @@ export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClien
   sees(id: number): boolean
   /** Has the client sent the `teamOnly` fields of this team's entities, and no others, from the next tick on. */
   setTeam(team: string | undefined): void
+  /**
+   * Steps an entity by those of this client's inputs that are due, and gives how many that was. Call it before each
+   * `tick`. It does nothing unless the client owns the entity. The listener runs after each step.
+   */
+  applyInputs<Input>(
+    rule: PredictionRule<P, EntityType<P>, Input>,
+    id: number,
+    listener?: (input: Input, info: InputInfo) => void,
+  ): number
   /** Starts counting bits by component and field, from zero, or stops. Counting slows this link alone. */
   measureBandwidth(on: boolean): void
   /** What has been counted, or `undefined` while counting is off. */

@@ -14,6 +14,7 @@ import type { Protocol } from '../api/protocol.js'
 import { layoutOf, type WorldLayout } from '../layout.js'
 import { Events, Happenings } from './events.js'
 import { Handshake } from './handshake.js'
+import type { ClientInternals, Tap } from './internals.js'
 import { Mirror } from './mirror.js'
 import { TOO_LATE } from './record-reader.js'
 import type { PublicEntity } from './replica.js'
@@ -36,11 +37,11 @@ export function createClient<P extends Protocol>(protocol: P, options: EndpointO
   return client as unknown as Client<P>
 }
 
-class WorldClient extends BaseEndpoint {
+class WorldClient extends BaseEndpoint implements ClientInternals {
   readonly entities = new Map<number, PublicEntity>()
   protected session: Session | undefined = undefined
-  /** The latest link's. It outlasts a `disconnect`, as the entities do. */
-  private mirror: Mirror | undefined = undefined
+  mirror: Mirror | undefined = undefined
+  readonly taps = new Set<Tap>()
   private readonly events: Events
   private readonly handshake: Handshake
   private readonly clock = new FrameClock()
@@ -142,7 +143,7 @@ class WorldClient extends BaseEndpoint {
     const current = this.session?.sequencer.connection ?? NO_CONNECTION
     // A reliable transport repeats nothing, so there a second greeting with one number is a restarted server's.
     if (connection === current && !settings.isReliable) return this.mirror
-    if (connection >= current) return new Mirror(connection, layout, settings)
+    if (connection >= current) return new Mirror(connection, layout, settings, this.taps)
     // It is an earlier link's, which is closed and will not answer, or that of a server which has restarted.
     this.handshake.refuse(connection, current)
     return undefined

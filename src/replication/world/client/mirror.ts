@@ -6,6 +6,7 @@ import { Session, type Ending } from '../../connection/session.js'
 import type { Settings } from '../../connection/settings.js'
 import type { WorldLayout } from '../layout.js'
 import type { Events, Happenings } from './events.js'
+import type { Tap } from './internals.js'
 import { RecordReader } from './record-reader.js'
 import type { PublicEntity } from './replica.js'
 import { Staging } from './staging.js'
@@ -21,7 +22,12 @@ export class Mirror {
   private readonly updates: Updates
   private readonly readLargeRecord = (bytes: Uint8Array): void => this.records.readLargeRecord(bytes)
 
-  constructor(connection: number, layout: WorldLayout, settings: Settings) {
+  constructor(
+    connection: number,
+    layout: WorldLayout,
+    settings: Settings,
+    private readonly taps: ReadonlySet<Tap>,
+  ) {
     // A large record holds at most one value for each field.
     const fieldCount = layout.components.reduce((most, { fields }) => Math.max(most, fields.length), 0)
     this.session = new Session(
@@ -52,7 +58,7 @@ export class Mirror {
 
   /** Applies the packet that was just read, and gives its messages. */
   commit(
-    { tick, hasContent }: Header,
+    header: Header,
     ending: Ending,
     now: number,
     entities: Map<number, PublicEntity>,
@@ -61,11 +67,13 @@ export class Mirror {
   ): readonly ReceivedMessage[] {
     const { store, staging } = this
     const { masks } = staging
+    const { tick, hasContent } = header
     ending.accept(now)
     store.tick = Math.max(store.tick, tick)
     for (let at = 0; at < masks.length; at += 2)
       store.masks.add(masks[at]!, masks[at + 1]!, tick, store.floor)
     this.updates.commit(entities, events, happenings)
+    for (const tap of this.taps) tap(this, header, ending.messages)
     staging.clear()
     if (hasContent) store.noteSettled(this.records.settledTick)
     return ending.messages

@@ -1,8 +1,7 @@
 import { Queue } from '../../connection/queue.js'
-import { VALUE_READING } from '../../connection/values.js'
 import type { Audience } from '../../components/audience.js'
-import type { ComponentLayout, RecordLayout, WorldLayout } from '../layout.js'
-import { RowValues } from '../rows/values.js'
+import type { ComponentLayout, WorldLayout } from '../layout.js'
+import { rowValuesOf } from '../state-reader.js'
 import { MAX_GAP } from '../wire/window.js'
 import { MaskHistory } from './mask-history.js'
 import type { Form, Replica } from './replica.js'
@@ -10,8 +9,6 @@ import { StoredRows } from './stored-rows.js'
 
 /** A packet may be this many ticks behind the newest, by its settled tick, and still find its baselines. */
 const LATE_TICKS = 16
-
-const rowValues = /* @__PURE__ */ new WeakMap<RecordLayout, RowValues>()
 
 /** What a client holds of one connection. */
 export class Store {
@@ -42,12 +39,11 @@ export class Store {
 
   formOf(component: ComponentLayout, audience: Audience): Form {
     const record = component.records[audience]!
-    if (!rowValues.has(record)) rowValues.set(record, new RowValues(record.fields, VALUE_READING))
     const rows = this.rows[component.index]!
     return (this.forms[component.index]![audience] ??= {
       component,
       record,
-      values: rowValues.get(record)!,
+      values: rowValuesOf(record.fields),
       rows,
     })
   }

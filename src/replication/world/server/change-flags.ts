@@ -19,11 +19,15 @@ export const FLAGS_SEEN = /* @__PURE__ */ Int32Array.from(AUDIENCES, (audience) 
 export class PriorityLevels {
   /** By level, ascending. */
   readonly priorities: number[] = []
+  /** The flag of an acknowledgement of inputs: for the owner, and as urgent as any field. */
+  readonly inputFlag: number
   private readonly distinct: number[]
 
   constructor(fields: readonly WorldField[]) {
     this.distinct = [...new Set(fields.map(({ priority }) => priority))].sort((a, b) => a - b)
     for (const priority of this.distinct) this.priorities[this.levelOf(priority)] = priority
+    this.inputFlag =
+      1 << (Math.max(this.priorities.length - 1, 0) * TARGET_COUNT + TARGETS.indexOf('ownerOnly'))
   }
 
   flagOf({ priority, target }: WorldField): number {

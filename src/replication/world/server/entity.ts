@@ -17,6 +17,8 @@ export class Entity {
   lastState: Snapshot | undefined = undefined
   /** The flags of the fields that had changed by then. */
   lastFlags = 0
+  /** By the kind of input: the lane that acknowledges its owner's. */
+  inputLanes: number[] | undefined = undefined
 
   constructor(
     readonly id: number,

@@ -41,6 +41,10 @@ export class History {
     }
   }
 
+  resumeAt(now: number): void {
+    this.now = this.freedTick = now
+  }
+
   /** Starts a tick, and frees the rows that no state of the last `window` ticks has. `tables` is by chunk. */
   begin(now: number, window: number, tables: readonly Table[]): void {
     this.now = now

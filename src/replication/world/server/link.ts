@@ -104,6 +104,17 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     this.team = checkTeam(team, 'setTeam')
   }
 
+  applyInputs(rule: unknown, id: number, listener?: unknown): number {
+    // The rule brings the code, which keeps it out of servers that take no inputs.
+    const apply = (rule as { apply?: unknown } | undefined)?.apply
+    demand(
+      typeof apply === 'function' && typeof rule === 'object',
+      'applyInputs',
+      `expected the result of predicted(), got ${show(rule)}`,
+    )
+    return apply(this, this.host.world, id, listener) as number
+  }
+
   send(name: string, value: unknown): boolean {
     const message = this.host.world.layout.toClient.encode(name, value, 'send')
     if (!this.closed) this.outbox.demandRoom(message)

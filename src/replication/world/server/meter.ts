@@ -34,7 +34,8 @@ export class Meter {
 
   /** What the coders add each field's size to. */
   fieldBitsFor({ fields }: ComponentLayout): number[] {
-    return fields.map(() => 0)
+    // One more for the acknowledgements of inputs, which count as overhead.
+    return [...fields.map(() => 0), 0]
   }
 
   addOverhead({ index }: ComponentLayout, bits: number): void {
@@ -45,8 +46,9 @@ export class Meter {
     const component = this.components[index]!
     component.records++
     component.overheadBits += bits
-    fieldBits.forEach((size, field) => {
-      if (size > 0) add(component.fields[field]!, size)
+    component.fields.forEach((tally, field) => {
+      const size = fieldBits[field]!
+      if (size > 0) add(tally, size)
       component.overheadBits -= size
     })
   }

@@ -13,6 +13,7 @@ import { ServerLink, type LinkHost } from './link.js'
 import { SharedDeltas } from './shared-deltas.js'
 import { SharedEntries } from './shared-entries.js'
 import { SinglePacker } from './single-packer.js'
+import { WORLD } from './world-of.js'
 import { World } from './world.js'
 
 /** An entry of `server.entities`. It is plain data, so that logging or saving one shows nothing of the engine. */
@@ -24,7 +25,7 @@ interface PublicEntity {
   team?: string
 }
 
-const SPAWN_OPTIONS = ['owner', 'team', 'dormant', 'alwaysVisible'] as const
+const SPAWN_OPTIONS = ['id', 'owner', 'team', 'dormant', 'alwaysVisible'] as const
 const LINK_OPTIONS = [
   'transport',
   'maxPacketBytes',
@@ -83,6 +84,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
     },
     spawn(type, state: unknown, spawnOptions = {}) {
       const {
+        id: wanted,
         owner,
         team,
         dormant = false,
@@ -92,6 +94,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       if (typeof state !== 'object' || state === null)
         demand(false, 'spawn', `the state must be an object, got ${show(state)}`)
       const { id } = world.spawn(component, state, {
+        id: wanted,
         owner: checkOwner(owner, 'spawn'),
         team: checkTeam(team, 'spawn'),
         dormant: checkFlag(dormant, 'dormant', 'spawn'),
@@ -144,5 +147,5 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
     onMessage: (name, listener) =>
       listeners[layout.toServer.named(name, 'onMessage').index]!.add(listener, 'onMessage'),
   }
-  return server as unknown as Server<P>
+  return Object.defineProperty(server, WORLD, { value: world }) as unknown as Server<P>
 }

@@ -64,14 +64,18 @@ export class Table {
     this.reading = id
     raw.fill(NaN, rawAt, rawAt + this.lanes.rawCount)
     this.lanes.captureFirst(state, rows.cells, row * rows.stride, raw, rawAt, this.onFault)
+    rows.cells.fill(0, row * rows.stride + this.layout.firstInputLane, (row + 1) * rows.stride)
     if (rows.hasBlocks) rows.blocks[row] = this.readBlocks(state, this.blockFields, NO_BLOCKS)
   }
 
   /** Gives the flags of the fields that differ from the row `last`. If there are any, the new state is in `next`. */
-  capture({ id, state }: Entity, last: number, next: number, raw: Float64Array, rawAt: number): number {
+  capture(entity: Entity, last: number, next: number, raw: Float64Array, rawAt: number): number {
     const { cells, stride, hasBlocks, blocks } = this.rows
-    this.reading = id
+    const { state } = entity
+    this.reading = entity.id
     let flags = this.lanes.capture(state, cells, last * stride, next * stride, raw, rawAt, this.onFault)
+    if (this.layout.firstInputLane < stride)
+      flags = this.captureInputs(entity, last * stride, next * stride, flags)
     if (!hasBlocks) return flags
     const before = blocks[last]!
     const after = this.readBlocks(state, this.blockFields, before)
@@ -104,6 +108,18 @@ export class Table {
     rows.cells.set(lanes, row * rows.stride)
     if (rows.hasBlocks) rows.blocks[row] = blocks
     return row
+  }
+
+  /** An acknowledgement alone makes a record, or the client would never learn that a move was blocked. */
+  private captureInputs({ inputLanes }: Entity, last: number, next: number, fieldFlags: number): number {
+    const { cells, stride } = this.rows
+    const first = this.layout.firstInputLane
+    let flags = fieldFlags
+    for (let lane = first; lane < stride; lane++)
+      if ((cells[next + lane] = inputLanes?.[lane - first] ?? 0) !== cells[last + lane])
+        flags |= this.levels.inputFlag
+    if (flags !== 0 && fieldFlags === 0) cells.copyWithin(next, last, last + first)
+    return flags
   }
 
   /** Gives `last` itself if nothing changed. */

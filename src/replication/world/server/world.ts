@@ -8,10 +8,12 @@ import { SHORT_WINDOW } from '../wire/window.js'
 import { FLAGS_SEEN } from './change-flags.js'
 import { Entity } from './entity.js'
 import { History } from './history.js'
+import { Ids } from './ids.js'
 import { Slots } from './slots.js'
 import { Table } from './table.js'
 
 export interface Placement {
+  readonly id: number | undefined
   readonly owner: string | undefined
   readonly team: string | undefined
   readonly dormant: boolean
@@ -28,6 +30,9 @@ export class World {
   readonly entities = new Map<number, Entity>()
   readonly bySlot: (Entity | undefined)[] = []
   readonly history = new History()
+  readonly ids = new Ids()
+  /** These run at the end of each tick's capture. */
+  readonly observers = new Set<() => void>()
   /** By chunk. */
   readonly tables: readonly Table[]
   /** All tracked fields of all components have one priority. */
@@ -53,7 +58,6 @@ export class World {
   private readonly rawValues: Float64Array[] = []
   private readonly slots = new Slots()
   private readonly tableOf: readonly Table[]
-  private lastId = 0
 
   constructor(readonly layout: WorldLayout) {
     this.tables = this.slots.tables
@@ -67,20 +71,13 @@ export class World {
   spawn(
     component: ComponentLayout,
     state: object,
-    { owner, team, dormant, alwaysVisible }: Placement,
+    { id: wanted, owner, team, dormant, alwaysVisible }: Placement,
   ): Entity {
+    const id = this.ids.choose(wanted)
     const table = this.tableOf[component.index]!
     const slot = this.slots.take(table)
     if (this.tables.length > this.rawValues.length) this.addChunk(table)
-    const entity = new Entity(
-      this.lastId + 1,
-      slot,
-      table,
-      state as Entity['state'],
-      owner,
-      team,
-      alwaysVisible,
-    )
+    const entity = new Entity(id, slot, table, state as Entity['state'], owner, team, alwaysVisible)
     const row = table.rows.allocate()
     const known = this.issues.length
     table.captureFirst(entity, row, this.rawValues[slot >>> CHUNK_SHIFT]!, rawOffset(entity))
@@ -93,7 +90,8 @@ export class World {
     }
     this.history.current[slot] = row
     this.bySlot[slot] = entity
-    this.entities.set(++this.lastId, entity)
+    this.ids.use(id)
+    this.entities.set(id, entity)
     this.pending.born.push(entity)
     this.setDormant(entity, dormant)
     return entity
@@ -127,10 +125,21 @@ export class World {
 
   reassign(entity: Entity, owner: string | undefined, team: string | undefined): void {
     if (entity.owner === owner && entity.team === team) return
+    if (entity.owner !== owner) entity.inputLanes = undefined
     entity.owner = owner
     entity.team = team
     this.pending.reassigned.add(entity)
     setSlot(this.awake, entity.slot, true)
+  }
+
+  /** Has a new world go on from a saved one's tick. Call it before any link connects. */
+  resumeAt(tick: number): void {
+    this.now = tick
+    this.history.resumeAt(tick)
+  }
+
+  isDormant({ slot }: Entity): boolean {
+    return hasSlot(this.dormant, slot)
   }
 
   /** The next tick reads the entity in either case. */
@@ -161,6 +170,7 @@ export class World {
     this.window = SHORT_WINDOW
     if (this.changedCount > 0) this.forgetChanges()
     for (let chunk = 0; chunk < this.tables.length; chunk++) if (this.awake[chunk] !== 0) this.capture(chunk)
+    for (const observe of this.observers) observe()
   }
 
   /** The values that did not fit since the last call. */

@@ -1,0 +1,49 @@
+import { demand, demandInteger } from '../../../bits/fault.js'
+
+/** Gives out entities' ids. None is used twice, so that a reference is either right or not there yet. */
+export class Ids {
+  /** Those that have been used, as ascending pairs of a first one and the one after the last. */
+  private readonly used: number[] = []
+  /** No id below this is given out unless it is asked for. */
+  private least = 1
+
+  get next(): number {
+    return Math.max(this.used.at(-1) ?? 0, this.least)
+  }
+
+  /** For a world that had given out the ids below `next` before it was saved. */
+  skipTo(next: number): void {
+    this.least = Math.max(this.least, next)
+  }
+
+  /** Gives the id that a spawn is to have. */
+  choose(wanted: number | undefined): number {
+    if (wanted === undefined) return this.next
+    demandInteger('spawn', 'id', wanted, 1, 2 ** 52)
+    demand(this.placeOf(wanted) % 2 === 0, 'spawn', `the id ${wanted} has been used, and none is used twice`)
+    return wanted
+  }
+
+  use(id: number): void {
+    const { used } = this
+    const at = this.placeOf(id)
+    const joinsBefore = used[at - 1] === id
+    const joinsAfter = used[at] === id + 1
+    if (joinsBefore && joinsAfter) used.splice(at - 1, 2)
+    else if (joinsBefore) used[at - 1] = id + 1
+    else if (joinsAfter) used[at] = id
+    else used.splice(at, 0, id, id + 1)
+  }
+
+  /** How many of the bounds are at or below an id. It is odd for one that has been used. */
+  private placeOf(id: number): number {
+    const { used } = this
+    let low = 0
+    for (let high = used.length; low < high;) {
+      const middle = (low + high) >>> 1
+      if (used[middle]! <= id) low = middle + 1
+      else high = middle
+    }
+    return low
+  }
+}
