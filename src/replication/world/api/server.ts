@@ -96,7 +96,7 @@ export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClien
    * `tick`. It does nothing unless the client owns the entity. The listener runs after each step.
    */
   applyInputs<Input>(
-    rule: PredictionRule<P, EntityType<P>, Input>,
+    rule: PredictionRule<Protocol, EntityType<P>, Input>,
     id: number,
     listener?: (input: Input, info: InputInfo) => void,
   ): number

@@ -30,6 +30,7 @@ import { View } from './view.js'
 export interface LinkHost extends Packers {
   deliver(message: ReceivedMessage, link: ServerLink, failures: Failures): void
   release(link: ServerLink): void
+  readonly onMessage: (name: string, listener: (value: unknown, link: ServerLink) => void) => void
 }
 
 export class ServerLink extends BaseEndpoint implements Link, Payload {
@@ -112,7 +113,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
       'applyInputs',
       `expected the result of predicted(), got ${show(rule)}`,
     )
-    return apply(this, this.host.world, id, listener) as number
+    return apply.call(rule, this, this.host, id, listener) as number
   }
 
   send(name: string, value: unknown): boolean {

@@ -66,6 +66,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       if (message.issue) issueListeners.call(failures, message.issue, link)
       else listeners[message.type.index]!.call(failures, message.value, link)
     },
+    onMessage: (name, listener) => server.onMessage(name, listener as never),
     release: ({ name }) => links.delete(name),
   }
 

@@ -129,13 +129,18 @@ export class World {
     entity.owner = owner
     entity.team = team
     this.pending.reassigned.add(entity)
-    setSlot(this.awake, entity.slot, true)
+    this.wake(entity)
   }
 
   /** Has a new world go on from a saved one's tick. Call it before any link connects. */
   resumeAt(tick: number): void {
     this.now = tick
     this.history.resumeAt(tick)
+  }
+
+  /** Has the next tick read the entity, even if it is dormant. */
+  wake({ slot }: Entity): void {
+    setSlot(this.awake, slot, true)
   }
 
   isDormant({ slot }: Entity): boolean {

@@ -1,0 +1,120 @@
+import { demand, demandInteger, show } from '../../bits/fault.js'
+import { knownOptions } from '../../runtime/options.js'
+import { AUDIENCE_COUNT } from '../components/audience.js'
+import { named } from '../connection/names.js'
+import { Queue } from '../connection/queue.js'
+import type { AnyBlend } from '../interpolation/blend.js'
+import { blendsOf } from '../interpolation/type-blends.js'
+import type { Protocol } from '../world/api/protocol.js'
+import type { Server } from '../world/api/server.js'
+import { forEachSlot } from '../world/masks.js'
+import type { Entity, Snapshot } from '../world/server/entity.js'
+import { worldOf } from '../world/server/world-of.js'
+import { readState } from '../world/state-reader.js'
+import type { HistoryOptions, WorldHistory } from './api.js'
+
+/** One entity's past. */
+interface Trail {
+  readonly entity: Entity
+  /** Its states and the ticks at which it took them, oldest first. */
+  readonly samples: Queue<Snapshot & { readonly tick: number }>
+  removedAt: number
+}
+
+/**
+ * Remembers the server's latest ticks, so that a shot can be judged against what the shooter saw. It holds the wire's
+ * values and blends them as a playback does.
+ *
+ * @example
+ * const history = createHistory(server, { ticks: 30 })
+ * link.applyInputs(movement, id, (input, { seenAt }) => input.fire && shootAt(history.at(targetId, seenAt)))
+ */
+export function createHistory<P extends Protocol>(
+  server: Server<P>,
+  options?: HistoryOptions<NoInfer<P>>,
+): WorldHistory<P>
+export function createHistory(server: Server, options: HistoryOptions = {}): WorldHistory {
+  const caller = 'createHistory'
+  const world = worldOf(server, caller)
+  const { components } = world.layout
+  const { ticks = 30, types, blends = {} } = knownOptions(options, caller, ['ticks', 'types', 'blends'])
+  demandInteger(caller, 'ticks', ticks, 0)
+  demand(
+    types === undefined || Array.isArray(types),
+    caller,
+    `types must be a list of names, got ${show(types)}`,
+  )
+  const kept = new Set(types?.map((type) => named(components, type, 'component', caller)) ?? components)
+  const blendOf: ReadonlyMap<string, AnyBlend> = blendsOf(server.protocol, blends, caller)
+  const trails = new Map<number, Trail>()
+  const removed = new Queue<Trail>()
+  const firstTick = world.now
+
+  function record(entity: Entity, snapshot: Snapshot): Trail {
+    let trail = trails.get(entity.id)
+    if (!trail) trails.set(entity.id, (trail = { entity, samples: new Queue(), removedAt: Infinity }))
+    const { samples } = trail
+    samples.push({ tick: world.now, lanes: snapshot.lanes, blocks: snapshot.blocks })
+    while ((samples.at(1)?.tick ?? Infinity) <= world.now - ticks) samples.shift()
+    return trail
+  }
+
+  function recordSlot(slot: number): void {
+    const entity = world.bySlot[slot]
+    if (entity && kept.has(entity.table.layout))
+      record(entity, entity.table.snapshotOf(world.history.current[slot]!))
+  }
+
+  function observe(): void {
+    const { changed, tables, now } = world
+    // The first audience and the last see every field between them.
+    for (let chunk = 0, at = 0; chunk < tables.length; chunk++, at += AUDIENCE_COUNT)
+      forEachSlot(chunk, changed[at]! | changed[at + AUDIENCE_COUNT - 1]!, recordSlot)
+    for (const { id, slot } of world.born) if (!trails.has(id)) recordSlot(slot)
+    for (const entity of world.died) {
+      if (!trails.has(entity.id)) continue
+      const trail = record(entity, entity.lastState!)
+      trail.removedAt = now
+      removed.push(trail)
+    }
+    while ((removed.at(0)?.removedAt ?? Infinity) <= now - ticks) trails.delete(removed.shift().entity.id)
+  }
+
+  function stateAt({ entity, samples }: Trail, tick: number): object | undefined {
+    let at = samples.length - 1
+    while (at >= 0 && samples.at(at)!.tick > tick) at--
+    if (at < 0) return undefined
+    const { fields } = entity.table.layout
+    const { lanes, blocks } = samples.at(at)!
+    return readState(
+      fields,
+      lanes,
+      0,
+      fields.map(({ index }) => blocks[index] ?? entity.initial[index]),
+    )
+  }
+
+  world.alive.forEach((mask, chunk) => forEachSlot(chunk, mask, recordSlot))
+  world.observers.add(observe)
+
+  return {
+    at(id, seenAt, type) {
+      if (typeof id !== 'number') demand(false, 'at', `an id must be a number, got ${show(id)}`)
+      if (typeof seenAt !== 'number') demand(false, 'at', `the tick must be a number, got ${show(seenAt)}`)
+      const { now } = world
+      const tick = seenAt < now ? Math.max(seenAt, now - ticks, firstTick) : now
+      const trail = trails.get(id)
+      if (!trail || trail.removedAt <= tick) return undefined
+      const { name } = trail.entity.table.layout
+      const share = tick % 1
+      const from = name === (type ?? name) ? stateAt(trail, tick - share) : undefined
+      return (
+        from && share > 0 ? blendOf.get(name)!(from, stateAt(trail, tick - share + 1), share) : from
+      ) as never
+    },
+    stop() {
+      world.observers.delete(observe)
+      trails.clear()
+    },
+  }
+}
