@@ -45,11 +45,11 @@ describe('a rewound position', () => {
   )
 
   it.each(transports)(
-    'lets 99 in 100 aimed shots hit at 10%% loss over a %s link',
+    'lets 99 in 100 aimed shots hit at one loss in ten over a %s link',
     (transport) => {
       const distances = misses(match(ROUGH, { transport }, { delay: 4 }), 3000)
-      // The target covers up to 4 units in a tick.
-      expect(distances.filter((distance) => distance < 0.5).length / distances.length).toBeGreaterThan(0.99)
+      // The target has a radius of 1, and covers up to 4 units in a tick.
+      expect(distances.filter((distance) => distance < 1).length / distances.length).toBeGreaterThan(0.99)
     },
     60_000,
   )
