@@ -33,6 +33,7 @@ const modules = {
     replication,
     [
       ...['attachWebSocket', 'createClient', 'createServer'],
+      'createInterest',
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],

@@ -76,6 +76,11 @@ const wrappedCases = (['plain', 'optional', 'since'] as const).map((wrapper): Ca
   measure: async () => (await import('./wrapped.js')).countWrappedBytes(wrapper),
 }))
 
+const interestCases = [10, 100].map((percent): Case => ({
+  name: `interest/${percent}%`,
+  measure: async (effort) => (await import('./interest.js')).timeInterest(percent / 100, effort),
+}))
+
 export const suite: Suite = {
   cases: [
     cubeCase('smallest3/colyseus', colyseus),
@@ -99,6 +104,7 @@ export const suite: Suite = {
     scaleCase('full/lossy', bitloom({ wire: LOSSY })),
     scaleCase('fewer-entities/reliable', bitloom(), { entities: 2500 }),
     scaleCase('fewer-seen/reliable', bitloom(), { seen: 125 }),
+    ...interestCases,
   ],
   report,
 }

@@ -1,4 +1,4 @@
-import type { Median, Report, Table } from '../../harness/suite.js'
+import type { Median, Report, Table, Target } from '../../harness/suite.js'
 import { targets } from './targets.js'
 
 const NAMES = {
@@ -12,8 +12,14 @@ const NAMES = {
 
 export function report(median: Median): Report {
   return {
-    tables: [cubeTable(median), wrappedTable(median), crowdTable(median), scaleTable(median)],
-    targets: targets(median),
+    tables: [
+      cubeTable(median),
+      wrappedTable(median),
+      crowdTable(median),
+      scaleTable(median),
+      interestTable(median),
+    ],
+    targets: [...targets(median), ...interestTargets(median)],
   }
 }
 
@@ -78,4 +84,32 @@ function scaleTable(median: Median): Table {
       row([NAMES.reliable, '10,000', '125'], 'fewer-seen/reliable'),
     ],
   }
+}
+
+function interestTable(median: Median): Table {
+  const metrics = ['seen', 'updateMs', 'tickMs', 'packetsMs', 'ofWholeTick', 'ofTickAlone']
+  return {
+    title: 'Interest: 20,000 entities and 64 moving viewers on reliable links',
+    columns: [
+      'Moving',
+      'Each sees',
+      'Update, ms',
+      '`tick()`, ms',
+      'Packets, ms',
+      'Update over both',
+      'Over `tick()` alone',
+    ],
+    rows: ['10%', '100%'].map((moving) => [
+      moving,
+      ...metrics.map((metric) => median(`interest/${moving}`, metric)),
+    ]),
+  }
+}
+
+function interestTargets(median: Median): Target[] {
+  return ['10%', '100%'].map((moving) => ({
+    name: `Interest, ${moving} moving: an update against the tick and its packets`,
+    measured: median(`interest/${moving}`, 'ofWholeTick'),
+    atMost: 1,
+  }))
 }
