@@ -5,18 +5,21 @@ import ts from 'typescript'
 import { expect } from 'vitest'
 import { codeOf, root } from './pages.js'
 
-/** Executes a page's snippets, and asserts each line of the form `expression // => value`. */
-export async function runSnippets(page: string, markdown: string) {
+/** Executes a page's snippets, and asserts each line of the form `expression // => value`. Gives their exports. */
+export async function runSnippets<Exports = unknown>(page: string, markdown: string) {
   const code = codeOf(markdown)
   const folder = mkdtempSync(join(tmpdir(), 'bitloom-docs-'))
   try {
     symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'), 'junction')
     const file = join(folder, `${basename(page)}.mts`)
     writeFileSync(file, instrument(page, code))
-    const { checkedLines } = (await import(/* @vite-ignore */ file)) as { checkedLines: Set<number> }
+    const { checkedLines, ...exported } = (await import(/* @vite-ignore */ file)) as {
+      checkedLines: Set<number>
+    }
     const claimLines = code.split('\n').flatMap((line, index) => (line.includes('// =>') ? [index + 1] : []))
     const unchecked = claimLines.filter((line) => !checkedLines.has(line))
     expect(unchecked, `${page}: lines whose "// =>" never ran, or follows no expression`).toEqual([])
+    return exported as Exports
   } finally {
     rmSync(folder, { recursive: true })
   }

@@ -16,7 +16,7 @@ describe('the runner', () => {
       'ts sketch\nnot code',
       'ts\nu8.encode(\n7,\n) // => Uint8Array.of(7) // a remark',
     )
-    await expect(done).resolves.toBeUndefined()
+    await expect(done).resolves.toEqual({})
   })
 
   test('names the line of a false claim', async () => {
