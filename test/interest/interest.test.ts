@@ -21,14 +21,15 @@ test('an entity that dithers on either border does not flicker', () => {
 
 test('a new entity in a reused slot inherits neither the margin nor the position', () => {
   const { server, interest, seen } = rig()
-  const ids = [server.spawn('ship', thing(0)), server.spawn('ship', thing(0))]
+  const ids = [0, 0, 0].map((x) => server.spawn('ship', thing(x)))
   interest.update()
   ids.forEach(server.despawn)
   for (let tick = 0; tick < 40; tick++) server.tick()
   server.spawn('ship', thing(105))
   server.spawn('ship', thing(NaN))
-  expect(interest.update).toThrow('ship 4')
-  expect(seen()).toEqual([])
+  server.spawn('ship', thing(5))
+  expect(interest.update).toThrow('ship 5')
+  expect(seen()).toEqual([6])
 })
 
 test('an entity at the radius is found though the edge of the search rounds into the next cell', () => {
@@ -91,6 +92,19 @@ test('the update after a filter has thrown catches up', () => {
   state.x = 500
   interest.update()
   expect([seen(), open.sees(1)]).toEqual([[], false])
+})
+
+test('the filter is asked once about each entity in range that the link does not own', () => {
+  const asked: unknown[] = []
+  const { server, camera, interest } = rig({
+    view: () => [camera, camera],
+    filter: (entity) => asked.push(entity) > 0,
+  })
+  server.spawn('ship', thing(0), { owner: 'alice' })
+  server.spawn('ship', thing(500))
+  const id = server.spawn('ship', thing(5))
+  interest.update()
+  expect(asked).toEqual([server.entities.get(id)])
 })
 
 test('a filter may despawn entities and close links', () => {

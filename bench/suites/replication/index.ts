@@ -76,10 +76,12 @@ const wrappedCases = (['plain', 'optional', 'since'] as const).map((wrapper): Ca
   measure: async () => (await import('./wrapped.js')).countWrappedBytes(wrapper),
 }))
 
-const interestCases = [10, 100].map((percent): Case => ({
-  name: `interest/${percent}%`,
-  measure: async (effort) => (await import('./interest.js')).timeInterest(percent / 100, effort),
-}))
+function interestCase(name: string, moving: number, hasFilter = false): Case {
+  return {
+    name: `interest/${name}`,
+    measure: async (effort) => (await import('./interest.js')).timeInterest(moving, hasFilter, effort),
+  }
+}
 
 export const suite: Suite = {
   cases: [
@@ -104,7 +106,9 @@ export const suite: Suite = {
     scaleCase('full/lossy', bitloom({ wire: LOSSY })),
     scaleCase('fewer-entities/reliable', bitloom(), { entities: 2500 }),
     scaleCase('fewer-seen/reliable', bitloom(), { seen: 125 }),
-    ...interestCases,
+    interestCase('10%', 0.1),
+    interestCase('100%', 1),
+    interestCase('10%/filter', 0.1, true),
   ],
   report,
 }

@@ -22,7 +22,7 @@ const Unit = component(
 const Game = protocol({ components: { unit: Unit } })
 
 /** Times the grid's update, `server.tick()` and the links' packets, in turn on every tick. Every viewer moves. */
-export function timeInterest(moving: number, { quick }: Effort): Metrics {
+export function timeInterest(moving: number, hasFilter: boolean, { quick }: Effort): Metrics {
   const random = seededRandom(1)
   const server = createServer(Game)
   const units = Array.from({ length: ENTITIES }, (_, index) => {
@@ -39,6 +39,7 @@ export function timeInterest(moving: number, { quick }: Effort): Metrics {
   }))
   const interest = createInterest(server, {
     position: { unit: (unit) => unit.position },
+    filter: hasFilter ? ({ state }) => state.health > 0 : undefined,
     view({ name }) {
       const { x, y } = units[Number(name)]!.position
       return { x, y, radius: RADIUS }

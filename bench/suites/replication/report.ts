@@ -99,10 +99,9 @@ function interestTable(median: Median): Table {
       'Update over both',
       'Over `tick()` alone',
     ],
-    rows: ['10%', '100%'].map((moving) => [
-      moving,
-      ...metrics.map((metric) => median(`interest/${moving}`, metric)),
-    ]),
+    rows: Object.entries({ '10%': '10%', '100%': '100%', '10%/filter': '10%, with a filter' }).map(
+      ([moving, label]) => [label, ...metrics.map((metric) => median(`interest/${moving}`, metric))],
+    ),
   }
 }
 

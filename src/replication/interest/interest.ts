@@ -2,7 +2,7 @@ import { demand, show } from '../../bits/fault.js'
 import { knownOptions } from '../../runtime/options.js'
 import { named } from '../connection/names.js'
 import type { Protocol } from '../world/api/protocol.js'
-import type { Link, Server } from '../world/api/server.js'
+import type { Server, ServerEntity } from '../world/api/server.js'
 import { CHUNK_SHIFT, lowestBit, setSlot } from '../world/masks.js'
 import { worldOf } from '../world/server/world-of.js'
 import type { World } from '../world/server/world.js'
@@ -35,6 +35,8 @@ export function createInterest<P extends Protocol>(server: Server<P>, options: I
   const positions = new Positions(world, locatorsOf(world, position), report)
   const grid = new Grid()
   const viewers = new Map<string, Viewer>()
+  /** By slot, for the filter. Looking each one up by id would cost more than all the rest. */
+  const publicEntities: (ServerEntity | undefined)[] = []
   /** Masks by chunk: what the link in hand is to see. */
   let wanted = new Int32Array(0)
   let problem: string | undefined
@@ -69,18 +71,27 @@ export function createInterest<P extends Protocol>(server: Server<P>, options: I
     return (Float64Array.from(reaches).sort()[reaches.length >>> 1] ?? 1) / CELLS_PER_REACH
   }
 
-  function applyFilter(link: Link): void {
-    for (let chunk = 0; chunk < wanted.length; chunk++) {
-      for (let rest = wanted[chunk]!; rest !== 0; rest &= rest - 1) {
-        const entity = entities.get(positions.entities[(chunk << CHUNK_SHIFT) | lowestBit(rest)]!.id)
-        if (entity && entity.owner !== link.name && !filter!(entity, link)) wanted[chunk]! ^= rest & -rest
+  function applyFilter({ link, owned }: Viewer): void {
+    const masks = wanted
+    for (const slot of owned) setSlot(masks, slot, false)
+    for (let chunk = 0; chunk < masks.length; chunk++) {
+      for (let rest = masks[chunk]!; rest !== 0; rest &= rest - 1) {
+        const entity = publicEntities[(chunk << CHUNK_SHIFT) | lowestBit(rest)]
+        if (entity === undefined || !filter!(entity, link)) masks[chunk]! ^= rest & -rest
       }
     }
+  }
+
+  function notePublicEntities(): void {
+    while (publicEntities.length < positions.entities.length) publicEntities.push(undefined)
+    for (const slot of positions.replaced)
+      publicEntities[slot] = entities.get(positions.entities[slot]?.id ?? 0)
   }
 
   function refresh(): void {
     readViews()
     positions.read(noteOwned)
+    if (filter) notePublicEntities()
     grid.build(positions.points, cellSize())
     // A filter that threw has left its masks behind.
     const chunks = positions.entities.length >>> CHUNK_SHIFT
@@ -89,7 +100,7 @@ export function createInterest<P extends Protocol>(server: Server<P>, options: I
       viewer.keepUp(chunks)
       for (const viewpoint of viewer.viewpoints)
         grid.search(viewpoint, reachOf(viewpoint), viewer.shown, wanted)
-      if (filter) applyFilter(viewer.link)
+      if (filter) applyFilter(viewer)
       for (const slot of viewer.owned) setSlot(wanted, slot, true)
       viewer.apply(wanted)
     }
