@@ -76,6 +76,13 @@ const wrappedCases = (['plain', 'optional', 'since'] as const).map((wrapper): Ca
   measure: async () => (await import('./wrapped.js')).countWrappedBytes(wrapper),
 }))
 
+function interestCase(name: string, moving: number, hasFilter = false): Case {
+  return {
+    name: `interest/${name}`,
+    measure: async (effort) => (await import('./interest.js')).timeInterest(moving, hasFilter, effort),
+  }
+}
+
 export const suite: Suite = {
   cases: [
     cubeCase('smallest3/colyseus', colyseus),
@@ -99,6 +106,9 @@ export const suite: Suite = {
     scaleCase('full/lossy', bitloom({ wire: LOSSY })),
     scaleCase('fewer-entities/reliable', bitloom(), { entities: 2500 }),
     scaleCase('fewer-seen/reliable', bitloom(), { seen: 125 }),
+    interestCase('10%', 0.1),
+    interestCase('100%', 1),
+    interestCase('10%/filter', 0.1, true),
   ],
   report,
 }
