@@ -18,7 +18,7 @@ import {
   type UnionNode,
 } from '../../schema/node.js'
 import { nodeAt } from '../../schema/versions.js'
-import { circular, direction, linear, rotation, step } from './leaves.js'
+import { bounded, circular, direction, inwardOnly, linear, rotation, step } from './leaves.js'
 
 /** Gives the value that lies `share` of the way, 0 to 1, from one value to another. It changes neither. */
 export type Blend<T> = (from: T, to: T, share: number) => T
@@ -28,7 +28,10 @@ export type AnyBlend = Blend<unknown>
 
 type Fields = Record<string | number, unknown>
 
-/** @internal Derives blends from nodes. A node with nothing continuous in it gets `step` itself. */
+/**
+ * @internal Derives blends from nodes. A node with nothing continuous in it gets `step` itself. A share below 0 goes on
+ * beyond `from`, away from `to`.
+ */
 export class Blends {
   private readonly known = new WeakMap<Node, AnyBlend>()
   /** Conversions and keys expect to run in the middle of a call. */
@@ -79,7 +82,7 @@ export class Blends {
       case 'half':
         return linear as AnyBlend
       case 'grid':
-        return (node.outside === 'wrap' ? circular(node.max) : linear) as AnyBlend
+        return (node.outside === 'wrap' ? circular(node.max) : bounded(node.min, node.max)) as AnyBlend
       case 'packed':
         return (node.packing.shape === 'rotation' ? rotation : direction) as AnyBlend
       case 'struct':
@@ -115,7 +118,7 @@ export class Blends {
       case 'detachedLength':
         return step
       case 'custom':
-        return node.blend ?? step
+        return node.blend ? inwardOnly(node.blend) : step
     }
   }
 

@@ -5,7 +5,7 @@ import { checkSpelling } from '../../runtime/spelling.js'
 import { isDependent, type Node } from '../../schema/node.js'
 import type { AnyComponent, ComponentState } from '../components/definition.js'
 import { Blends, type AnyBlend, type Blend } from './blend.js'
-import { step } from './leaves.js'
+import { inwardOnly, step } from './leaves.js'
 
 /** Settings for {@link interpolator}. */
 export interface InterpolationOptions<T> {
@@ -16,6 +16,14 @@ export interface InterpolationOptions<T> {
   readonly fields?: { readonly [K in keyof T]?: 'step' | 'linear' | Blend<Required<T>[K]> } | undefined
   /** Where this holds, the whole value steps, so that a respawn does not sweep across the map. */
   readonly teleports?: ((from: T, to: T) => boolean) | undefined
+}
+
+/** By interpolator: the same blend, which also takes a share below 0. */
+const outwardBlends = /* @__PURE__ */ new WeakMap<AnyBlend, AnyBlend>()
+
+/** @internal The blend that also goes on beyond `from` for a share below 0, where it is known how. */
+export function outward(blend: AnyBlend): AnyBlend {
+  return outwardBlends.get(blend) ?? inwardOnly(blend)
 }
 
 /**
@@ -38,10 +46,16 @@ export function interpolator(source: AnyCodec | AnyComponent, options: object = 
   const node = nodeOf((source as AnyComponent | undefined)?.codec ?? (source as AnyCodec), 'interpolator')
   demand(!teleports || typeof teleports === 'function', 'interpolator', 'teleports must be a function')
   const blend = fields ? withRules(node, fields) : new Blends(false).of(node)
-  return (from: unknown, to: unknown, share: number) => {
+  const inward: AnyBlend = (from, to, share) => {
     if (share >= 1) return to
     return share > 0 && !teleports?.(from, to) ? blend(from, to, share) : from
   }
+  outwardBlends.set(inward, (from, to, share) => {
+    if (share >= 0) return inward(from, to, share)
+    // Here `to` is the earlier value.
+    return teleports?.(to, from) ? from : blend(from, to, share)
+  })
+  return inward
 }
 
 function withRules(node: Node, rules: object): AnyBlend {
@@ -56,7 +70,7 @@ function withRules(node: Node, rules: object): AnyBlend {
     } else {
       const problem = `the rule for ${name} is 'step', 'linear' or a function, not ${show(rule)}`
       demand(rule === 'step' || typeof rule === 'function', 'interpolator', problem)
-      chosen.set(field.key, rule === 'step' ? step : (rule as AnyBlend))
+      chosen.set(field.key, rule === 'step' ? step : outward(rule as AnyBlend))
     }
   }
   return new Blends(false).struct(node, chosen)

@@ -15,6 +15,17 @@ export function linear(from: number, to: number, share: number): number {
   return Number.isFinite(distance) ? from + distance * share : from
 }
 
+/** Linear, and never extrapolates out of a range. */
+export function bounded(min: number, max: number): Blend<number> {
+  return (from, to, share) =>
+    share < 0 ? Math.min(Math.max(linear(from, to, share), min), max) : linear(from, to, share)
+}
+
+/** A user's blend is promised a share from 0 to 1, so it takes no part in extrapolation. */
+export function inwardOnly<T>(blend: Blend<T>): Blend<T> {
+  return (from, to, share) => (share < 0 ? from : blend(from, to, share))
+}
+
 /** The short way round, giving an angle from 0 up to a full turn, as the codec does. */
 export function circular(turn: number): Blend<number> {
   return (from, to, share) => {

@@ -1,36 +1,72 @@
 import { demand, show } from '../../bits/fault.js'
 import { checkSpelling } from '../../runtime/spelling.js'
 import type { ComponentState } from '../components/definition.js'
-import type { Client, ClientEntity } from '../world/api/client.js'
+import { Announcer } from '../connection/listeners.js'
+import type { MessageValue } from '../connection/message-types.js'
+import { named } from '../connection/names.js'
+import type { Client, ClientEntity, RemovalReason } from '../world/api/client.js'
 import type { EntityType, Protocol } from '../world/api/protocol.js'
+import { internalsOf, type Tap } from '../world/client/internals.js'
+import { layoutOf, type WorldLayout } from '../world/layout.js'
 import type { AnyBlend, Blend } from './blend.js'
-import { PlaybackClock } from './clock.js'
-import { interpolator } from './interpolator.js'
-import { Track } from './track.js'
+import { Delay } from './delay.js'
+import { interpolator, outward } from './interpolator.js'
+import { Recorder } from './recorder.js'
+import { Scene } from './scene.js'
+import type { Kind } from './track.js'
 
 /** Settings for {@link createPlayback}. */
 export interface PlaybackOptions<P extends Protocol = Protocol> {
   /** How many ticks to stay behind the packets. More rides out longer gaps, and shows things later. Default: 2. */
   readonly delay?: number | undefined
+  /** Lets the delay grow up to this, to cover the jitter, the losses and the spacing of records. Default: `delay`. */
+  readonly maxDelay?: number | undefined
+  /** How many ticks a moving entity may go on past its newest state while its next is held up. Default: 0. */
+  readonly extrapolate?: number | undefined
   /** Other blends for some types of entity. Default: each component's `interpolator`. */
   readonly blends?:
     { readonly [Type in EntityType<P>]?: Blend<ComponentState<P['components'][Type]>> } | undefined
 }
 
-/** A client's world, a little in the past, at any time between ticks. */
+/**
+ * A client's world, a little in the past, at any time between ticks. Listeners run by tick, and within one in this order:
+ * removals, spawns, messages. Each `on…` gives a function that stops listening.
+ */
 export interface Playback<P extends Protocol = Protocol> {
-  /** The entities as of `tick`. Each stays the same object, and `advance` replaces its `state`. */
+  /** The entities as of `shownTick`. Each stays the same object, and `advance` replaces its `state` and `tick`. */
   readonly entities: ReadonlyMap<number, ClientEntity<P>>
-  /** The server's tick that is shown, with its fraction. `-Infinity` before the first packet. */
+  /** The playback's clock, in the server's ticks. It runs on when packets stop. `-Infinity` before the first packet. */
   readonly tick: number
-  /** Moves on by the time since the last frame, in ticks, and updates `entities`. */
+  /**
+   * The server's tick that `entities` are from, with its fraction. It waits at the newest packet's, and goes back only if
+   * the server restarts. `-Infinity` until something is shown.
+   */
+  readonly shownTick: number
+  /** How many ticks the clock is behind the packets now. */
+  readonly delay: number
+  /** Moves on by the time since the last frame, in ticks, updates `entities`, and runs the listeners. */
   readonly advance: (ticks: number) => void
+  /** Runs when an entity has entered `entities`. */
+  onSpawn<Type extends EntityType<P>>(
+    type: Type,
+    listener: (entity: ClientEntity<P, Type>) => void,
+  ): () => void
+  /** Runs when an entity has left `entities`, with its last state. `'reconnected'` is for one that the new link lacks. */
+  onRemove<Type extends EntityType<P>>(
+    type: Type,
+    listener: (entity: ClientEntity<P, Type>, reason: RemovalReason) => void,
+  ): () => void
+  /** Runs for each message of this name, when the first tick that holds its effects is shown. */
+  onMessage<Name extends keyof P['toClient'] & string>(
+    name: Name,
+    listener: (value: MessageValue<P['toClient'][Name]>, info: { readonly tick: number }) => void,
+  ): () => void
   /** Stops following the client. */
   readonly stop: () => void
 }
 
 /**
- * Records what a client receives, and plays it back smoothly for rendering. Spawns and removals are delayed
+ * Records what a client receives, and plays it back smoothly for rendering. Spawns, removals and messages are delayed
  * along with the motion. When packets stop, entities wait at their last state.
  *
  * @example
@@ -42,85 +78,88 @@ export function createPlayback<P extends Protocol>(
   client: Client<P>,
   options?: PlaybackOptions<NoInfer<P>>,
 ): Playback<P>
-export function createPlayback(client: Client, { delay = 2, blends = {} }: PlaybackOptions = {}): Playback {
-  checkSpelling(arguments[1], 'createPlayback', ['delay', 'blends'])
-  demand(client?.onPacket, 'createPlayback', `expected a client, got ${show(client)}`)
-  checkTicks(delay, 'createPlayback', 'delay')
-  const blendOf = blendsOf(client.protocol, blends)
-  const clock = new PlaybackClock(delay)
-  const live = new Map<number, Track>()
-  /** Removed, but still shown until the clock gets there. */
-  const leaving: Track[] = []
-  /** When `leaving` was last checked, and how many stayed. Many packets can come from one tick. */
-  let checked = { time: NaN, tick: NaN, count: 0 }
-  const entities = new Map<number, Track['shown']>()
+export function createPlayback(client: Client, options: PlaybackOptions = {}): Playback {
+  checkSpelling(options, 'createPlayback', ['delay', 'maxDelay', 'extrapolate', 'blends'])
+  const { delay: minDelay = 2, maxDelay = minDelay, extrapolate = 0, blends = {} } = options
+  const { taps, mirror } = internalsOf(client, 'createPlayback')
+  checkTicks(minDelay, 'createPlayback', 'delay')
+  checkTicks(maxDelay, 'createPlayback', 'maxDelay')
+  checkTicks(extrapolate, 'createPlayback', 'extrapolate')
+  demand(maxDelay >= minDelay, 'createPlayback', `maxDelay must be at least the delay, ${minDelay}`)
+  const layout = layoutOf(client.protocol, 'createPlayback')
+  const delay = new Delay(minDelay, maxDelay)
+  const recorder = new Recorder(kindsOf(client.protocol, layout, blends), delay, mirror)
+  const scene = new Scene(layout)
+  const announcer = new Announcer()
+  let shownTick = -Infinity
+  let shownBy = recorder.clock
 
-  function spawn(entity: ClientEntity): void {
-    live.set(entity.id, new Track(entity as Track['shown'], entity.tick, blendOf.get(entity.type)!))
+  const timeNow = (): number => recorder.clock.now - delay.ticks
+  const indexOf = (type: string, caller: string): number =>
+    named(layout.components, type, 'component', caller).index
+
+  function present(): void {
+    announcer.run((failures) => {
+      const { clock, arrivals, handover, timeline } = recorder
+      const time = timeNow()
+      shownTick = Math.max(clock === shownBy ? shownTick : -Infinity, Math.min(time, clock.newest))
+      shownBy = clock
+      handover?.review(time, arrivals)
+      const { completeTick, isBehind } = arrivals
+      const moment = { tick: shownTick, clock: time, completeTick, reach: isBehind ? extrapolate : 0 }
+      // By the clock, since a message sent between ticks is for a tick that may never send a packet.
+      scene.show(moment, timeline.take(Math.max(time, shownTick)), failures)
+    })
   }
 
-  function remove({ id }: ClientEntity): void {
-    const track = live.get(id)
-    if (!track) return
-    live.delete(id)
-    track.removedAt = client.tick
-    leaving.push(track)
-  }
-
-  // This also runs for packets, so that nothing piles up in a hidden tab, which gets no frames.
-  function dropLeavers(): void {
-    const [time, tick] = [clock.time, client.tick]
-    for (const track of leaving.splice(time === checked.time && tick === checked.tick ? checked.count : 0)) {
-      const { removedAt, shown } = track
-      if (removedAt > time && removedAt <= tick) leaving.push(track)
-      else if (entities.get(shown.id) === shown) entities.delete(shown.id)
-    }
-    checked = { time, tick, count: leaving.length }
-  }
-
-  const stops = [...blendOf.keys()].flatMap((type) => [
-    client.onSpawn(type, spawn),
-    client.onChange(type, (entity) => live.get(entity.id)?.record(entity as Track['shown'], clock.time)),
-    client.onRemove(type, remove),
-  ])
-  stops.push(
-    client.onPacket((tick) => {
-      clock.observe(tick)
-      dropLeavers()
-    }),
-  )
-  client.entities.forEach(spawn)
-  if (client.tick > 0) clock.observe(client.tick)
+  const tap: Tap = (from, header, messages) => recorder.record(from, header, messages)
+  taps.add(tap)
+  // Nothing may pile up in a hidden tab, which gets no frames.
+  const stopListening = client.onPacket(() => {
+    const { clock, timeline } = recorder
+    if (timeline.hasOverdue || (clock.isDragged && (clock !== shownBy || timeNow() > shownTick))) present()
+  })
 
   return {
-    entities: entities as Playback['entities'],
+    entities: scene.entities as Playback['entities'],
     get tick() {
-      return clock.time
+      return timeNow()
+    },
+    get shownTick() {
+      return shownTick
+    },
+    get delay() {
+      return delay.ticks
     },
     advance(ticks) {
       checkTicks(ticks, 'advance', 'the time')
-      clock.advance(ticks)
-      dropLeavers()
-      for (const track of [...leaving, ...live.values()]) {
-        if (track.firstTick > clock.time) continue
-        track.show(clock.time)
-        entities.set(track.shown.id, track.shown)
-      }
+      recorder.clock.advance(ticks, shownTick + delay.ticks)
+      delay.advance(ticks)
+      present()
     },
-    stop: () => stops.forEach((stop) => stop()),
+    onSpawn: (type, listener) => scene.spawn[indexOf(type, 'onSpawn')]!.add(listener, 'onSpawn'),
+    onRemove: (type, listener) => scene.remove[indexOf(type, 'onRemove')]!.add(listener, 'onRemove'),
+    onMessage: (name, listener) =>
+      scene.message[layout.toClient.named(name, 'onMessage').index]!.add(listener, 'onMessage'),
+    stop() {
+      taps.delete(tap)
+      stopListening()
+    },
   }
 }
 
-function blendsOf({ components }: Protocol, given: object): Map<string, AnyBlend> {
-  const blends = new Map(
-    Object.entries(components).map(([type, each]) => [type, interpolator(each) as AnyBlend]),
-  )
-  for (const [type, blend] of Object.entries(given) as [string, AnyBlend][]) {
-    demand(blends.has(type), 'createPlayback', `there is no type of entity ${show(type)}`)
+function kindsOf({ components }: Protocol, layout: WorldLayout, given: object): Map<string, Kind> {
+  const blends = new Map(Object.entries(given) as [string, AnyBlend][])
+  for (const [type, blend] of blends) {
+    demand(Object.hasOwn(components, type), 'createPlayback', `there is no type of entity ${show(type)}`)
     demand(typeof blend === 'function', 'createPlayback', `the blend for ${type} must be a function`)
-    blends.set(type, blend)
   }
-  return blends
+  return new Map(
+    layout.components.map(({ name: type, index }) => {
+      const blend = blends.get(type) ?? (interpolator(components[type]!) as AnyBlend)
+      return [type, { type, index, blend, outward: outward(blend) }]
+    }),
+  )
 }
 
 function checkTicks(ticks: number, caller: string, name: string): void {

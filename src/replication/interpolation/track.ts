@@ -1,50 +1,167 @@
 import type { AnyBlend } from './blend.js'
+import { departureOf, lastKnownAt, type Sample } from './sample.js'
 
-interface Sample {
+/** What the game sees of a track. */
+export interface ShownEntity {
+  readonly id: number
+  readonly type: string
+  state: object
+  owned: boolean
   tick: number
+}
+
+/** What all the tracks of one type of entity share. */
+export interface Kind {
+  readonly type: string
+  readonly index: number
+  readonly blend: AnyBlend
+  /** Also takes a share below 0. */
+  readonly outward: AnyBlend
+}
+
+/** The time to show, and what is known by then. */
+export interface Moment {
+  readonly tick: number
+  /** The clock, which runs on past `tick` when packets stop. */
+  readonly clock: number
+  /** Every change up to this tick has come. */
+  readonly completeTick: number
+  /** How many ticks an entity may go on past its newest state. */
+  readonly reach: number
+}
+
+/** The motion towards one sample. It is settled once it shows, so that late news of a loss does not turn it back. */
+interface Leg {
+  readonly from: Sample
+  readonly to: Sample
+  /** When it starts on screen, with what state, and the tick which that is from. */
+  readonly start: number
   readonly state: object
-  readonly owned: boolean
+  readonly stateTick: number
+  /** Until it starts, the state is known to be right only up to this tick. */
+  readonly lastKnown: number
+  readonly isUnbroken: boolean
 }
 
 /** The recent states of one entity, and what it looks like at the time last shown. */
 export class Track {
-  readonly shown: { id: number; type: string; state: object; owned: boolean; tick: number }
-  readonly firstTick: number
-  removedAt = Infinity
+  readonly shown: ShownEntity
+  stage: 'coming' | 'shown' | 'gone' = 'coming'
+  /** By tick. The first is the newest that the time shown has reached. */
   private readonly samples: Sample[]
+  /** The sample before the first, if the entity moved from there without a rest. */
+  private previous: Sample | undefined = undefined
+  private leg: Leg | undefined = undefined
+  /** The time last shown, and the first sample then. */
+  private shownAt = -Infinity
+  private shownFrom: Sample | undefined = undefined
 
   constructor(
-    { id, type, state, owned }: Track['shown'],
-    tick: number,
-    private readonly blend: AnyBlend,
+    id: number,
+    readonly kind: Kind,
+    first: Sample,
   ) {
-    const first = { tick, state: { ...state }, owned }
-    this.firstTick = tick
     this.samples = [first]
-    this.shown = { id, type, ...first }
+    this.shown = { id, type: kind.type, state: first.state, owned: first.owned, tick: first.tick }
   }
 
-  /** A shallow copy will do, since a client replaces a field's value and never mutates it. */
-  record({ state, owned, tick }: Sample, now: number): void {
+  get firstTick(): number {
+    return this.samples[0]!.tick
+  }
+
+  /** The newest sample up to a tick, or else the first. */
+  sampleBy(tick: number): Sample {
+    return this.samples[Math.max(this.placeAfter(tick) - 1, 0)]!
+  }
+
+  /** Takes samples in any order. */
+  record(sample: Sample): void {
     const { samples } = this
-    this.forgetBefore(now)
-    // Several packets may come from one tick, and a clock that jumped back leaves samples ahead of the news.
-    while (samples.length > 0 && samples.at(-1)!.tick >= tick) samples.pop()
-    // An entity that was at rest starts from where it is shown now, not from when it last moved.
-    if (samples.length === 1) samples[0]!.tick = Math.max(samples[0]!.tick, Math.min(now, tick - 1))
-    samples.push({ tick, state: { ...state }, owned })
+    const at = this.placeAfter(sample.tick)
+    if (samples[at - 1]?.tick === sample.tick) samples[at - 1] = { ...samples[at - 1]!, ...valuesOf(sample) }
+    else if (at === samples.length) samples.push(sample)
+    else if (at > 0 || this.stage === 'coming') samples.splice(at, 0, sample)
   }
 
-  show(now: number): void {
-    this.forgetBefore(now)
-    const [from, to] = this.samples as [Sample, Sample?]
-    const share = to ? (now - from.tick) / (to.tick - from.tick) : 0
-    this.shown.state = to ? (this.blend(from.state, to.state, share) as object) : from.state
-    this.shown.owned = from.owned
-    this.shown.tick = now
+  /** Shows its newest state, from now on. */
+  finish(): void {
+    this.samples.splice(0, this.samples.length - 1)
+    this.previous = this.leg = undefined
+    Object.assign(this.shown, valuesOf(this.samples[0]!), { tick: this.firstTick })
   }
 
-  private forgetBefore(now: number): void {
-    while (this.samples.length > 1 && this.samples[1]!.tick <= now) this.samples.shift()
+  show(moment: Moment): void {
+    const { samples, shown } = this
+    const now = moment.tick
+    while (samples.length > 1 && samples[1]!.tick <= now) {
+      const { from, isUnbroken } = this.legTo(samples[1]!)
+      this.previous = isUnbroken ? from : undefined
+      samples.shift()
+    }
+    const from = samples[0]!
+    if (now < from.tick) return
+    if (samples.length > 1) this.showBetween(now)
+    else this.showNewest(moment)
+    shown.owned = from.owned
+    this.shownAt = now
+    this.shownFrom = from
   }
+
+  private showBetween(now: number): void {
+    const { shown } = this
+    const { to, start, state, stateTick, lastKnown } = this.legTo(this.samples[1]!)
+    const share = (now - start) / (to.tick - start)
+    if (share > 0) {
+      shown.state = this.kind.blend(state, to.state, share) as object
+      shown.tick = stateTick === start ? now : stateTick + (to.tick - stateTick) * share
+    } else {
+      shown.state = state
+      shown.tick = Math.min(now, lastKnown)
+      // A packet that is missing may yet come before the leg starts.
+      this.leg = undefined
+    }
+  }
+
+  private showNewest({ tick: now, clock, completeTick, reach }: Moment): void {
+    const { shown, previous } = this
+    const { tick, state } = this.samples[0]!
+    // If no record comes, it has probably stopped, so it goes back.
+    const ahead = completeTick > tick ? 0 : Math.min(now - tick, reach, 2 * reach - (clock - tick))
+    if (previous && ahead > 0) {
+      shown.state = this.kind.outward(state, previous.state, -ahead / (tick - previous.tick)) as object
+      shown.tick = tick + ahead
+    } else {
+      shown.state = state
+      shown.tick = Math.max(tick, Math.min(now, completeTick))
+    }
+  }
+
+  private legTo(to: Sample): Leg {
+    const { leg, previous, shown, shownAt } = this
+    const from = this.samples[0]!
+    if (leg?.from === from && leg.to === to) return leg
+    const departure = departureOf(from, to, previous ? from.tick - previous.tick : 0)
+    // If the news came too late, it catches up from where it is shown.
+    const isLate = this.shownFrom === from && shownAt > departure
+    const stateTick = isLate ? Math.max(shown.tick, departure) : departure
+    return (this.leg = {
+      from,
+      to,
+      start: isLate ? shownAt : departure,
+      state: isLate ? shown.state : from.state,
+      stateTick,
+      lastKnown: isLate ? shown.tick : departure === from.tick ? departure : lastKnownAt(from, to, departure),
+      isUnbroken: departure === from.tick,
+    })
+  }
+
+  private placeAfter(tick: number): number {
+    let at = this.samples.length
+    while (at > 0 && this.samples[at - 1]!.tick > tick) at--
+    return at
+  }
+}
+
+function valuesOf({ state, owned }: Sample): Pick<Sample, 'state' | 'owned'> {
+  return { state, owned }
 }

@@ -17,8 +17,8 @@ import { Updates } from './updates.js'
 export class Mirror {
   readonly session: Session
   readonly store: Store
-  private readonly staging: Staging
-  private readonly records: RecordReader
+  readonly staging: Staging
+  readonly records: RecordReader
   private readonly updates: Updates
   private readonly readLargeRecord = (bytes: Uint8Array): void => this.records.readLargeRecord(bytes)
 
@@ -45,6 +45,7 @@ export class Mirror {
 
   /** Reads the rest of a packet. Throws a `Fault` or `TOO_LATE`, and has then changed nothing. */
   read(input: WordReader, header: Header): Ending {
+    this.staging.onsets = this.taps.size > 0 ? [] : undefined
     try {
       if (header.hasContent) this.records.readEntries(input, header.tick, header.isLate)
       const ending = this.session.readEnding(input, header, this.readLargeRecord)

@@ -17,7 +17,7 @@ import {
 } from '../wire/entries.js'
 import { gapFor, reachFrom, readSettledAge, readWindow, WINDOW } from '../wire/window.js'
 import { isSameEntity, Replica } from './replica.js'
-import { ANCHOR, BASELINE, type Staging } from './staging.js'
+import { ANCHOR, BASELINE, NO_REST, type Staging } from './staging.js'
 import { NO_ROW } from './stored-rows.js'
 
 /** Thrown for a packet that was overtaken, and needs what the client no longer has. It goes unacknowledged. */
@@ -29,6 +29,7 @@ const from = /* @__PURE__ */ new Baselines()
 export class RecordReader {
   /** Of the latest packet. */
   settledTick = 0
+  isPrompt = true
   private window = WINDOW
 
   constructor(private readonly staging: Staging) {}
@@ -42,7 +43,7 @@ export class RecordReader {
     if (store.isReliable) this.window = readWindow(input)
     // An age of `WINDOW` stands for any greater one too, so the server's references are then unknown.
     const hasReferences = tick - settledTick < WINDOW
-    const isPrompt = input.takeFlag()
+    const isPrompt = (this.isPrompt = input.takeFlag())
     for (let chunk = -1; (chunk = readStep(input, chunk)) >= 0;) {
       if (settledTick < store.floor) this.lack(input, tick, 'the settled tick has gone back')
       const first = chunk << CHUNK_SHIFT
@@ -52,8 +53,7 @@ export class RecordReader {
         continue
       }
       if (!isLate) staging.masks.push(chunk, mask)
-      if (!isPrompt && input.takeFlag())
-        for (let left = countBits(mask); left > 0; left--) if (input.takeFlag()) input.takeGolomb(ONSET_ORDER)
+      if (!isPrompt) this.readOnsets(input, countBits(mask))
       for (let rest = mask; rest !== 0; rest &= rest - 1)
         this.readDelta(input, first | lowestBit(rest), tick, role)
     }
@@ -69,6 +69,16 @@ export class RecordReader {
     if (tick <= this.staging.removedAt(number) || tick < (this.staging.replicaAt(number)?.since ?? 0)) return
     this.readSingle(input, number, tick, role)
     if (input.remainingBits >= 8) input.refuse('a large record goes on after its end')
+  }
+
+  private readOnsets(input: WordReader, deltaCount: number): void {
+    const { onsets, count } = this.staging
+    const hasAny = input.takeFlag()
+    if (!hasAny && !onsets) return
+    for (let at = count; at < count + deltaCount; at++) {
+      const onset = hasAny && input.takeFlag() ? input.takeGolomb(ONSET_ORDER) : NO_REST
+      if (onsets) onsets[at] = onset
+    }
   }
 
   private readDelta(input: WordReader, number: number, tick: number, role: number): void {

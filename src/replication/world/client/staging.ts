@@ -6,6 +6,9 @@ import type { Store } from './store.js'
 export const BASELINE = 1
 export const ANCHOR = 2
 
+/** In place of an onset: the entity changed in the tick right after its last record. */
+export const NO_REST = -1
+
 /** A number that gains or loses an entity. */
 export interface Turnover {
   /** The replica that a spawn creates. */
@@ -20,6 +23,8 @@ export class Staging {
   readonly replicas: (Replica | undefined)[] = []
   readonly rows: number[] = []
   readonly roles: number[] = []
+  /** For the deltas of a packet that is not prompt: the ticks since each began to change. Kept only for taps. */
+  onsets: (number | undefined)[] | undefined = undefined
   /** By number. */
   readonly turnovers = new Map<number, Turnover>()
   /** Pairs of a chunk and the mask of its deltas. */

@@ -1,0 +1,40 @@
+import { NO_REST } from '../world/client/staging.js'
+import type { Packet } from './arrivals.js'
+
+/** Where the wire does not say, motion is taken to have gone on over a gap of up to this many of its last. */
+const MAX_GAP_GROWTH = 4
+
+/** An entity's state at one tick, and what the wire said about how it came about. */
+export interface Sample {
+  readonly tick: number
+  readonly state: object
+  readonly owned: boolean
+  /** None for a connection's first state of the entity. */
+  readonly packet: Packet | undefined
+  /** In a delta of a packet that is not prompt: the ticks since it began to change, or `NO_REST`. */
+  readonly onset: number | undefined
+}
+
+/**
+ * The tick at which an entity sets out from one sample for the next. `pace` is how many ticks its motion to `from` took,
+ * or 0 if it did not arrive there in motion. In doubt the answer is late, since motion must not show before it happened.
+ */
+export function departureOf(from: Sample, { tick, packet, onset }: Sample, pace: number): number {
+  const lastMoment = tick - 1
+  if (from.tick >= lastMoment) return from.tick
+  if (packet?.isPrompt)
+    return packet.tick === tick && packet.arrivals.mayLackAllSince(from.tick, packet) ? from.tick : lastMoment
+  if (onset !== undefined && onset !== NO_REST) return Math.max(from.tick, lastMoment - onset)
+  if (tick - from.tick <= MAX_GAP_GROWTH * pace) return from.tick
+  if (onset === undefined) return lastMoment
+  // It has not rested since its last record, but that may be a missing one.
+  return Math.max(from.tick, packet!.arrivals.lastGapBefore(packet!) - 1)
+}
+
+/** The last tick at which an entity is known to have still been in the state `from`. */
+export function lastKnownAt(from: Sample, { packet, onset }: Sample, departure: number): number {
+  if (!packet) return from.tick
+  const isTold = packet.isPrompt || onset !== undefined
+  if (isTold && packet.arrivals.lastGapBefore(packet) <= from.tick) return departure
+  return Math.max(from.tick, Math.min(packet.completeTick, departure))
+}

@@ -1,0 +1,54 @@
+import { Listeners, type Failures } from '../connection/listeners.js'
+import type { RemovalReason } from '../world/api/client.js'
+import type { WorldLayout } from '../world/layout.js'
+import type { Cues } from './timeline.js'
+import type { Moment, ShownEntity, Track } from './track.js'
+
+/** The entities that a playback shows, and its listeners by the index of their component or message. */
+export class Scene {
+  readonly entities = new Map<number, ShownEntity>()
+  readonly spawn: readonly Listeners<ShownEntity>[]
+  readonly remove: readonly Listeners<ShownEntity, RemovalReason>[]
+  readonly message: readonly Listeners<unknown, { readonly tick: number }>[]
+  private readonly tracks = new Set<Track>()
+
+  constructor({ components, toClient }: WorldLayout) {
+    this.spawn = components.map(() => new Listeners())
+    this.remove = components.map(() => new Listeners())
+    this.message = toClient.types.map(() => new Listeners())
+  }
+
+  /** Moves every entity first, so that listeners see the world at the time shown. */
+  show(moment: Moment, due: readonly Cues[], failures: Failures): void {
+    const { entities, tracks } = this
+    for (const track of tracks) showTrack(track, moment, failures)
+    for (const { tick, removals, spawns, messages } of due) {
+      for (const [track, reason] of removals) {
+        track.stage = 'gone'
+        if (!tracks.delete(track)) continue
+        track.finish()
+        entities.delete(track.shown.id)
+        this.remove[track.kind.index]!.call(failures, track.shown, reason)
+      }
+      for (const track of spawns) {
+        // A spawn is cued again when an earlier state comes.
+        if (track.stage !== 'coming') continue
+        track.stage = 'shown'
+        showTrack(track, moment, failures)
+        tracks.add(track)
+        entities.set(track.shown.id, track.shown)
+        this.spawn[track.kind.index]!.call(failures, track.shown)
+      }
+      for (const [index, value] of messages) this.message[index]!.call(failures, value, { tick })
+    }
+  }
+}
+
+/** A user's blend that throws must not cost the cues, which have already left the timeline. */
+function showTrack(track: Track, moment: Moment, failures: Failures): void {
+  try {
+    track.show(moment)
+  } catch (thrown) {
+    failures.add(thrown)
+  }
+}
