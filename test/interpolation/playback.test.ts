@@ -80,7 +80,7 @@ describe('createPlayback', () => {
     const { play } = start({ delay: 3 })
     play(500, 0)
     const shown = play(6, 4)
-    expect(shown.slice(0, 6)).toEqual([0, 0, 0, 0, 1, 2])
+    expect(shown.slice(6, 10)).toEqual([0, 0, 1, 2])
     expect(Math.max(...stepsOf(shown))).toBeCloseTo(1)
     expect(shown.at(-1)).toBe(16)
   })

@@ -74,7 +74,7 @@ export class Recorder {
       if (sample.tick < track.firstTick && track.stage === 'coming')
         this.timeline.at(sample.tick).spawns.push(track)
       if (delay.adapts && before.tick < sample.tick)
-        delay.note(lateness, sample.tick - departureOf(before, sample, 0))
+        delay.note(lateness, sample.tick - departureOf(before, sample))
       track.record(sample)
     }
   }

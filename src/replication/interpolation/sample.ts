@@ -17,14 +17,22 @@ export interface Sample {
 
 /**
  * The tick at which an entity sets out from one sample for the next. `pace` is how many ticks its motion to `from` took,
- * or 0 if it did not arrive there in motion. In doubt the answer is late, since motion must not show before it happened.
+ * or 0 if it did not arrive there in motion, and `before` is the sample before `from`. In doubt the answer is late, since
+ * motion must not show before it happened.
  */
-export function departureOf(from: Sample, { tick, packet, onset }: Sample, pace: number): number {
+export function departureOf(
+  from: Sample,
+  { tick, packet, onset }: Sample,
+  pace = 0,
+  before?: Sample,
+): number {
   const lastMoment = tick - 1
   if (from.tick >= lastMoment) return from.tick
+  if (onset !== undefined && onset !== NO_REST) return Math.max(from.tick, lastMoment - onset)
+  // An `always` field gets records at rest too, and the wire counts those as changes.
+  if (before && areAlike(before.state, from.state)) return lastMoment
   if (packet?.isPrompt)
     return packet.tick === tick && packet.arrivals.mayLackAllSince(from.tick, packet) ? from.tick : lastMoment
-  if (onset !== undefined && onset !== NO_REST) return Math.max(from.tick, lastMoment - onset)
   if (tick - from.tick <= MAX_GAP_GROWTH * pace) return from.tick
   if (onset === undefined) return lastMoment
   // It has not rested since its last record, but that may be a missing one.
@@ -34,7 +42,18 @@ export function departureOf(from: Sample, { tick, packet, onset }: Sample, pace:
 /** The last tick at which an entity is known to have still been in the state `from`. */
 export function lastKnownAt(from: Sample, { packet, onset }: Sample, departure: number): number {
   if (!packet) return from.tick
-  const isTold = packet.isPrompt || onset !== undefined
+  const isTold = packet.isPrompt || (onset ?? NO_REST) !== NO_REST
   if (isTold && packet.arrivals.lastGapBefore(packet) <= from.tick) return departure
   return Math.max(from.tick, Math.min(packet.completeTick, departure))
+}
+
+function areAlike(a: unknown, b: unknown): boolean {
+  if (Object.is(a, b)) return true
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false
+  const [early, late] = [partsOf(a), partsOf(b)]
+  return early.length === late.length && early.every((part, at) => areAlike(part, late[at]))
+}
+
+function partsOf(value: object): unknown[] {
+  return Symbol.iterator in value ? [...(value as Iterable<unknown>)] : Object.values(value)
 }

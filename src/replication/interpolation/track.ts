@@ -34,13 +34,12 @@ export interface Moment {
 interface Leg {
   readonly from: Sample
   readonly to: Sample
-  /** When it starts on screen, with what state, and the tick which that is from. */
+  /** When it starts on screen, with what state, and the last tick at which that state is known to be right. */
   readonly start: number
   readonly state: object
   readonly stateTick: number
-  /** Until it starts, the state is known to be right only up to this tick. */
-  readonly lastKnown: number
-  readonly isUnbroken: boolean
+  /** How many ticks the motion took on the server, or 0 if that is unknown. */
+  readonly pace: number
 }
 
 /** The recent states of one entity, and what it looks like at the time last shown. */
@@ -49,8 +48,9 @@ export class Track {
   stage: 'coming' | 'shown' | 'gone' = 'coming'
   /** By tick. The first is the newest that the time shown has reached. */
   private readonly samples: Sample[]
-  /** The sample before the first, if the entity moved from there without a rest. */
+  /** The sample before the first, and the pace of the leg from there. */
   private previous: Sample | undefined = undefined
+  private pace = 0
   private leg: Leg | undefined = undefined
   /** The time last shown, and the first sample then. */
   private shownAt = -Infinity
@@ -87,6 +87,7 @@ export class Track {
   finish(): void {
     this.samples.splice(0, this.samples.length - 1)
     this.previous = this.leg = undefined
+    this.pace = 0
     Object.assign(this.shown, valuesOf(this.samples[0]!), { tick: this.firstTick })
   }
 
@@ -94,9 +95,8 @@ export class Track {
     const { samples, shown } = this
     const now = moment.tick
     while (samples.length > 1 && samples[1]!.tick <= now) {
-      const { from, isUnbroken } = this.legTo(samples[1]!)
-      this.previous = isUnbroken ? from : undefined
-      samples.shift()
+      this.pace = this.legTo(samples[1]!).pace
+      this.previous = samples.shift()
     }
     const from = samples[0]!
     if (now < from.tick) return
@@ -109,14 +109,14 @@ export class Track {
 
   private showBetween(now: number): void {
     const { shown } = this
-    const { to, start, state, stateTick, lastKnown } = this.legTo(this.samples[1]!)
+    const { to, start, state, stateTick } = this.legTo(this.samples[1]!)
     const share = (now - start) / (to.tick - start)
     if (share > 0) {
       shown.state = this.kind.blend(state, to.state, share) as object
       shown.tick = stateTick === start ? now : stateTick + (to.tick - stateTick) * share
     } else {
       shown.state = state
-      shown.tick = Math.min(now, lastKnown)
+      shown.tick = Math.min(now, stateTick)
       // A packet that is missing may yet come before the leg starts.
       this.leg = undefined
     }
@@ -127,7 +127,7 @@ export class Track {
     const { tick, state } = this.samples[0]!
     // If no record comes, it has probably stopped, so it goes back.
     const ahead = completeTick > tick ? 0 : Math.min(now - tick, reach, 2 * reach - (clock - tick))
-    if (previous && ahead > 0) {
+    if (previous && ahead > 0 && this.pace === tick - previous.tick) {
       shown.state = this.kind.outward(state, previous.state, -ahead / (tick - previous.tick)) as object
       shown.tick = tick + ahead
     } else {
@@ -140,18 +140,18 @@ export class Track {
     const { leg, previous, shown, shownAt } = this
     const from = this.samples[0]!
     if (leg?.from === from && leg.to === to) return leg
-    const departure = departureOf(from, to, previous ? from.tick - previous.tick : 0)
+    const departure = departureOf(from, to, this.pace, previous)
+    const isUnbroken = departure === from.tick
+    const lastKnown = isUnbroken ? departure : lastKnownAt(from, to, departure)
     // If the news came too late, it catches up from where it is shown.
     const isLate = this.shownFrom === from && shownAt > departure
-    const stateTick = isLate ? Math.max(shown.tick, departure) : departure
     return (this.leg = {
       from,
       to,
       start: isLate ? shownAt : departure,
       state: isLate ? shown.state : from.state,
-      stateTick,
-      lastKnown: isLate ? shown.tick : departure === from.tick ? departure : lastKnownAt(from, to, departure),
-      isUnbroken: departure === from.tick,
+      stateTick: isLate ? Math.max(shown.tick, lastKnown) : lastKnown,
+      pace: isUnbroken || to.onset !== undefined ? to.tick - departure : 0,
     })
   }
 
