@@ -1,68 +1,105 @@
-// The rules. The game spawns and despawns its own objects, and otherwise just mutates them.
-import type { Server } from 'bitloom/replication'
-import { bounce, cruise, move, newOrb, newShip, steer, touch } from './bodies.js'
-import type { BoltBody, OrbBody, ShipBody } from './bodies.js'
-import type { Arena } from './protocol.js'
+// The rules. The game spawns its own objects, and otherwise just mutates them.
+import { createHistory, createInterest, type Link, type Server } from 'bitloom/replication'
+import { ahead } from './geometry.js'
+import { between, moveOrbs, newOrb } from './orbs.js'
+import { FULL_AMMO, HEIGHT, SIGHT, TICKS_A_SECOND, WIDTH } from './protocol.js'
+import type { Arena, Settings, Ship } from './protocol.js'
+import { flight, hasFired, trace, withinTopSpeed } from './ship.js'
 
 const ORBS = 300
+const KICK = 6
+
+type ArenaLink = Link<typeof Arena>
+
+interface Pilot {
+  readonly id: number
+  readonly ship: Ship
+  settings: Settings
+}
 
 export interface Game {
-  /** Gives a client a ship, and the function that takes it away. */
-  join(client: string): () => void
+  join(link: ArenaLink): void
+  leave(link: ArenaLink): void
+  /** Call it before each of the server's ticks. */
   step(): void
 }
 
 export function createGame(server: Server<typeof Arena>): Game {
-  const orbs = new Map<OrbBody, number>()
-  const bolts = new Map<BoltBody, number>()
-  const ships = new Map<string, ShipBody>()
-  let pilots = 0
+  const orbs = new Map(Array.from({ length: ORBS }, newOrb).map((orb) => [server.spawn('orb', orb), orb]))
+  const pilots = new Map<ArenaLink, Pilot>()
+  let joined = 0
 
-  function despawn<Body>(ids: Map<Body, number>, body: Body): void {
-    server.despawn(ids.get(body)!)
-    ids.delete(body)
-  }
-
-  server.onMessage('input', (input, link) => {
-    ships.get(link.name)!.input = input
+  // Two seconds cover the sliders' worst. A real game allows less, to spare those who are shot at.
+  const history = createHistory(server, { ticks: 2 * TICKS_A_SECOND })
+  const interest = createInterest(server, {
+    position: { orb: (orb) => orb.position },
+    view(link) {
+      const pilot = pilots.get(link)
+      return pilot && { ...pilot.ship.position, radius: pilot.settings.interest ? SIGHT : Infinity }
+    },
   })
 
+  server.onMessage('settings', (settings, link) => {
+    pilots.get(link)!.settings = settings
+  })
+
+  /** Judges a shot against the world as it was at a tick. What it hits is pushed in the present. */
+  function shoot(link: ArenaLink, { id: shooter, ship }: Pilot, tick: number): void {
+    const others = [...server.entities.keys()].filter((id) => id !== shooter)
+    const { from, to, target } = trace(
+      ship,
+      others.map((id) => ({ id, state: history.at(id, tick) })),
+    )
+    server.broadcast('beam', { shooter, hue: ship.hue, from, to, target })
+    link.send('verdict', { shotNumber: ship.shotNumber, target })
+    if (target === null) return
+
+    ship.score++
+    const orb = orbs.get(target)
+    if (orb) orb.paint = ship.hue
+    // No page can predict this, so a ship that is hit gets a correction.
+    const body = orb ?? [...pilots.values()].find(({ id }) => id === target)!.ship
+    body.velocity = withinTopSpeed(ahead(body.velocity, ship.heading, KICK))
+  }
+
   return {
-    join(client) {
-      const ship = newShip(++pilots)
-      const id = server.spawn('ship', ship, { owner: client })
-      ships.set(client, ship)
-      return () => {
-        ships.delete(client)
-        server.despawn(id)
-      }
+    join(link) {
+      const ship = newShip(++joined)
+      const id = server.spawn('ship', ship, { owner: link.name, alwaysVisible: true })
+      pilots.set(link, { id, ship, settings: { rewind: true, interest: false } })
+    },
+
+    leave(link) {
+      server.despawn(pilots.get(link)!.id)
+      pilots.delete(link)
     },
 
     step() {
-      while (orbs.size < ORBS) {
-        const orb = newOrb()
-        orbs.set(orb, server.spawn('orb', orb))
+      for (const [link, pilot] of pilots) {
+        link.applyInputs(flight, pilot.id, (_, { seenAt }) => {
+          if (hasFired(pilot.ship)) shoot(link, pilot, pilot.settings.rewind ? seenAt : server.currentTick)
+        })
       }
-      for (const ship of ships.values()) {
-        const bolt = steer(ship)
-        if (bolt) bolts.set(bolt, server.spawn('bolt', bolt))
-      }
-
-      const bodies = [...orbs.keys(), ...ships.values()]
-      for (const orb of orbs.keys()) cruise(orb)
-      bodies.forEach((body, index) => {
-        move(body)
-        for (const other of bodies.slice(0, index)) if (touch(body, other)) bounce(body, other)
-      })
-
-      for (const bolt of bolts.keys()) {
-        const hitWall = move(bolt)
-        const target = [...orbs.keys()].find((orb) => touch(bolt, orb))
-        if (target || hitWall) despawn(bolts, bolt)
-        if (!target) continue
-        despawn(orbs, target)
-        bolt.shooter.score++
-      }
+      moveOrbs(
+        [...orbs.values()],
+        Array.from(pilots.values(), ({ ship }) => ship),
+      )
+      interest.update()
     },
+  }
+}
+
+function newShip(number: number): Ship {
+  return {
+    name: `Pilot ${number}`,
+    hue: (number * 137 + 260) % 360,
+    position: { x: between(0.35, 0.65) * WIDTH, y: between(0.35, 0.65) * HEIGHT },
+    heading: 0,
+    thrusting: false,
+    score: 0,
+    velocity: { x: 0, y: 0 },
+    ammo: FULL_AMMO,
+    idleTicks: 10,
+    shotNumber: 0,
   }
 }

@@ -3,6 +3,7 @@ import { attachWebSocket, createServer, type SocketConnection } from 'bitloom/re
 import type { WebSocketServer } from 'ws'
 import { createGame } from './game.js'
 import { Arena, TICKS_A_SECOND, transport } from './protocol.js'
+import { everyTick } from './ticker.js'
 
 /** Runs the arena for whoever connects. Gives the function that stops it. */
 export function runArena(sockets: WebSocketServer): () => void {
@@ -11,25 +12,26 @@ export function runArena(sockets: WebSocketServer): () => void {
   const connections = new Set<SocketConnection>()
 
   sockets.on('connection', (socket) => {
-    const link = server.connect(randomUUID(), { transport })
-    const leave = game.join(link.name)
+    const link = server.connect(randomUUID(), { transport, visible: 'none' })
+    game.join(link)
     const connection = attachWebSocket(link, socket, {
+      //LINK
       onClose() {
         connections.delete(connection)
-        leave()
+        game.leave(link)
       },
     })
     connections.add(connection)
   })
 
-  const timer = setInterval(() => {
+  const ticker = everyTick(() => {
     game.step()
     for (const issue of server.tick()) console.warn(`${issue.type} ${issue.entity}: ${issue.message}`)
     for (const connection of connections) connection.flush()
-  }, 1000 / TICKS_A_SECOND)
+  })
 
   return () => {
-    clearInterval(timer)
+    ticker.stop()
     for (const connection of connections) connection.close('the arena has closed')
   }
 }

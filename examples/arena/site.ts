@@ -24,7 +24,7 @@ export async function openSite(port: number, headers: Record<string, string> = {
   ])
 
   const http = createServer((request, response) => {
-    const file = files.get(request.url!)
+    const file = files.get(request.url!.split('?')[0]!)
     response.writeHead(file ? 200 : 404, { ...headers, 'content-type': file?.type ?? 'text/plain' })
     response.end(file?.body)
   })

@@ -1,12 +1,17 @@
 import type { WebSocketLike } from 'bitloom/replication'
 import type { SimulatedNetwork } from 'bitloom/testing'
-import { TICKS_A_SECOND } from '../protocol.js'
 
-/** The same socket, with the simulated network in the way of both directions. */
+export interface BadSocket extends WebSocketLike {
+  /** Passes on the packets that are due. Call it after each of the network's ticks. */
+  deliver(): void
+}
+
+/** The same socket, with the simulated network in the way of both directions. `count` gets each size that arrives. */
 export function throughNetwork(
   socket: WebSocket,
   network: SimulatedNetwork,
-): WebSocketLike & { bytesArrived(): number } {
+  count: (bytes: number) => void,
+): BadSocket {
   const [up, down] = [network.channel(), network.channel()]
   const arrivals = new EventTarget()
 
@@ -16,17 +21,14 @@ export function throughNetwork(
   }
 
   socket.binaryType = 'arraybuffer'
-  socket.addEventListener('message', ({ data }) => {
+  socket.addEventListener('message', ({ data }: MessageEvent<ArrayBuffer>) => {
+    count(data.byteLength)
     down.send(new Uint8Array(data))
     deliver()
   })
-  setInterval(() => {
-    network.tick()
-    deliver()
-  }, 1000 / TICKS_A_SECOND)
 
   return {
-    bytesArrived: () => down.stats.bytes,
+    deliver,
     binaryType: socket.binaryType,
     get readyState() {
       return socket.readyState

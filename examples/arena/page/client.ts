@@ -1,36 +1,77 @@
-import { attachWebSocket, createClient, createPlayback } from 'bitloom/replication'
+// The page: its own ship is predicted, and all else is played back a few ticks late.
+import { createClient, createPlayback, createPrediction, interpolator } from 'bitloom/replication'
 import { simulatedNetwork } from 'bitloom/testing'
-import { Arena, TICKS_A_SECOND, transport } from '../protocol.js'
-import { throughNetwork } from './bad-socket.js'
-import { drawBolt, drawFloor, drawOrb, drawShip } from './draw.js'
-import { readKeys } from './keys.js'
-import { runPanel } from './panel.js'
+import { Arena, Ship, TICKS_A_SECOND, transport } from '../protocol.js'
+import { flight, hasFired, step, trace } from '../ship.js'
+import { everyTick } from '../ticker.js'
+import { peekControls, takeControls } from './controls.js'
+import { drawFloor, drawGhost, drawOrb, drawShip, drawSight } from './draw.js'
+import { addBeam, addRing, drawEffects } from './effects.js'
+import { element, runPanel, switches } from './panel.js'
+import { keepConnected } from './session.js'
+import { createTally } from './tally.js'
 
 const client = createClient(Arena, { transport })
+// The delay grows with the jitter and the loss.
+const playback = createPlayback(client, { delay: 2, maxDelay: 8 })
+const me = createPrediction(client, flight, { playback })
+
 const network = simulatedNetwork()
-// Without the sliders, this would be the WebSocket itself.
-const socket = throughNetwork(new WebSocket(`ws://${location.host}`), network)
-const panel = runPanel(client, network, socket.bytesArrived)
-const connection = attachWebSocket(client, socket, { onClose: panel.showClosure })
+const session = keepConnected(client, network)
+const tally = createTally(client)
+runPanel({ client, playback, me, network, session, tally })
 
-setInterval(() => {
-  client.send('input', readKeys())
-  connection.flush()
-}, 1000 / TICKS_A_SECOND)
+// A playback's listeners run at the time shown, so an effect meets the motion that it belongs to.
+playback.onSpawn('ship', ({ state }) => addRing(state.position, state.hue, 90))
+playback.onRemove('ship', ({ state }) => addRing(state.position, state.hue, 90))
+playback.onMessage('beam', (beam) => {
+  if (beam.shooter !== me.id || !switches.prediction) addBeam(beam, beam.hue)
+  const target = playback.entities.get(beam.target ?? 0)
+  if (target) addRing(target.state.position, beam.hue, 45)
+})
 
-// Drawing stays three ticks behind the packets, which bridges two lost ones in a row.
-const playback = createPlayback(client, { delay: 3 })
-const pen = document.querySelector<HTMLCanvasElement>('#arena')!.getContext('2d', { alpha: false })!
+const ticker = everyTick(() => {
+  if (me.push(takeControls()) && hasFired(me.state!)) fire(me.state!)
+  session.flush()
+})
+
+/** Traces a shot through what is on screen. The server's verdict comes a round trip later. */
+function fire(ship: Ship): void {
+  const shown = playback.entities.get(me.id!)
+  const others = [...playback.entities.values()].filter((entity) => entity !== shown)
+  const shot = trace(!switches.prediction && shown?.type === 'ship' ? shown.state : ship, others)
+  tally.expect(ship.shotNumber, shot.target)
+  if (switches.prediction) addBeam(shot, ship.hue)
+}
+
+const blendShips = interpolator(Ship)
+
+/** The ship on its way to where the keys now held will take it, so that a key need not wait for a tick. */
+function predictedShip(share: number): Ship | undefined {
+  const ship = me.smoothed()
+  if (!ship || !client.connected) return ship
+  const next = structuredClone<Ship>(ship)
+  step(next, peekControls())
+  return { ...ship, ...blendShips(ship, next, share), thrusting: next.thrusting }
+}
+
+const pen = element<HTMLCanvasElement>('arena').getContext('2d', { alpha: false })!
 let lastFrame = 0
 
 requestAnimationFrame(function frame(now) {
+  const share = ticker.catchUp()
   playback.advance(((now - lastFrame) / 1000) * TICKS_A_SECOND)
   lastFrame = now
+
+  const own = switches.prediction ? predictedShip(share) : undefined
   drawFloor(pen)
-  for (const { type, state } of playback.entities.values()) {
+  for (const { id, type, state } of playback.entities.values()) {
     if (type === 'orb') drawOrb(pen, state)
-    else if (type === 'bolt') drawBolt(pen, state)
+    else if (own && id === me.id) drawGhost(pen, state)
     else drawShip(pen, state)
+    if (switches.interest && id === me.id) drawSight(pen, state.position)
   }
+  drawEffects(pen)
+  if (own) drawShip(pen, own)
   requestAnimationFrame(frame)
 })

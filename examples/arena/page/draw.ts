@@ -1,7 +1,10 @@
 import type { ComponentState } from 'bitloom/replication'
-import { FULL_AMMO, HEIGHT, SHIP_RADIUS, WIDTH, type Bolt, type Orb, type Ship } from '../protocol.js'
+import type { Vector } from '../geometry.js'
+import { FULL_AMMO, HEIGHT, SHIP_RADIUS, SIGHT, WIDTH, type Orb, type Ship } from '../protocol.js'
 
 type Pen = CanvasRenderingContext2D
+
+const HULL = 'M 26 0 L -18 18 L -9 0 L -18 -18 Z'
 
 /** Starts a frame, with one pixel of the canvas to each of the screen. */
 export function drawFloor(pen: Pen): void {
@@ -20,22 +23,35 @@ export function drawFloor(pen: Pen): void {
   pen.strokeRect(0, 0, WIDTH, HEIGHT)
 }
 
-export function drawOrb(pen: Pen, { position, radius }: ComponentState<typeof Orb>): void {
-  const hue = 185 + 7 * radius
+export function drawOrb(pen: Pen, { position, radius, paint }: Orb): void {
+  const hue = paint ?? 185 + 7 * radius
   pen.beginPath()
   pen.arc(position.x, position.y, radius, 0, 2 * Math.PI)
-  pen.fillStyle = `hsl(${hue} 80% 60% / 0.25)`
+  pen.fillStyle = `hsl(${hue} 80% 60% / ${paint === undefined ? 0.25 : 0.85})`
   pen.strokeStyle = `hsl(${hue} 85% 66%)`
   pen.lineWidth = 1.8
   pen.fill()
   pen.stroke()
 }
 
-export function drawBolt(pen: Pen, { position, heading, hue }: ComponentState<typeof Bolt>): void {
+/** The edge of what the server sends with interest management on. */
+export function drawSight(pen: Pen, { x, y }: Vector): void {
+  pen.beginPath()
+  pen.arc(x, y, SIGHT, 0, 2 * Math.PI)
+  pen.strokeStyle = '#39436b'
+  pen.lineWidth = 2
+  pen.stroke()
+}
+
+/** Where the player's ship would be drawn without prediction. */
+export function drawGhost(pen: Pen, { position, heading }: ComponentState<typeof Ship>): void {
   pen.save()
   pen.translate(position.x, position.y)
   pen.rotate(heading)
-  glowing(pen, `hsl(${hue} 100% 70%)`, 'M 6 0 L 0 4 L -30 0 L 0 -4 Z')
+  pen.strokeStyle = '#8b95b5'
+  pen.lineWidth = 2
+  pen.setLineDash([5, 4])
+  pen.stroke(new Path2D(HULL))
   pen.restore()
 }
 
@@ -56,7 +72,7 @@ export function drawShip(pen: Pen, ship: ComponentState<typeof Ship>): void {
   }
   pen.rotate(ship.heading)
   if (ship.thrusting) glowing(pen, '#ffd9a0', `M -12 7 L ${-40 - 14 * Math.random()} 0 L -12 -7 Z`)
-  glowing(pen, colour, 'M 26 0 L -18 18 L -9 0 L -18 -18 Z')
+  glowing(pen, colour, HULL)
   pen.restore()
 }
 

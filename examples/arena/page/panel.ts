@@ -1,61 +1,81 @@
-// The figures and sliders beside the arena.
-import type { Client, SocketClosure } from 'bitloom/replication'
+// The figures, switches and sliders beside the arena.
+import type { Client, Playback, Prediction } from 'bitloom/replication'
 import type { SimulatedNetwork } from 'bitloom/testing'
-import { TICKS_A_SECOND, type Arena } from '../protocol.js'
+import { TICKS_A_SECOND, type Arena, type Controls, type Ship } from '../protocol.js'
 import { createPlot } from './plot.js'
+import type { Session } from './session.js'
+import type { Tally } from './tally.js'
 
-const element = <E extends HTMLElement>(id: string): E => document.getElementById(id) as E
-const write = (id: string, text: string): void => void (element(id).textContent = text)
+export const element = <E extends HTMLElement>(id: string): E => document.getElementById(id) as E
+const input = element<HTMLInputElement>
 const milliseconds = (ticks: number): string => `${Math.round((ticks * 1000) / TICKS_A_SECOND)} ms`
 const kilobytes = (bytes: number): string => `${(bytes / 1000).toFixed(1)} kB/s`
 
-/** `socketBytes` counts all that the server has sent, so that simulated loss does not flatter the plot. */
-export function runPanel(
-  client: Client<typeof Arena>,
-  network: SimulatedNetwork,
-  socketBytes: () => number,
-): { showClosure(closure: SocketClosure): void } {
-  function applySliders(): void {
-    const percent = element<HTMLInputElement>('loss').valueAsNumber
-    const delay = element<HTMLInputElement>('latency').valueAsNumber
+/** It leaves the same text alone, or a screen reader would say it again. */
+function write(id: string, text: string): void {
+  if (element(id).textContent !== text) element(id).textContent = text
+}
+
+export const switches = { prediction: true, rewind: true, interest: false }
+
+interface Parts {
+  client: Client<typeof Arena>
+  playback: Playback<typeof Arena>
+  me: Prediction<Ship, Controls>
+  network: SimulatedNetwork
+  session: Session
+  tally: Tally
+}
+
+export function runPanel({ client, playback, me, network, session, tally }: Parts): void {
+  function applySettings(): void {
+    const [percent, delay] = [input('loss').valueAsNumber, input('latency').valueAsNumber]
     network.configure({ loss: percent / 100, delay })
     write('loss-value', `${percent}%`)
     write('latency-value', milliseconds(delay))
+    for (const name of ['prediction', 'rewind', 'interest'] as const) switches[name] = input(name).checked
+    client.send('settings', switches)
+    tally.reset()
   }
-  addEventListener('input', applySliders)
-  applySliders()
+  applySettings()
+  addEventListener('input', applySettings)
+  // Each connection brings a new ship, and a server that has not heard of the switches.
+  client.onSpawn('ship', ({ owned }) => owned && applySettings())
+
+  let corrections = 0
+  me.onCorrection(() => corrections++)
 
   const plot = createPlot(element('plot'))
   const recent: { time: number; bytes: number }[] = []
   function showTraffic(): void {
-    const now = { time: performance.now(), bytes: socketBytes() }
+    const now = { time: performance.now(), bytes: session.bytesArrived }
     const then = recent.push(now) > 4 ? recent.shift()! : recent[0]!
     if (then === now) return
     const ours = (1000 * (now.bytes - then.bytes)) / (now.time - then.time)
     // What sending the same entities, rounded the same way, as JSON in every tick would take.
     const snapshot = Array.from(client.entities.values(), ({ id, state }) => ({ id, ...state }))
-    const json = JSON.stringify(snapshot).length * TICKS_A_SECOND
+    const json = session.trouble ? 0 : JSON.stringify(snapshot).length * TICKS_A_SECOND
     plot({ ours, json })
     write('ours', kilobytes(ours))
     write('json', kilobytes(json))
-    write('ratio', ours > 0 ? `${Math.round(json / ours)}× smaller` : '')
+    write('ratio', ours > 0 && json > 0 ? `${Math.round(json / ours)}× smaller` : '')
   }
 
-  const timer = setInterval(() => {
-    if (!client.connected) return
+  setInterval(() => {
+    const { trouble } = session
     const { roundTripTicks } = client.stats
-    write('status', `${client.entities.size} entities, ${TICKS_A_SECOND} ticks a second`)
-    write('round-trip', roundTripTicks === undefined ? '–' : milliseconds(roundTripTicks))
+    write('trouble', trouble ?? '')
+    write(
+      'status',
+      trouble ? 'Offline' : `${client.entities.size} entities, ${TICKS_A_SECOND} ticks a second`,
+    )
+    write('round-trip', trouble || roundTripTicks === undefined ? '–' : milliseconds(roundTripTicks))
+    write('delay', milliseconds(playback.delay))
+    write('corrections', `${corrections} ${corrections === 1 ? 'correction' : 'corrections'}`)
+    write('tally', `${tally.hit} of ${tally.aimed} aimed shots hit`)
     showPilots(client)
     showTraffic()
   }, 250)
-
-  return {
-    showClosure({ reason }) {
-      clearInterval(timer)
-      write('status', `Disconnected${reason && `: ${reason}`}`)
-    },
-  }
 }
 
 function showPilots(client: Client<typeof Arena>): void {

@@ -1,0 +1,56 @@
+// The page's connection, which it makes again whenever it ends.
+import { attachWebSocket, type Client, type SocketConnection } from 'bitloom/replication'
+import type { SimulatedNetwork } from 'bitloom/testing'
+import { TICKS_A_SECOND, type Arena } from '../protocol.js'
+import { throughNetwork, type BadSocket } from './bad-socket.js'
+
+const HUNG_TICKS = 1.5 * TICKS_A_SECOND
+const REJOIN_MILLISECONDS = 1000
+
+export interface Session {
+  /** What is wrong, in words for the player, or `undefined` while all is well. */
+  readonly trouble: string | undefined
+  /** All that the server has sent, so that simulated loss does not flatter the plot. */
+  readonly bytesArrived: number
+  /** Call it once a tick. */
+  flush(): void
+}
+
+export function keepConnected(client: Client<typeof Arena>, network: SimulatedNetwork): Session {
+  let socket: BadSocket
+  let connection: SocketConnection
+  let whyOffline = 'Connecting…'
+  let bytesArrived = 0
+
+  function connect(): void {
+    // Without the sliders, this would be the WebSocket itself.
+    socket = throughNetwork(
+      new WebSocket(`ws://${location.host}`),
+      network,
+      (bytes) => (bytesArrived += bytes),
+    )
+    connection = attachWebSocket(client, socket, {
+      //LINK
+      onClose(closure) {
+        whyOffline = 'The server is gone. Trying to rejoin…'
+        setTimeout(connect, REJOIN_MILLISECONDS)
+      },
+    })
+  }
+  connect()
+
+  return {
+    get trouble() {
+      if (!client.connected) return whyOffline
+      return client.stats.silentTicks > HUNG_TICKS ? 'The server is not answering.' : undefined
+    },
+    get bytesArrived() {
+      return bytesArrived
+    },
+    flush() {
+      network.tick()
+      socket.deliver()
+      connection.flush()
+    },
+  }
+}
