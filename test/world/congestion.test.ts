@@ -26,6 +26,12 @@ describe('a path that is too slow', () => {
     },
   )
 
+  it.each([2, 30])('is not sent spawns for more than 8 ticks before it has answered, at a delay of %i', (delay) => {
+    const spawns = walkOver(200, {}).run(1).sent
+    const { run } = walkOver(200, { delay, rate: wantOf(200, delay) >> 1 })
+    expect(run(200).queued).toBeLessThan(9 * spawns)
+  })
+
   it('is followed when its rate falls and rises', () => {
     const want = wantOf(600, 2)
     const { run, downward } = walkOver(600, { delay: 2 })
@@ -54,8 +60,7 @@ describe.each(['downward', 'upward'] as const)('a %s stall', (direction) => {
     it.each([10, 100, 10_000].flatMap((ticks) => [0, 200].map((start) => [ticks, start])))(
       'of %i ticks from tick %i is over in two seconds',
       (ticks, start) => {
-        // Before the first acknowledgement every record is a spawn, so an endless queue would take longer to drain.
-        const path = walkOver(40, { delay: 2, rate: 300, queue: start === 0 ? 18_000 : Infinity })
+        const path = walkOver(40, { delay: 2, rate: 300 })
         path.run(start)
         path[direction].configure(stall)
         path.run(ticks)
@@ -75,7 +80,19 @@ describe('a path that keeps up holds nothing back', () => {
     { loss: 0.3, burst: 3, jitter: 3, reordering: 0.2, repeats: 0.1 },
     { jitter: 8 },
   ])('with %o', (conditions) => {
-    for (const delay of [0, 3, 30]) expect(walkOver(200, { delay, ...conditions }).run(400).heldTicks).toBe(0)
+    for (const delay of [0, 3, 30]) {
+      const { run } = walkOver(200, { delay, ...conditions })
+      // Until the first acknowledgements, a far client looks like one on a slow path.
+      run(2 * delay + 30)
+      expect(run(400).heldTicks).toBe(0)
+    }
+  })
+
+  it.each([
+    [2000, 3],
+    [5, 20],
+  ])('from the first tick, with %i entities at a delay of %i', (count, delay) => {
+    expect(walkOver(count, { delay }).run(60).heldTicks).toBe(0)
   })
 
   it.each([2, 5, 18])('when its delay changes by %i ticks', (change) => {

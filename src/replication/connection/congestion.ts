@@ -3,8 +3,8 @@ import { OverflowDetector } from './overflow.js'
 import { Rounds, type Round } from './rounds.js'
 
 /** So many ticks of queue are tolerated on a path with no jitter. */
-const QUEUE_TICKS = 4
-const MAX_QUEUE_TICKS = 8
+const QUEUE_TICKS = 3
+const MAX_QUEUE_TICKS = 5
 /** A packet that the peer has not heard of when it is this many ticks overdue shows a stall. */
 const SILENT_TICKS = 40
 /** The round trip to assume until one is measured. */
@@ -15,7 +15,7 @@ const HARMLESS_BYTES = 2400
 const CALM_TICKS = 128
 const MIN_RATE = 20
 /** A slow link saves up for this many ticks, or for this many bytes, so that headers do not take most of its rate. */
-const BATCH_TICKS = 4
+const BATCH_TICKS = 3
 const BATCH_BYTES = 320
 /** The allowance piles up to this many ticks' worth beyond that. */
 const BURST_TICKS = 2

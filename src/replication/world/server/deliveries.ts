@@ -3,11 +3,18 @@ import type { Carried } from '../../connection/sequencer.js'
 import { lengthened, setSlot } from '../masks.js'
 import type { Removal, View } from './view.js'
 
+/** Spawns are no longer repeated once the oldest packet in flight is this many ticks later than any has been. */
+const PATIENCE_TICKS = 8
+/** So little of them in flight harms no path. */
+const HARMLESS_BITS = 8 * 8192
+
 /** The records of one packet. */
 export class Delivery implements Carried {
   /** Pairs of a chunk and a mask. For a single record, the chunk is inverted. */
   readonly entries: number[] = []
   removals: [number, Removal][] | undefined = undefined
+  /** The size of its single records. */
+  singleBits = 0
   hasArrived = false
 
   constructor(
@@ -34,11 +41,23 @@ export class Deliveries {
   private readonly unsettled = new Queue<Delivery>()
   /** The view's latest tick. */
   private now = 0
+  private singleBits = 0
+  /** The fewest ticks that a packet has taken to settle. */
+  private quickest: number | undefined = undefined
 
   constructor(
     private readonly view: View,
     private readonly isReliable: boolean,
   ) {}
+
+  /**
+   * A moving entity's spawn is repeated on every tick until it is acknowledged, at many times the size of a delta. On a
+   * slow path that would queue up for seconds before congestion control had measured anything.
+   */
+  get withholdsRepeats(): boolean {
+    if (this.singleBits <= HARMLESS_BITS) return false
+    return this.now - this.unsettled.at(0)!.tick >= (this.quickest ?? 0) + PATIENCE_TICKS
+  }
 
   noteDeltas(delivery: Delivery, chunk: number, mask: number): void {
     if (this.isReliable) this.latestDeltas[chunk]! |= mask
@@ -49,6 +68,7 @@ export class Deliveries {
   add(delivery: Delivery, carried: Carried[]): void {
     if (delivery.entries.length === 0 && !delivery.removals) return
     this.unsettled.push(delivery)
+    this.singleBits += delivery.singleBits
     carried.push(delivery)
   }
 
@@ -61,6 +81,8 @@ export class Deliveries {
     }
     while (unsettled.length > 0 && unsettled.at(0)!.tick <= settledTick) {
       const delivery = unsettled.shift()
+      this.singleBits -= delivery.singleBits
+      this.quickest = Math.min(this.quickest ?? Infinity, this.now + 1 - delivery.tick)
       if (delivery.hasArrived) this.confirm(delivery)
       else this.lose(delivery)
     }

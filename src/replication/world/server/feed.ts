@@ -125,7 +125,13 @@ export class Feed implements PackedLink {
       this.deliveries.noteDeltas(list.delivery, chunk, sent)
       view.planes.markSent(chunk, sent)
     }
-    for (let rest = (due ^ candidates) | deltas.leftOver; rest !== 0 && !list.isFull; rest &= rest - 1) {
+    let singleMask = (due ^ candidates) | deltas.leftOver
+    if (singleMask !== 0 && this.deliveries.withholdsRepeats) {
+      const repeats = singleMask & view.visible[chunk]! & view.exposed[chunk]! & ~view.known[chunk]!
+      if (repeats !== 0) schedule.hold(chunk, repeats)
+      singleMask ^= repeats
+    }
+    for (let rest = singleMask; rest !== 0 && !list.isFull; rest &= rest - 1) {
       const outcome = singles.pack(this, list, this.channel, (chunk << CHUNK_SHIFT) | lowestBit(rest))
       view.special[chunk]! |= rest & -rest
       if (outcome === 'sent') {

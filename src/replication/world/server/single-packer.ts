@@ -72,6 +72,7 @@ export class SinglePacker {
       out.copy(body, 0, body.position)
       meter?.addRecord(layout, out.position - start, fieldBits!)
       list.previous = chunk
+      list.delivery.singleBits += out.position - start
       if (removal) (list.delivery.removals ??= []).push([number, removal])
       else {
         list.delivery.entries.push(~chunk, 1 << number)
