@@ -32,7 +32,7 @@ const modules = {
   r: [
     replication,
     [
-      ...['attachWebSocket', 'createClient', 'createServer'],
+      ...['attachWebSocket', 'createClient', 'createServer', 'request'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],

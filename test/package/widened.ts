@@ -25,6 +25,7 @@ const released = [
 }>;`,
   `export function nonEmptyArray<T>(item: Codec<T>, options?: LengthOptions): Codec<NonEmptyArray<T>>;`,
   `export function option<T>(codec: Codec<T>): Codec<Option<T>>;`,
+  `export function unreliable<C extends AnyCodec>(codec: C): UnreliableMessage<C>;`,
 ]
 
 /** A union that has gained members. */

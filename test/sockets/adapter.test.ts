@@ -144,7 +144,7 @@ describe('attachWebSocket', () => {
       return closures
     }
     expect(closedBy('reliable')).toEqual([
-      { code: 4000, reason: expect.any(String), issue: expect.any(Object) },
+      { cause: 'refused', code: 4000, reason: expect.any(String), issue: expect.any(Object) },
     ])
     expect(closedBy('unreliable')).toEqual([])
   })

@@ -111,18 +111,19 @@ describe('over ws', () => {
     await tickUntil(alice.isInStep, tick)
     alice.connection.close('bedtime')
     await tickUntil(() => closures.length > 0, tick)
-    expect(closures).toEqual([['alice', { code: 1000, reason: 'bedtime' }]])
+    expect(closures).toEqual([['alice', { cause: 'closed', code: 1000, reason: 'bedtime' }]])
     expect(server.links.size).toBe(0)
   })
 
   it('closes the older socket of a client that connects again', async () => {
-    const { server, join, tick, play } = await host()
+    const { server, closures, join, tick, play } = await host()
     const first = join('alice')
     await tickUntil(first.isInStep, tick)
     const second = join('alice')
     await tickUntil(() => first.closures.length > 0, play)
     await tickUntil(second.isInStep, tick)
-    expect(first.closures).toEqual([{ code: 1000, reason: 'the link was closed' }])
+    expect(first.closures).toEqual([{ cause: 'replaced', code: 4409, reason: expect.any(String) }])
+    expect(closures).toMatchObject([['alice', { cause: 'replaced' }]])
     expect(server.links.get('alice')?.closed).toBe(false)
   })
 

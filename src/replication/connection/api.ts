@@ -6,6 +6,18 @@ import type { MessageShape, MessageValue } from './message-types.js'
 /** Whether every packet arrives once and in order (WebSocket), or may be lost, late or repeated (UDP). */
 export type Transport = 'reliable' | 'unreliable'
 
+/**
+ * Why a connection ended. Later releases may add causes.
+ *
+ * - `'closed'`: either end chose to.
+ * - `'replaced'`: the server has a newer link of the same name, so the player is still there.
+ * - `'timeout'`: one end heard nothing for its `timeoutTicks`.
+ * - `'refused'`: one end refused the other's packet, as when their protocols differ.
+ * - `'lost'`: the socket failed, or never opened.
+ * - `'reconnected'`: on a client only, it has gone over to a newer link.
+ */
+export type CloseCause = 'closed' | 'replaced' | 'timeout' | 'refused' | 'lost' | 'reconnected'
+
 /** Settings for either end of a connection. */
 export interface EndpointOptions {
   /** Both ends must state the same. */
@@ -17,6 +29,10 @@ export interface EndpointOptions {
   readonly maxPacketBytes?: number | undefined
   /** The most bytes of reliable messages that may await delivery. Default: 1 MiB. */
   readonly maxQueuedBytes?: number | undefined
+  /** After this many ticks with nothing sent, or nothing heard, sends a small packet that the peer answers. Default: never. */
+  readonly heartbeatTicks?: number | undefined
+  /** Ends the connection after this many ticks with nothing heard. An idle peer needs heartbeats. Default: never. */
+  readonly timeoutTicks?: number | undefined
 }
 
 /**
@@ -28,7 +44,7 @@ export interface LinkStats {
   readonly roundTripTicks: number | undefined
   /** The share of recent packets sent that went unacknowledged, 0 to 1. */
   readonly loss: number
-  /** Ticks since a packet was last accepted. An idle peer is silent too. */
+  /** Ticks since a packet was last accepted, or a socket attached. Without heartbeats, an idle peer is silent too. */
   readonly silentTicks: number
   readonly bytesSent: number
   readonly bytesReceived: number

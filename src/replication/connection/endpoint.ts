@@ -4,12 +4,13 @@ import { asBytes, type BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import { WordReader } from '../../bits/word-reader.js'
 import { left, right } from '../../runtime/either.js'
-import type { LinkStats, Transport } from './api.js'
+import type { CloseCause, LinkStats, Transport } from './api.js'
 import { MAX_PACKET_BYTES } from './limits.js'
 import { Announcer, type Announcement } from './listeners.js'
 import { Outbox } from './outbox.js'
 import type { Session } from './session.js'
 import type { Settings } from './settings.js'
+import type { Supervised, Supervisor } from './supervisor.js'
 
 /** Applies a packet that has been read in full, and gives what its listeners are to hear. */
 export type Commit = () => Announcement | undefined
@@ -18,7 +19,7 @@ export type Commit = () => Announcement | undefined
 const idleReaders: WordReader[] = []
 
 /** What a link and a client have in common: the budget, refused packets, the figures, and reading safely. */
-export abstract class BaseEndpoint {
+export abstract class BaseEndpoint implements Supervised {
   readonly transport: Transport
   protected outbox: Outbox
   protected abstract session: Session | undefined
@@ -27,8 +28,10 @@ export abstract class BaseEndpoint {
   private latest: Uint8Array<ArrayBuffer> | undefined = undefined
   private latestAt = 0
   private isRefused = false
-  private heardAt: number
-  private readonly announcer = new Announcer()
+  protected heardAt: number
+  protected supervisor: Supervisor | undefined = undefined
+  private heartbeatAt = -Infinity
+  protected readonly announcer = new Announcer()
   private readonly counts = {
     bytesSent: 0,
     bytesReceived: 0,
@@ -44,7 +47,7 @@ export abstract class BaseEndpoint {
     this.transport = settings.transport
     this.outbox = new Outbox(settings)
     this.budget = settings.bytesPerTick
-    this.heardAt = now
+    this.heardAt = this.latestAt = now
   }
 
   get stats(): LinkStats {
@@ -108,10 +111,33 @@ export abstract class BaseEndpoint {
     return right('accepted')
   }
 
+  supervise(supervisor: Supervisor): void {
+    this.supervisor = supervisor
+    this.heardAt = this.now
+  }
+
+  abstract skipFrame(): void
+  abstract end(cause: CloseCause): void
+  abstract report(error: unknown): void
+
+  protected get isTimedOut(): boolean {
+    return (
+      this.now - this.heardAt >= (this.supervisor?.timeoutTicks ?? this.settings.timeoutTicks ?? Infinity)
+    )
+  }
+
   protected advance(now: number): void {
     this.now = now
     this.budget = this.settings.bytesPerTick
     this.session?.sequencer.advance(now)
+    if (now > this.outbox.nextExpiry) this.outbox.dropExpired(now)
+    const period = this.supervisor?.heartbeatTicks ?? this.settings.heartbeatTicks
+    if (period === undefined) return
+    // Silence counts too, since a peer need not answer other packets.
+    const quietSince = Math.max(Math.min(this.latestAt, this.heardAt), this.heartbeatAt)
+    if (now - quietSince < period) return
+    this.heartbeatAt = now
+    this.session?.sequencer.heartbeat()
   }
 
   /** Drops all that was on its way out. */

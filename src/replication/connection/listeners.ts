@@ -8,6 +8,10 @@ export class Failures {
     this.thrown.push(thrown)
   }
 
+  forEach(visit: (thrown: unknown) => void): void {
+    for (const thrown of this.thrown) visit(thrown)
+  }
+
   rethrowFirst(): void {
     if (this.thrown.length > 0) throw this.thrown[0]
   }
@@ -59,7 +63,7 @@ export class Listeners<A, B = undefined> {
   }
 
   /** Passes exactly the arguments given, so that `console.log` or `push` can be a listener. */
-  call(failures: Failures, ...given: [A] | [A, B]): void {
+  call(failures: Failures, ...given: [] | [A] | [A, B]): void {
     for (const { listener } of (this.snapshot ??= [...this.entries])) {
       try {
         listener(...(given as [A, B]))

@@ -1,16 +1,21 @@
-import { demand } from '../../bits/fault.js'
+import { demand, demandInteger } from '../../bits/fault.js'
 import { entriesOf } from '../../combinators/shape.js'
 import type { AnyCodec, Infer } from '../../runtime/codec.js'
 import { nodeOf } from '../../runtime/make.js'
-import { noOptions } from '../../runtime/options.js'
+import { knownOptions } from '../../runtime/options.js'
 import { NEEDS_SPACE } from '../../runtime/space.js'
 import { hasFreePointer } from '../../schema/children.js'
 import type { Node } from '../../schema/node.js'
+
+/** What `codecs.map(unreliable)` passes. It is ignored. */
+type MapIndex = number
 
 /** A message that is sent once, and may be lost or overtaken. See {@link unreliable}. */
 export interface UnreliableMessage<C extends AnyCodec = AnyCodec> {
   /** The codec of its values. */
   readonly unreliable: C
+  /** How many ticks it may wait to be sent. Only there if it has a limit. */
+  readonly maxAge?: number | undefined
 }
 
 /** Messages by name. A bare codec is delivered once and in order. */
@@ -24,13 +29,20 @@ export type MessageValue<M> =
 
 /**
  * Marks a message that is not worth sending again, such as this frame's input. It arrives at most once.
+ * With `maxAge`, it is dropped once it has waited more than that many ticks to be sent.
  *
- * @example protocol({ components, toServer: { input: unreliable(Input) } })
+ * @example protocol({ components, toServer: { input: unreliable(Input, { maxAge: 15 }) } })
  */
-export function unreliable<C extends AnyCodec>(codec: C): UnreliableMessage<C> {
-  noOptions('unreliable', arguments[1])
+export function unreliable<C extends AnyCodec>(
+  codec: C,
+  options?: { readonly maxAge?: number | undefined } | MapIndex,
+): UnreliableMessage<C> {
   nodeOf(codec, 'unreliable')
-  return Object.freeze({ unreliable: codec })
+  const { maxAge } =
+    typeof options === 'object' && options ? knownOptions(options, 'unreliable', ['maxAge']) : {}
+  if (maxAge === undefined) return Object.freeze({ unreliable: codec })
+  demandInteger('unreliable', 'maxAge', maxAge, 1)
+  return Object.freeze({ unreliable: codec, maxAge })
 }
 
 /** @internal */
@@ -40,14 +52,32 @@ export interface MessageType {
   readonly isReliable: boolean
   /** It carries a player's inputs, which an entity's record acknowledges. */
   readonly isInput: boolean
+  /** It is a request, or the answer to one. */
+  readonly isCall: boolean
+  /** How many ticks it may wait to be sent. It is the sender's own business, so no fingerprint has it. */
+  readonly maxAge: number
 }
+
+/** @internal Under this hidden key, a protocol's messages of one direction hold that half of its requests. */
+export const CALLS = /* @__PURE__ */ Symbol.for('bitloom.calls')
 
 /** @internal */
 export function messagesOf(shape: MessageShape): MessageType[] {
-  return entriesOf(shape, 'protocol').map(([name, given]) => {
+  const own = entriesOf(shape, 'protocol')
+  const calls = (shape as { [CALLS]?: typeof own })[CALLS] ?? []
+  return [...own, ...calls].map(([name, given], index) => {
     const codec = (given as Partial<UnreliableMessage> | undefined)?.unreliable
+    const maxAge = (codec && (given as UnreliableMessage).maxAge) ?? Infinity
+    if (maxAge !== Infinity) demandInteger('protocol', `${name}: maxAge`, maxAge, 1)
     const node = nodeOf(codec ?? (given as AnyCodec), 'protocol', name)
     demand(!hasFreePointer(node), 'protocol', `${name}: ${NEEDS_SPACE}`)
-    return { name, node, isReliable: !codec, isInput: codec !== undefined && 'input' in given }
+    return {
+      name,
+      node,
+      isReliable: !codec,
+      isInput: codec !== undefined && 'input' in given,
+      isCall: index >= own.length,
+      maxAge,
+    }
   })
 }

@@ -33,8 +33,23 @@ export type ReceivedMessage =
       readonly tick: number
       readonly value: unknown
       readonly issue?: undefined
+      readonly call?: number | undefined
     }
-  | { readonly issue: CodecIssue }
+  | { readonly issue: CodecIssue; readonly name?: string; readonly call?: number | undefined }
+
+/** A request or an answer starts with its `call`: the request's number times this, plus an outcome. Only outcome 0 has a value. */
+export const OUTCOMES = 8
+
+/** What a request or an answer is encoded from. */
+interface Call {
+  readonly call: number
+  readonly value: unknown
+}
+
+const readingCall: ReadJob<undefined, number> = /* @__PURE__ */ new Job(() => (reader) => {
+  readVarint(reader, false)
+  return readVarint(reader, false)
+})
 
 const readingCode: ReadJob<undefined, number> = /* @__PURE__ */ new Job(
   () => (reader) => readVarint(reader, false),
@@ -43,6 +58,8 @@ const readingCode: ReadJob<undefined, number> = /* @__PURE__ */ new Job(
 /** The messages of one direction. Each is its code, which counts from 1, and then its value. */
 export class Messages {
   readonly types: readonly MessageLayout[]
+  private readonly plain: readonly MessageLayout[]
+  private readonly calls: readonly MessageLayout[]
 
   constructor(
     shape: MessageShape,
@@ -53,6 +70,15 @@ export class Messages {
       index,
       writing: new Job((backend) => {
         const write = backend.writerOf(type.node)
+        if (type.isCall) {
+          return (writer, given) => {
+            const { call, value } = given as Call
+            writeVarint(writer, index + 1, false)
+            writeVarint(writer, call, false)
+            writer.origin = writer.position
+            if (call % OUTCOMES === 0) write(writer, value)
+          }
+        }
         return (writer, value) => {
           writeVarint(writer, index + 1, false)
           writer.origin = writer.position
@@ -63,27 +89,39 @@ export class Messages {
         const read = backend.readerOf(type.node)
         return (reader) => {
           readVarint(reader, false)
+          if (type.isCall && readVarint(reader, false) % OUTCOMES !== 0) return undefined
           reader.origin = reader.position
           return read(reader)
         }
       }),
       check: new DecodeCheck(type.node),
     }))
+    this.plain = this.types.filter(({ isCall }) => !isCall)
+    this.calls = this.types.filter(({ isCall }) => isCall)
   }
 
   named(name: string, caller: string): MessageLayout {
-    return named(this.types, name, `${this.direction} message`, caller)
+    return named(this.plain, name, `${this.direction} message`, caller)
+  }
+
+  requestNamed(name: string, caller: string): MessageLayout {
+    return named(this.calls, name, 'request', caller)
   }
 
   /** Throws `CodecError`. */
   encode(name: string, value: unknown, caller: string): EncodedMessage {
-    const type = this.named(name, caller)
+    return this.encodeAs(this.named(name, caller), value)
+  }
+
+  /** Throws `CodecError`. A request or an answer takes a `Call`. */
+  encodeAs(type: MessageLayout, value: unknown): EncodedMessage {
     try {
       const bytes = encodeMessage(type.writing, value, VALUE_WRITING)
-      if (type.check.isNeeded) type.check.run(() => valueOf(type, bytes))
+      const hasValue = !type.isCall || (value as Call).call % OUTCOMES === 0
+      if (type.check.isNeeded && hasValue) type.check.run(() => valueOf(type, bytes))
       return { type, bytes }
     } catch (thrown) {
-      throw toError(within(asWorldFault(thrown), name))
+      throw toError(within(asWorldFault(thrown), type.name))
     }
   }
 
@@ -92,11 +130,14 @@ export class Messages {
     const code =
       bytes[0]! < 128 ? bytes[0]! : decodeMessage(readingCode, undefined, bytes, VALUE_READING, (n) => n)
     const type = this.types[code - 1] ?? fail('protocol_violation', `no message has the code ${code}`)
+    const call = type.isCall
+      ? decodeMessage(readingCall, undefined, bytes, VALUE_READING, (n) => n)
+      : undefined
     try {
-      return { type, tick, value: valueOf(type, bytes) }
+      return { type, tick, value: valueOf(type, bytes), call }
     } catch (thrown) {
       const fault = within(asWorldFault(thrown), type.name)
-      if (type.check.isNeeded) return { issue: toIssue(fault) }
+      if (type.check.isNeeded) return { issue: toIssue(fault), name: type.name, call }
       throw fault
     }
   }

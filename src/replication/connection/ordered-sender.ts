@@ -8,6 +8,8 @@ const MIN_CUT_BYTES = 8
 
 /** A message or a large record on its way out. */
 export interface Outgoing extends Item {
+  /** After this tick it is dropped, unless it has started to leave. */
+  readonly expiresAt?: number | undefined
   /** Runs when its last byte is first written. */
   readonly onSent?: (() => void) | undefined
   /** Runs once the peer has it, and all before it. */
@@ -47,6 +49,16 @@ export class OrderedSender {
     this.bytes += outgoing.bytes.length
     this.count++
     this.waiting.push(outgoing)
+  }
+
+  /** Drops those that fail the test and have not started to leave. */
+  retain(keeps: (outgoing: Outgoing) => boolean): void {
+    this.waiting.retain((outgoing, index) => {
+      if ((index === 0 && this.cut > 0) || keeps(outgoing)) return true
+      this.bytes -= outgoing.bytes.length
+      this.count--
+      return false
+    })
   }
 
   /** The room that the waiting pieces could use, counted no further than `limit`. */

@@ -19,6 +19,8 @@ export class Outbox {
   private readonly maxItemBytes: number
   /** The three queues take turns to go first, so that none starves another. */
   private turn = 0
+  /** No message expires before this tick has passed. */
+  nextExpiry = Infinity
 
   constructor(private readonly settings: Settings) {
     this.maxItemBytes = Math.min(settings.shareBytes - ITEM_OVERHEAD_BYTES, MAX_PIECE_BYTES)
@@ -57,7 +59,19 @@ export class Outbox {
       if (unreliable.length === MAX_UNRELIABLE_MESSAGES) unreliable.shift()
       unreliable.push(message)
     }
+    this.nextExpiry = Math.min(this.nextExpiry, message.expiresAt ?? Infinity)
     return true
+  }
+
+  dropExpired(now: number): void {
+    this.nextExpiry = Infinity
+    const keeps = ({ expiresAt = Infinity }: Outgoing): boolean => {
+      if (now > expiresAt) return false
+      this.nextExpiry = Math.min(this.nextExpiry, expiresAt)
+      return true
+    }
+    this.unreliable.retain(keeps)
+    this.messages.retain(keeps)
   }
 
   /** The room that the waiting items could use, counted no further than `limit`. */

@@ -17,6 +17,14 @@ export class Queue<T> {
     this.length++
   }
 
+  /** Keeps the items that pass, in order. */
+  retain(keeps: (item: T, index: number) => boolean): void {
+    if (this.length === 0) return
+    this.items = (this.items.slice(this.head) as T[]).filter(keeps)
+    this.head = 0
+    this.length = this.items.length
+  }
+
   /** The queue must not be empty. */
   shift(): T {
     const item = this.items[this.head]!

@@ -28,6 +28,7 @@ export class ReliableSequencer implements Sequencer {
   readonly trailerBytes = 0
   settledTick = 0
   owesAnswer = false
+  owesContent = false
   private readonly roundTrip = new RoundTrip()
   private readonly start: number
   private sent = 0
@@ -63,6 +64,7 @@ export class ReliableSequencer implements Sequencer {
     this.owesAnswer = this.owesEcho = false
     if (this.side === 'server') this.tick = now
     if (!carried) return
+    this.owesContent = false
     if (this.wantsEcho(now)) {
       this.awaitsEcho = true
       this.probedAt = now
@@ -92,6 +94,12 @@ export class ReliableSequencer implements Sequencer {
       this.roundTrip.add(now - this.probedAt)
     }
     return { hasContent, tick, sequence: -1, settled: 0, isLate: false, accept }
+  }
+
+  heartbeat(): void {
+    this.owesContent = true
+    // While a probe is open, its echo is the answer.
+    if (!this.awaitsEcho) this.probedAt = -Infinity
   }
 
   advance(now: number): void {

@@ -37,6 +37,8 @@ export interface Sequencer {
   readonly settledTick: number
   /** Whether a packet is worth sending even with no content. */
   readonly owesAnswer: boolean
+  /** Whether a packet with content is due even if that content is empty, since only such a one can probe. */
+  readonly owesContent: boolean
   /** How many bytes of content the path takes now. A packet may overdraw it by one record or item. */
   readonly allowance: number
   readonly trailerBytes: number
@@ -46,6 +48,8 @@ export interface Sequencer {
   finish(out: WordWriter, carried: readonly Carried[] | undefined, now: number): void
   /** Gives `undefined` for a packet to ignore. */
   readHeader(input: WordReader): Header | undefined
+  /** Makes a packet due that the peer will answer. */
+  heartbeat(): void
   /** Starts a tick, or a client's frame. */
   advance(now: number): void
 }

@@ -56,7 +56,7 @@ export class Session {
     const { allowance, trailerBytes } = sequencer
     const end = (size - trailerBytes) * 8
     const greets = payload?.greets === true
-    if (allowance >= MIN_PACKET_BYTES && (outbox.hasItems || payload?.hasPayload)) {
+    if (allowance >= MIN_PACKET_BYTES && (outbox.hasItems || payload?.hasPayload || sequencer.owesContent)) {
       const carried: Carried[] = []
       this.begin(greets, true, now, end)
       // One bit ends the items.
@@ -73,7 +73,8 @@ export class Session {
         carried,
       )
       out.putFlag(false)
-      if (hasRecords || hasItems) return this.finish(carried, now)
+      if (hasRecords || hasItems || (sequencer.owesContent && out.position <= end))
+        return this.finish(carried, now)
     }
     if (!sequencer.owesAnswer) return undefined
     this.begin(greets, false, now, end)

@@ -3,13 +3,14 @@ import { checkSpelling } from '../../runtime/spelling.js'
 import type { EndpointOptions } from './api.js'
 import type { Terms } from './greeting.js'
 import { MAX_DATAGRAM_BYTES, MAX_PACKET_BYTES, MAX_VALUE_BYTES, MIN_PACKET_BYTES } from './limits.js'
+import { checkLiveness, type Liveness } from './supervisor.js'
 
 /** Passes through nearly every path on the internet unfragmented. */
 const DATAGRAM_BYTES = 1200
 /** What a packet usually takes at most, besides a greeting, records and items. */
 const PACKET_OVERHEAD_BYTES = 30
 
-export interface Settings extends Terms {
+export interface Settings extends Terms, Liveness {
   readonly isReliable: boolean
   readonly packetBytes: number
   readonly bytesPerTick: number
@@ -39,5 +40,14 @@ export function settingsOf(
   if (bytesPerTick !== Infinity) demandInteger(caller, 'bytesPerTick', bytesPerTick, MIN_PACKET_BYTES)
   const packetBytes = Math.min(maxPacketBytes, bytesPerTick, isReliable ? Infinity : MAX_DATAGRAM_BYTES)
   const shareBytes = (packetBytes - PACKET_OVERHEAD_BYTES) >> 1
-  return { transport, fingerprint, isReliable, packetBytes, bytesPerTick, shareBytes, maxQueuedBytes }
+  return {
+    transport,
+    fingerprint,
+    isReliable,
+    packetBytes,
+    bytesPerTick,
+    shareBytes,
+    maxQueuedBytes,
+    ...checkLiveness(options, caller),
+  }
 }

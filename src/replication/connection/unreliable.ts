@@ -26,6 +26,7 @@ export const OTHER_LINK = /* @__PURE__ */ Symbol()
  */
 export class UnreliableSequencer implements Sequencer {
   readonly trailerBytes = CHECK_BYTES
+  readonly owesContent = false
   private readonly sent = new SentPackets()
   private readonly received = new ReceivedPackets()
   /** During the handshake: on a client, the checksum of each packet that it has accepted. */
@@ -146,6 +147,10 @@ export class UnreliableSequencer implements Sequencer {
       isLate: hasContent && received.isLate(sequence),
       accept,
     }
+  }
+
+  heartbeat(): void {
+    this.sent.owesProbe = true
   }
 
   advance(now: number): void {

@@ -2,7 +2,9 @@ import { demand, demandInteger, show } from '../../bits/fault.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
 import { checkSpelling } from '../../runtime/spelling.js'
-import type { Endpoint } from '../connection/api.js'
+import type { CloseCause, Endpoint } from '../connection/api.js'
+import { checkErrorListener, checkLiveness, reportTo, type Supervised } from '../connection/supervisor.js'
+import { ABNORMAL, causeOf, closureFor, sendable, shortened } from './close-codes.js'
 
 /** The part of the standard WebSocket that {@link attachWebSocket} uses. The browser's fits, and so does `ws`. */
 export interface WebSocketLike {
@@ -27,11 +29,19 @@ export interface WebSocketOptions {
   readonly maxBufferedBytes?: number | undefined
   /** Runs once, whichever side ends the connection. */
   readonly onClose?: ((closure: SocketClosure) => void) | undefined
+  /** After this many ticks with nothing sent, or nothing heard, sends a small packet that the peer answers. Default: the endpoint's. */
+  readonly heartbeatTicks?: number | undefined
+  /** Closes after this many ticks with nothing heard, even while connecting or congested. Default: the endpoint's. */
+  readonly timeoutTicks?: number | undefined
+  /** Gets what a listener or a callback throws, and the connection goes on. Default: the server's, or `console.error`. */
+  readonly onError?: ((error: unknown) => void) | undefined
 }
 
 /** How a connection ended. */
 export interface SocketClosure {
-  /** The WebSocket close code: 1000 for `close()`, and 4000 where either side refused the other's packet. */
+  /** Why it ended. On `'replaced'`, the player is still there, on a newer connection. */
+  readonly cause: CloseCause
+  /** The WebSocket close code: 1000 for `close()`, 4000 for a refused packet, 4408 for a timeout, and 4409 if replaced. */
   readonly code: number
   readonly reason: string
   /** What was wrong with the packet, if it was this side that refused one. */
@@ -50,15 +60,17 @@ export interface SocketConnection {
 
 const OPEN = 1
 const CLOSED = 3
-// Browsers let a page close with 1000, and with 3000 to 4999, only.
-const NORMAL = 1000
-const REFUSED = 4000
-const ABNORMAL = 1006
-const MAX_REASON_BYTES = 123
+const OPTIONS = ['maxBufferedBytes', 'onClose', 'onError', 'heartbeatTicks', 'timeoutTicks']
 
 /** Each client's latest connection. */
 const latest = /* @__PURE__ */ new WeakMap<object, SocketConnection>()
 
+/** The same for a socket with no `bufferedAmount`, as in Cloudflare Workers. It never counts as congested. */
+export function attachWebSocket(
+  endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>,
+  socket: Omit<WebSocketLike, 'bufferedAmount'>,
+  options?: WebSocketOptions,
+): SocketConnection
 /**
  * Carries a link's or a client's packets over a WebSocket, open or still connecting. It passes on what arrives,
  * holds back while the socket is congested, tries a refused packet again, and closes both together.
@@ -71,33 +83,79 @@ const latest = /* @__PURE__ */ new WeakMap<object, SocketConnection>()
 export function attachWebSocket(
   endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>,
   socket: WebSocketLike,
-  { maxBufferedBytes = 16_384, onClose }: WebSocketOptions = {},
+  options?: WebSocketOptions,
+): SocketConnection
+export function attachWebSocket(
+  endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>,
+  socket: Omit<WebSocketLike, 'bufferedAmount'> & { readonly bufferedAmount?: number },
+  options: WebSocketOptions = {},
 ): SocketConnection {
-  checkSpelling(arguments[2], 'attachWebSocket', ['maxBufferedBytes', 'onClose'])
-  demand(endpoint?.nextPacket, 'attachWebSocket', `expected a link or a client, got ${show(endpoint)}`)
-  demand(socket?.addEventListener, 'attachWebSocket', `expected a WebSocket, got ${show(socket)}`)
-  demandInteger('attachWebSocket', 'maxBufferedBytes', maxBufferedBytes, 0)
-  const link = endpoint as { readonly closed?: boolean; close?(): void }
+  const caller = 'attachWebSocket'
+  const { maxBufferedBytes = 16_384, onClose, onError } = checkSpelling(options, caller, OPTIONS)
+  demand(endpoint?.nextPacket, caller, `expected a link or a client, got ${show(endpoint)}`)
+  demand(socket?.addEventListener, caller, `expected a WebSocket, got ${show(socket)}`)
+  demandInteger(caller, 'maxBufferedBytes', maxBufferedBytes, 0)
+  checkErrorListener(onError, caller)
+  const liveness = checkLiveness(options, caller)
+  const link = endpoint as { readonly closed?: boolean; readonly closeCause?: CloseCause; close?(): void }
   const client = endpoint as { disconnect?(): void }
+  // A game's own wrapper around a link or a client has only the public members.
+  const own = 'supervise' in endpoint ? (endpoint as unknown as Supervised) : undefined
+  const isTimed = (liveness.heartbeatTicks ?? liveness.timeoutTicks) !== undefined
+  demand(
+    own || !isTimed,
+    caller,
+    'for a wrapper, give heartbeatTicks and timeoutTicks to connect or createClient',
+  )
   let closed = false
 
-  function end(closure: SocketClosure): void {
+  /** An exception in a socket's event or a timer would end the process, and every match in it. */
+  function guard<A>(action: (given: A) => void, given: A): void {
+    try {
+      action(given)
+    } catch (error) {
+      if (own && !onError) own.report(error)
+      else reportTo(onError, error)
+    }
+  }
+
+  function end(given: SocketClosure): void {
     if (closed) return
     closed = true
-    if (socket.readyState <= OPEN) socket.close(closure.code, shortened(closure.reason))
+    // The link may have been replaced, or have timed out, since the last flush.
+    const closure = (link.closeCause ?? 'closed') === 'closed' ? given : closureFor(link.closeCause!)
+    // A socket that is closing may be waiting for this answer to the peer's Close frame.
+    if (socket.readyState !== CLOSED) guard(closeSocket, closure)
+    guard(closeEndpoint, closure.cause)
+    if (onClose) guard(onClose, closure)
+  }
+
+  function closeSocket({ code, reason }: SocketClosure): void {
+    socket.close(sendable(code), shortened(reason))
+  }
+
+  function closeEndpoint(cause: CloseCause): void {
+    if (own) return own.end(cause)
     link.close?.()
     client.disconnect?.()
-    onClose?.(closure)
+  }
+
+  /** Gives whether the endpoint ran out of packets, which is how a client knows that a frame has passed. */
+  function drain(): boolean {
+    while (!closed && socket.readyState === OPEN && (socket.bufferedAmount ?? 0) <= maxBufferedBytes) {
+      const packet = endpoint.nextPacket()
+      if (!packet) return true
+      if (accepts(socket, packet)) continue
+      endpoint.handBack(packet)
+      break
+    }
+    return false
   }
 
   function flush(): void {
-    // A newer connection of the same name closes this one's link.
-    if (link.closed) return end({ code: NORMAL, reason: 'the link was closed' })
-    while (!closed && socket.readyState === OPEN && socket.bufferedAmount <= maxBufferedBytes) {
-      const packet = endpoint.nextPacket()
-      if (!packet) return
-      if (!accepts(socket, packet)) return endpoint.handBack(packet)
-    }
+    if (link.closed) return end(closureFor('closed'))
+    // Time passes for a client with no socket too, until a newer one counts it.
+    if (!drain() && latest.get(endpoint) === connection) own?.skipFrame()
   }
 
   function receive(data: unknown): void {
@@ -106,26 +164,26 @@ export function attachWebSocket(
     if (result._tag === 'Right') return
     const issue = result.left
     const isFatal = endpoint.transport === 'reliable' || issue.code === 'protocol_mismatch'
-    if (isFatal) end({ code: REFUSED, reason: issue.message, issue })
-  }
-
-  socket.binaryType = 'arraybuffer'
-  socket.addEventListener('open', flush)
-  socket.addEventListener('message', ({ data }) => receive(data))
-  socket.addEventListener('close', ({ code, reason }) => end({ code, reason }))
-  // A close always follows. Without a listener, `ws` would throw the error and take the server down.
-  socket.addEventListener('error', () => {})
-  // No event will come from such a socket. The caller gets its connection before it hears of the end.
-  if (socket.readyState === CLOSED) {
-    void Promise.resolve().then(() => end({ code: ABNORMAL, reason: 'the socket was already closed' }))
+    if (isFatal) end({ ...closureFor('refused'), reason: issue.message, issue })
   }
 
   const connection: SocketConnection = {
-    flush,
-    close: (reason = '') => end({ code: NORMAL, reason }),
+    flush: () => guard(flush, undefined),
+    close: (reason = '') => end({ ...closureFor('closed'), reason }),
     get closed() {
       return closed
     },
+  }
+  socket.binaryType = 'arraybuffer'
+  socket.addEventListener('open', connection.flush)
+  socket.addEventListener('message', ({ data }) => guard(receive, data))
+  socket.addEventListener('close', ({ code, reason }) => end({ cause: causeOf(code), code, reason }))
+  // An error is final, and some sockets fire no close after a refused upgrade.
+  socket.addEventListener('error', () => end(closureFor('lost')))
+  // No event will come from such a socket. The caller gets its connection before it hears of the end.
+  if (socket.readyState === CLOSED) {
+    const closure = { cause: 'lost', code: ABNORMAL, reason: 'the socket was already closed' } as const
+    void Promise.resolve().then(() => end(closure))
   }
   if (client.disconnect) {
     // The old socket may close much later, and would then disconnect the client from the new one.
@@ -133,18 +191,15 @@ export function attachWebSocket(
     latest.set(client, connection)
     earlier?.close('the client has a new socket')
   }
+  // The earlier socket's listeners may have attached yet another.
+  if (!closed) own?.supervise({ ...liveness, onError, ended: (cause) => end(closureFor(cause)) })
   return connection
 }
 
-function accepts(socket: WebSocketLike, packet: Uint8Array<ArrayBuffer>): boolean {
+function accepts(socket: Pick<WebSocketLike, 'send'>, packet: Uint8Array<ArrayBuffer>): boolean {
   try {
     return socket.send(packet) !== false
   } catch {
     return false
   }
-}
-
-/** A longer reason would make `close` throw. */
-function shortened(reason: string): string {
-  return reason.slice(0, new TextEncoder().encodeInto(reason, new Uint8Array(MAX_REASON_BYTES)).read)
 }

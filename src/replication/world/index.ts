@@ -1,4 +1,4 @@
-export type { Client, ClientEntity, RemovalReason } from './api/client.js'
+export type { Client, ClientEntity, MessageInfo, RemovalReason } from './api/client.js'
 export { entityId, protocol, type EntityType, type Protocol } from './api/protocol.js'
 export type {
   BandwidthReport,

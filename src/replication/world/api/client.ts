@@ -1,7 +1,15 @@
+import type { Either } from 'fp-ts/lib/Either.js'
 import type { CodecIssue } from '../../../bits/issue.js'
 import type { ComponentState } from '../../components/definition.js'
-import type { Endpoint } from '../../connection/api.js'
+import type { CloseCause, Endpoint } from '../../connection/api.js'
 import type { MessageValue } from '../../connection/message-types.js'
+import type {
+  RequestFailure,
+  RequestOptions,
+  RequestsOf,
+  RequestValue,
+  ResponseValue,
+} from '../../requests/api.js'
 import type { EntityType, Protocol } from './protocol.js'
 
 /**
@@ -21,6 +29,12 @@ export type ClientEntity<P extends Protocol = Protocol, Types extends EntityType
 
 /** Why an entity left. On `'reconnected'` all leave, and those that still exist are spawned again. */
 export type RemovalReason = 'despawned' | 'hidden' | 'reconnected'
+
+/** What a client knows of a message besides its value. */
+export interface MessageInfo {
+  /** The first of the server's ticks that holds the message's effects: the one after it was sent, however late it arrives. */
+  readonly tick: number
+}
 
 /**
  * A copy of what the server lets one client see. Once a packet is committed, listeners run in this order:
@@ -50,6 +64,14 @@ export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toSer
     type: Type,
     listener: (entity: ClientEntity<P, Type>, reason: RemovalReason) => void,
   ): () => void
+  /**
+   * Runs for each message of this name from the server. Only a listener that declares two parameters, neither with a
+   * default nor as a rest, is given `info`. So `console.log` and a list's `push` get the value alone.
+   */
+  onMessage<Name extends keyof P['toClient'] & string>(
+    name: Name,
+    listener: (value: MessageValue<P['toClient'][Name]>, info: MessageInfo) => void,
+  ): () => void
   /** Runs for each message of this name from the server. */
   onMessage<Name extends keyof P['toClient'] & string>(
     name: Name,
@@ -61,6 +83,19 @@ export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toSer
    * `entity` is the id of the field's entity.
    */
   onIssue(listener: (issue: CodecIssue & { readonly entity?: number }) => void): () => void
+  /** Runs when the client starts to follow a link, before that packet's other listeners. */
+  onConnect(listener: () => void): () => void
+  /** Runs when a connection ends, and when an attempt at one times out. */
+  onDisconnect(listener: (cause: CloseCause) => void): () => void
+  /**
+   * Asks the server, in order with reliable messages. The promise never rejects: it gives the answer, or why there is
+   * none. With no connection, the request waits for one until it times out.
+   */
+  request<Name extends keyof RequestsOf<P> & string>(
+    name: Name,
+    value: RequestValue<RequestsOf<P>[Name]>,
+    options?: RequestOptions,
+  ): Promise<Either<RequestFailure, ResponseValue<RequestsOf<P>[Name]>>>
   /** Runs last for every accepted packet, with the client's `tick`. */
   onPacket(listener: (tick: number) => void): () => void
   /**

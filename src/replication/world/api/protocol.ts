@@ -5,7 +5,9 @@ import type { Codec } from '../../../runtime/codec.js'
 import { makeCodec } from '../../../runtime/make.js'
 import type { VarintNode } from '../../../schema/node.js'
 import { fieldsOfComponent, type AnyComponent } from '../../components/definition.js'
-import { messagesOf, type MessageShape } from '../../connection/message-types.js'
+import { CALLS, messagesOf, type MessageShape } from '../../connection/message-types.js'
+import type { RequestType } from '../../requests/api.js'
+import { endsOfRequest } from '../../requests/ends.js'
 import { describeNode, fingerprintOf } from '../../versioning/layout.js'
 
 /** What a server and its clients agree on. Without type arguments, it stands for any protocol. */
@@ -28,6 +30,22 @@ export type EntityType<P extends Protocol> = keyof P['components'] & string
 type NoMessages = Record<never, never>
 
 /**
+ * Declares a world that also has requests, which a client asks and the server answers.
+ *
+ * @example protocol({ components, requests: { buy: request(ItemId, Receipt) } })
+ */
+export function protocol<
+  Components extends Readonly<Record<string, AnyComponent>>,
+  Requests extends Readonly<Record<string, RequestType>>,
+  ToServer extends MessageShape = NoMessages,
+  ToClient extends MessageShape = NoMessages,
+>(definition: {
+  readonly components: Components
+  readonly toServer?: ToServer
+  readonly toClient?: ToClient
+  readonly requests: Requests
+}): Protocol<Components, ToServer, ToClient> & { readonly requests: Requests }
+/**
  * Declares a world: its types of entity, and the messages in each direction. Order counts.
  *
  * @example
@@ -45,17 +63,46 @@ export function protocol<
   readonly components: Components
   readonly toServer?: ToServer
   readonly toClient?: ToClient
-}): Protocol<Components, ToServer, ToClient> {
+}): Protocol<Components, ToServer, ToClient>
+export function protocol(definition: {
+  readonly components: Protocol['components']
+  readonly toServer?: MessageShape
+  readonly toClient?: MessageShape
+  readonly requests?: Readonly<Record<string, RequestType>>
+}): Protocol {
   for (const [name] of entriesOf<unknown>(definition, 'protocol')) {
-    const isKnown = ['components', 'toServer', 'toClient'].includes(name)
-    demand(isKnown, 'protocol', `expected components, toServer or toClient, got ${name}`)
+    const isKnown = ['components', 'toServer', 'toClient', 'requests'].includes(name)
+    demand(isKnown, 'protocol', `expected components, toServer, toClient or requests, got ${name}`)
   }
-  const { components, toServer = {} as ToServer, toClient = {} as ToClient } = definition
+  const { components, requests, toServer: up = {}, toClient: down = {} } = definition
+  const declared = requests === undefined ? [] : entriesOf(requests, 'protocol')
+  const withCalls = (shape: MessageShape, half: keyof RequestType): MessageShape => {
+    const messages = Object.fromEntries(entriesOf(shape, 'protocol'))
+    const calls = declared.map(([name, given]) => {
+      demand(endsOfRequest(given), 'protocol', `${name}: expected the result of request()`)
+      demand(
+        !Object.hasOwn(messages, name),
+        'protocol',
+        `${name}: a request and a message cannot share a name`,
+      )
+      return [name, given[half]]
+    })
+    return Object.freeze(
+      calls.length > 0 ? Object.defineProperty(messages, CALLS, { value: calls }) : messages,
+    )
+  }
+  const [toServer, toClient] = [withCalls(up, 'request'), withCalls(down, 'response')]
   for (const { name, isInput } of messagesOf(toClient))
     demand(!isInput, 'protocol', `${name}: inputs go to the server`)
   const describeMessages = (shape: MessageShape): string[] =>
-    messagesOf(shape).map(({ name, node, isReliable, isInput }) =>
-      fingerprintOf({ name, isReliable, ...(isInput && { isInput }), layout: describeNode(node, Infinity) }),
+    messagesOf(shape).map(({ name, node, isReliable, isInput, isCall }) =>
+      fingerprintOf({
+        name,
+        isReliable,
+        ...(isInput && { isInput }),
+        ...(isCall && { isCall }),
+        layout: describeNode(node, Infinity),
+      }),
     )
   const fingerprint = fingerprintOf({
     components: entriesOf(components, 'protocol').map(([name, component]) => ({
@@ -73,8 +120,9 @@ export function protocol<
   })
   return Object.freeze({
     components: Object.freeze({ ...components }),
-    toServer: Object.freeze({ ...toServer }),
-    toClient: Object.freeze({ ...toClient }),
+    toServer,
+    toClient,
+    ...(requests && { requests: Object.freeze({ ...requests }) }),
     fingerprint,
   })
 }

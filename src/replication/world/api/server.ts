@@ -1,8 +1,9 @@
 import type { CodecIssue } from '../../../bits/issue.js'
 import type { ComponentValue } from '../../components/definition.js'
-import type { Endpoint, EndpointOptions } from '../../connection/api.js'
+import type { CloseCause, Endpoint, EndpointOptions } from '../../connection/api.js'
 import type { MessageValue } from '../../connection/message-types.js'
 import type { InputInfo, PredictionRule } from '../../prediction/api.js'
+import type { RequestsOf, RequestValue, ResponseValue } from '../../requests/api.js'
 import type { EntityType, Protocol } from './protocol.js'
 
 /** Settings for `createServer`. */
@@ -12,6 +13,11 @@ export interface ServerOptions {
    * one to take a new number. A rising one, such as `Date.now()`, saves that round trip after a restart. Default: 1.
    */
   readonly firstConnection?: number | undefined
+  /**
+   * Gets what a request's handler or an `onDisconnect` listener throws, and what `attachWebSocket` catches for a link.
+   * An `onError` of that link's adapter goes first. Default: `console.error`.
+   */
+  readonly onError?: ((error: unknown) => void) | undefined
 }
 
 /** Settings for {@link Server.spawn}. */
@@ -75,8 +81,10 @@ export interface BandwidthReport {
 export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClient']> {
   /** The client's name, as given to `connect`. */
   readonly name: string
-  /** By `close`, or by a later `connect` with the same name. */
+  /** By `close`, by a timeout, or by a later `connect` with the same name. */
   readonly closed: boolean
+  /** Why it closed, or `undefined` while it is open. */
+  readonly closeCause: CloseCause | undefined
   /** The client's team, if it has one. */
   readonly team: string | undefined
   /** How many entities have changes that are not sent yet. */
@@ -106,6 +114,11 @@ export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClien
   bandwidth(): BandwidthReport | undefined
   /** Frees the link. It then sends nothing and ignores what it receives. Its client's entities stay. */
   close(): void
+  /**
+   * For a closed link, a packet that tells its client so, and why. Send it as often as you like, since it may be lost.
+   * Gives `undefined` while the link is open.
+   */
+  farewell(): Uint8Array<ArrayBuffer> | undefined
 }
 
 /** The authority over a world. Spawns, despawns and changes of owner or team take effect at the next tick. */
@@ -156,6 +169,21 @@ export interface Server<P extends Protocol = Protocol> {
    * is dropped, and the connection goes on. The issue's `path` starts with the message's name.
    */
   onIssue(listener: (issue: CodecIssue, link: Link<P>) => void): () => void
+  /** Listens for links whose client has answered, before any of its messages. */
+  onConnect(listener: (link: Link<P>) => void): () => void
+  /** Listens for links that close, whether or not they had connected. On `'replaced'`, `links` has the new one already. */
+  onDisconnect(listener: (link: Link<P>, cause: CloseCause) => void): () => void
+  /**
+   * Sets the one handler of a request, and gives a function that removes it. If it throws or rejects, the client learns
+   * only that it failed, and `onError` gets the exception.
+   */
+  onRequest<Name extends keyof RequestsOf<P> & string>(
+    name: Name,
+    handler: (
+      value: RequestValue<RequestsOf<P>[Name]>,
+      link: Link<P>,
+    ) => ResponseValue<RequestsOf<P>[Name]> | PromiseLike<ResponseValue<RequestsOf<P>[Name]>>,
+  ): () => void
 }
 
 /** An entity on the server. Testing `type` narrows `state`. */

@@ -1,14 +1,19 @@
 import type { WordReader } from '../../../bits/word-reader.js'
 import { knownOptions } from '../../../runtime/options.js'
-import type { EndpointOptions } from '../../connection/api.js'
+import type { CloseCause, EndpointOptions } from '../../connection/api.js'
 import { BaseEndpoint, type Commit } from '../../connection/endpoint.js'
+import { isFarewell, readFarewell } from '../../connection/farewell.js'
 import { FrameClock } from '../../connection/frame-clock.js'
 import { NO_CONNECTION, readGreeting, startsWithGreeting, tagOf } from '../../connection/greeting.js'
 import { named } from '../../connection/names.js'
 import { peekTag } from '../../connection/reliable.js'
 import type { Session } from '../../connection/session.js'
 import { settingsOf } from '../../connection/settings.js'
+import { reportTo, type Supervisor } from '../../connection/supervisor.js'
 import { OTHER_LINK } from '../../connection/unreliable.js'
+import type { RequestOptions } from '../../requests/api.js'
+import { endsOfProtocol } from '../../requests/ends.js'
+import type { Requester } from '../../requests/requester.js'
 import type { Client } from '../api/client.js'
 import type { Protocol } from '../api/protocol.js'
 import { layoutOf, type WorldLayout } from '../layout.js'
@@ -32,7 +37,13 @@ type Listener = (a: never, b: never) => void
  * for (let packet; (packet = client.nextPacket()); ) send(packet)
  */
 export function createClient<P extends Protocol>(protocol: P, options: EndpointOptions): Client<P> {
-  knownOptions(options, 'createClient', ['transport', 'maxPacketBytes', 'maxQueuedBytes'])
+  knownOptions(options, 'createClient', [
+    'transport',
+    'maxPacketBytes',
+    'maxQueuedBytes',
+    'heartbeatTicks',
+    'timeoutTicks',
+  ])
   const client: Client = new WorldClient(protocol, layoutOf(protocol, 'createClient'), options)
   return client as unknown as Client<P>
 }
@@ -45,6 +56,9 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
   private readonly events: Events
   private readonly handshake: Handshake
   private readonly clock = new FrameClock()
+  private readonly requester: Requester | undefined
+  /** From the end of a connection until the next attempt, so that an end is reported once. */
+  private hasEnded = false
 
   constructor(
     readonly protocol: Protocol,
@@ -54,6 +68,8 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     super(settingsOf(options, layout.fingerprint, 'createClient'), 0)
     this.events = new Events(layout)
     this.handshake = new Handshake(this.settings)
+    const ends = endsOfProtocol(protocol)
+    this.requester = ends && new ends.Requester(layout.toServer)
   }
 
   get connected(): boolean {
@@ -78,7 +94,15 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
 
   onMessage(name: string, listener: Listener): () => void {
     const { index } = this.layout.toClient.named(name, 'onMessage')
-    return this.events.message[index]!.add(listener, 'onMessage')
+    return this.events.onMessage(index, listener)
+  }
+
+  onConnect(listener: Listener): () => void {
+    return this.events.connect.add(listener, 'onConnect')
+  }
+
+  onDisconnect(listener: Listener): () => void {
+    return this.events.disconnect.add(listener, 'onDisconnect')
   }
 
   onIssue(listener: Listener): () => void {
@@ -92,27 +116,62 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
   send(name: string, value: unknown): boolean {
     const message = this.layout.toServer.encode(name, value, 'send')
     this.outbox.demandRoom(message)
-    return this.outbox.post({ bytes: message.bytes, tick: this.now }, message.type.isReliable)
+    const { bytes, type } = message
+    const expiresAt = type.maxAge === Infinity ? undefined : this.now + type.maxAge
+    return this.outbox.post({ bytes, tick: this.now, expiresAt }, type.isReliable)
+  }
+
+  request(name: string, value: unknown, options: RequestOptions = {}): Promise<never> {
+    this.layout.toServer.requestNamed(name, 'request')
+    return this.requester!.ask(name, value, options, this.outbox, this.now) as Promise<never>
   }
 
   disconnect(): void {
-    if (this.session) this.forgetOutgoing()
-    this.session = undefined
-    this.handshake.restart()
+    const wasConnected = this.leave()
+    this.beginAttempt()
+    if (wasConnected) this.announceEnd('closed')
+  }
+
+  end(cause: CloseCause): void {
+    if (this.leave()) this.announceEnd(cause)
+  }
+
+  override supervise(supervisor: Supervisor): void {
+    super.supervise(supervisor)
+    this.beginAttempt()
+  }
+
+  report(error: unknown): void {
+    reportTo(this.supervisor?.onError, error)
+  }
+
+  /** With no clock, a client counts time by how often it is drained. */
+  skipFrame(): void {
+    this.clock.frame()
+    this.advance(this.now + this.clock.ticksPerFrame)
+    this.requester?.expire(this.now)
+    if (this.hasEnded || !this.isTimedOut) return
+    this.giveUp('timeout')
+    this.announceEnd('timeout')
   }
 
   protected build(size: number): Uint8Array<ArrayBuffer> | undefined {
-    const { session, now, clock } = this
+    const { session, now } = this
     const packet = this.handshake.nextPacket(now, this.connected) ?? session?.write(size, now, this.outbox)
     if (packet) return packet
-    // With no clock, a client counts time by how often it is drained.
-    clock.frame()
-    this.advance(now + clock.ticksPerFrame)
+    this.skipFrame()
     return undefined
   }
 
   protected read(input: WordReader): Commit | undefined {
-    const mirror = startsWithGreeting(input) ? this.mirrorGreeted(input) : this.mirrorAddressed(input)
+    let mirror: Mirror | undefined
+    if (startsWithGreeting(input)) {
+      const connection = readGreeting(input, this.settings)
+      if (connection === undefined) return undefined
+      if (connection === NO_CONNECTION) input.refuse("this is a client's greeting")
+      if (isFarewell(input)) return this.readFarewell(input, connection)
+      mirror = this.mirrorGreeted(connection)
+    } else mirror = this.mirrorAddressed(input)
     if (!mirror) return undefined
     const { sequencer } = mirror.session
     try {
@@ -124,6 +183,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
         if (mirror !== this.mirror) this.follow(mirror, happenings)
         if (header.tick > mirror.store.tick) this.clock.observe(header.tick)
         const messages = mirror.commit(header, ending, this.now, this.entities, this.events, happenings)
+        this.requester?.hear(messages)
         const { tick } = mirror.store
         return (failures) => this.events.announce(happenings, messages, tick, failures)
       }
@@ -134,12 +194,44 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     }
   }
 
+  private readFarewell(input: WordReader, connection: number): Commit | undefined {
+    const cause = readFarewell(input, this.settings)
+    if (!cause || connection !== this.session?.sequencer.connection) return undefined
+    return () => {
+      this.giveUp(cause)
+      return (failures) => this.events.disconnect.call(failures, cause)
+    }
+  }
+
+  private beginAttempt(): void {
+    this.hasEnded = false
+    this.heardAt = this.now
+  }
+
+  /** Forgets the connection, and gives whether there was one. */
+  private leave(): boolean {
+    const { connected } = this
+    if (connected) this.forgetOutgoing()
+    this.session = undefined
+    this.hasEnded = true
+    this.handshake.restart()
+    this.requester?.abandon(this.outbox, this.now)
+    return connected
+  }
+
+  /** Leaves, and has the adapter close the socket. */
+  private giveUp(cause: CloseCause): void {
+    this.leave()
+    this.supervisor?.ended(cause)
+  }
+
+  private announceEnd(cause: CloseCause): void {
+    this.announcer.run((failures) => this.events.disconnect.call(failures, cause))
+  }
+
   /** The mirror that a greeting belongs to: the current one, a new one, or none. */
-  private mirrorGreeted(input: WordReader): Mirror | undefined {
+  private mirrorGreeted(connection: number): Mirror | undefined {
     const { layout, settings } = this
-    const connection = readGreeting(input, settings)
-    if (connection === undefined) return undefined
-    if (connection === NO_CONNECTION) input.refuse("this is a client's greeting")
     const current = this.session?.sequencer.connection ?? NO_CONNECTION
     // A reliable transport repeats nothing, so there a second greeting with one number is a restarted server's.
     if (connection === current && !settings.isReliable) return this.mirror
@@ -162,8 +254,11 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
 
   /** Messages that were sent with no connection go out on this one. Those of an earlier one are dropped. */
   private follow(mirror: Mirror, happenings: Happenings): void {
+    happenings.connection = this.session ? 'next' : 'first'
+    this.hasEnded = false
     if (this.session) {
       this.forgetOutgoing()
+      this.requester?.abandon(this.outbox, this.now)
       this.handshake.pass(this.session.sequencer.connection)
     }
     this.mirror?.abandon(happenings)

@@ -1,12 +1,15 @@
 import type { CodecIssue } from '../../../bits/issue.js'
+import type { CloseCause } from '../../connection/api.js'
 import { Listeners, type Failures } from '../../connection/listeners.js'
 import type { ReceivedMessage } from '../../connection/messages.js'
-import type { RemovalReason } from '../api/client.js'
+import type { MessageInfo, RemovalReason } from '../api/client.js'
 import type { ComponentLayout, WorldLayout } from '../layout.js'
 import type { PublicEntity } from './replica.js'
 
 /** What a committed packet did. */
 export class Happenings {
+  /** It is the first of a link, which may have taken the place of another. */
+  connection: 'first' | 'next' | undefined = undefined
   readonly removed: [ComponentLayout, PublicEntity, RemovalReason][] = []
   readonly spawned: [ComponentLayout, PublicEntity][] = []
   readonly changed: [ComponentLayout, PublicEntity, string[]][] = []
@@ -18,7 +21,9 @@ export class Events {
   readonly remove: readonly Listeners<PublicEntity, RemovalReason>[]
   readonly spawn: readonly Listeners<PublicEntity>[]
   readonly change: readonly Listeners<PublicEntity, string[]>[]
-  readonly message: readonly Listeners<unknown>[]
+  readonly message: readonly Listeners<unknown, number>[]
+  readonly connect = new Listeners<undefined>()
+  readonly disconnect = new Listeners<CloseCause>()
   readonly issue = new Listeners<CodecIssue>()
   readonly packet = new Listeners<number>()
 
@@ -29,19 +34,31 @@ export class Events {
     this.message = toClient.types.map(() => new Listeners())
   }
 
+  onMessage(index: number, listener: (value: never, info: never) => void): () => void {
+    const given = listener as (value: unknown, info?: MessageInfo) => void
+    // A second argument would end up in a list's `push`, in a log, or in place of a parameter's default.
+    const adapted =
+      listener?.length >= 2
+        ? (value: unknown, tick: number) => given(value, { tick })
+        : (value: unknown) => given(value)
+    return this.message[index]!.add(typeof listener === 'function' ? adapted : listener, 'onMessage')
+  }
+
   announce(
     happenings: Happenings,
     messages: readonly ReceivedMessage[],
     tick: number,
     failures: Failures,
   ): void {
+    if (happenings.connection === 'next') this.disconnect.call(failures, 'reconnected')
+    if (happenings.connection) this.connect.call(failures)
     for (const [{ index }, entity, reason] of happenings.removed)
       this.remove[index]!.call(failures, entity, reason)
     for (const [{ index }, entity] of happenings.spawned) this.spawn[index]!.call(failures, entity)
     for (const [{ index }, entity, keys] of happenings.changed)
       this.change[index]!.call(failures, entity, keys)
     for (const message of messages)
-      if (!message.issue) this.message[message.type.index]!.call(failures, message.value)
+      if (!message.issue) this.message[message.type.index]!.call(failures, message.value, message.tick)
     for (const issue of happenings.issues) this.issue.call(failures, issue)
     for (const { issue } of messages) if (issue) this.issue.call(failures, issue)
     this.packet.call(failures, tick)

@@ -1,7 +1,9 @@
 import { demand, demandOneOf, fail, show } from '../../../bits/fault.js'
 import type { WordReader } from '../../../bits/word-reader.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
+import type { CloseCause } from '../../connection/api.js'
 import { BaseEndpoint, type Commit } from '../../connection/endpoint.js'
+import { farewellOf } from '../../connection/farewell.js'
 import {
   NO_CONNECTION,
   readGreeting,
@@ -15,6 +17,7 @@ import { peekTag, ReliableSequencer } from '../../connection/reliable.js'
 import type { Carried, Header } from '../../connection/sequencer.js'
 import { Session, type Payload } from '../../connection/session.js'
 import { settingsOf } from '../../connection/settings.js'
+import { reportTo, type ErrorListener } from '../../connection/supervisor.js'
 import { OTHER_LINK, UnreliableSequencer } from '../../connection/unreliable.js'
 import type { BandwidthReport, Link, LinkOptions } from '../api/server.js'
 import { checkTeam } from './checks.js'
@@ -29,11 +32,14 @@ import { View } from './view.js'
 /** What a link needs of its server. */
 export interface LinkHost extends Packers {
   deliver(message: ReceivedMessage, link: ServerLink, failures: Failures): void
-  release(link: ServerLink): void
+  readonly onError: ErrorListener | undefined
+  welcome(link: ServerLink, failures: Failures): void
+  release(link: ServerLink, cause: CloseCause): void
 }
 
 export class ServerLink extends BaseEndpoint implements Link, Payload {
   connected = false
+  closeCause: CloseCause | undefined = undefined
   team: string | undefined
   /** These two go when the link closes, so that holding on to it costs nothing. */
   protected session: Session | undefined
@@ -43,6 +49,8 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
   /** On a reliable transport, until the client answers. */
   private unconfirmed: Unconfirmed | undefined
   private owesGreeting = true
+  /** The connection's number when the link closed. */
+  private lastConnection = NO_CONNECTION
 
   constructor(
     private readonly host: LinkHost,
@@ -132,6 +140,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     const outgoing = {
       bytes,
       tick: this.host.world.now + 1,
+      expiresAt: type.maxAge === Infinity ? undefined : this.now + type.maxAge,
       onSent: meter && (() => meter.addMessage(message)),
     }
     if (this.closed || !this.outbox.post(outgoing, type.isReliable)) return false
@@ -149,11 +158,32 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
   }
 
   close(): void {
+    this.end('closed')
+  }
+
+  end(cause: CloseCause): void {
     if (this.closed) return
+    this.closeCause = cause
+    this.lastConnection = this.session!.sequencer.connection
     this.session = this.feed = this.unconfirmed = undefined
     this.connected = false
     this.forgetOutgoing()
-    this.host.release(this)
+    this.host.release(this, cause)
+  }
+
+  farewell(): Uint8Array<ArrayBuffer> | undefined {
+    return this.closeCause && farewellOf(this.settings, this.lastConnection, this.closeCause)
+  }
+
+  report(error: unknown): void {
+    reportTo(this.supervisor?.onError ?? this.host.onError, error)
+  }
+
+  /** A link's time is the server's. */
+  skipFrame(): void {}
+
+  endIfTimedOut(): void {
+    if (this.isTimedOut) this.end('timeout')
   }
 
   beginTick(): void {
@@ -206,11 +236,13 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     if (!header) return undefined
     const { messages, accept } = session.readEnding(input, header)
     return () => {
+      const isNew = !this.connected
       this.connected = true
       this.unconfirmed = undefined
       accept(this.now)
-      if (messages.length === 0) return undefined
+      if (messages.length === 0 && !isNew) return undefined
       return (failures) => {
+        if (isNew) this.host.welcome(this, failures)
         // A listener may close the link, and then hears no more from it.
         for (const message of messages) if (!this.closed) this.host.deliver(message, this, failures)
       }

@@ -1,8 +1,11 @@
 import { demand, demandInteger, show } from '../../../bits/fault.js'
 import type { CodecIssue } from '../../../bits/issue.js'
 import { knownOptions } from '../../../runtime/options.js'
-import { Listeners } from '../../connection/listeners.js'
+import type { CloseCause } from '../../connection/api.js'
+import { Failures, Listeners } from '../../connection/listeners.js'
 import { named } from '../../connection/names.js'
+import { checkErrorListener } from '../../connection/supervisor.js'
+import { endsOfProtocol } from '../../requests/ends.js'
 import type { Protocol } from '../api/protocol.js'
 import type { Server, ServerOptions } from '../api/server.js'
 import { layoutOf } from '../layout.js'
@@ -34,6 +37,8 @@ const LINK_OPTIONS = [
   'visible',
   'priority',
   'team',
+  'heartbeatTicks',
+  'timeoutTicks',
 ] as const
 
 /**
@@ -49,13 +54,21 @@ const LINK_OPTIONS = [
  */
 export function createServer<P extends Protocol>(protocol: P, options: ServerOptions = {}): Server<P> {
   const layout = layoutOf(protocol, 'createServer')
-  let { firstConnection: connection = 1 } = knownOptions(options, 'createServer', ['firstConnection'])
+  let { firstConnection: connection = 1 } = knownOptions(options, 'createServer', [
+    'firstConnection',
+    'onError',
+  ])
+  checkErrorListener(options.onError, 'createServer')
   demandInteger('createServer', 'firstConnection', connection, 1, 2 ** 52)
   const world = new World(layout)
   const entities = new Map<number, PublicEntity>()
   const links = new Map<string, ServerLink>()
   const listeners = layout.toServer.types.map(() => new Listeners<unknown, ServerLink>())
   const issueListeners = new Listeners<CodecIssue, ServerLink>()
+  const connectListeners = new Listeners<ServerLink>()
+  const disconnectListeners = new Listeners<ServerLink, CloseCause>()
+  const ends = endsOfProtocol(protocol)
+  const responder = ends && new ends.Responder(layout.toClient)
   const sharedDeltas = new SharedDeltas(world)
   const sharedEntries = new SharedEntries()
   const host: LinkHost = {
@@ -63,10 +76,22 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
     deltas: new DeltaPacker(sharedDeltas, sharedEntries),
     singles: new SinglePacker(world),
     deliver(message, link, failures) {
-      if (message.issue) issueListeners.call(failures, message.issue, link)
+      const { call } = message
+      if (message.issue) {
+        if (call !== undefined) responder!.refuse(message.name!, call, 'request_refused', link)
+        issueListeners.call(failures, message.issue, link)
+      } else if (call !== undefined) responder!.run(message.type.name, call, message.value, link)
       else listeners[message.type.index]!.call(failures, message.value, link)
     },
-    release: ({ name }) => links.delete(name),
+    onError: options.onError,
+    welcome: (link, failures) => connectListeners.call(failures, link),
+    release(link, cause) {
+      if (links.get(link.name) === link) links.delete(link.name)
+      // Thrown from `connect` or `tick`, an exception would cost the caller their results.
+      const failures = new Failures()
+      disconnectListeners.call(failures, link, cause)
+      failures.forEach((error) => link.report(error))
+    },
   }
 
   function entityOf(id: number, caller: string): Entity {
@@ -126,11 +151,15 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       demand(typeof name === 'string', 'connect', `the name must be a string, got ${show(name)}`)
       knownOptions(linkOptions, 'connect', LINK_OPTIONS)
       const link = new ServerLink(host, name, connection++, linkOptions)
-      links.get(name)?.close()
+      const earlier = links.get(name)
+      links.delete(name)
       links.set(name, link)
+      earlier?.end('replaced')
       return link
     },
     tick() {
+      // First, so that what the listeners despawn goes out with this tick.
+      for (const link of links.values()) link.endIfTimedOut()
       world.tick()
       sharedDeltas.beginTick(links.size)
       sharedEntries.beginTick(world.tables.length)
@@ -142,6 +171,12 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       const all = [...links.values()]
       ServerLink.demandRoom(all, message)
       return all.filter((link) => !link.post(message))
+    },
+    onConnect: (listener) => connectListeners.add(listener, 'onConnect'),
+    onDisconnect: (listener) => disconnectListeners.add(listener, 'onDisconnect'),
+    onRequest(name: string, handler: unknown) {
+      layout.toServer.requestNamed(name, 'onRequest')
+      return responder!.add(name, handler)
     },
     onIssue: (listener) => issueListeners.add(listener, 'onIssue'),
     onMessage: (name, listener) =>
