@@ -34,6 +34,7 @@ const modules = {
     [
       ...['attachWebSocket', 'createClient', 'createServer'],
       'createInterest',
+      ...['attachWebSocket', 'createClient', 'createServer', 'request'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],

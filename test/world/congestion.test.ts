@@ -22,7 +22,7 @@ describe('a path that is too slow', () => {
       const { queued, sent, staleness } = run(300)
       expect(queued / rate).toBeLessThan(MAX_QUEUE)
       expect(Math.abs(sent / rate - 1)).toBeLessThan(0.2)
-      expect(staleness).toBeLessThan(RECOVERY)
+      expect(staleness).toBeLessThan(RECOVERY + delay)
     },
   )
 

@@ -12,6 +12,8 @@ const LOSS_SPAN = 256
 const MAX_RETRIED = 4
 /** The ticks between probes double up to this, which bounds how long the end of an outage goes unnoticed. */
 const MAX_PROBE_PERIOD = 16
+/** After so many probes they come three times as seldom, since a path that holds packets keeps them all. */
+const LONG_SILENCE_PROBES = 48
 
 interface SentPacket {
   readonly tick: number
@@ -120,6 +122,7 @@ export class SentPackets {
 
   private get probePeriod(): number {
     const { timeout } = this.roundTrip
+    if (this.probes > LONG_SILENCE_PROBES) return 3 * MAX_PROBE_PERIOD
     const backedOff = Math.min(2 ** (this.probes / 2), MAX_PROBE_PERIOD)
     // A sender that has stopped for the silence asks at once, since its peer's world stands still meanwhile.
     if (this.congestion.isStalled) return backedOff

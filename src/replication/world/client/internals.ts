@@ -11,6 +11,8 @@ export interface ClientInternals {
   /** The latest link's. It outlasts a `disconnect`, as the entities do. */
   readonly mirror: Mirror | undefined
   readonly taps: Set<Tap>
+  /** These run at the end of each frame, with the ticks that it took. They must not call the game. */
+  readonly frameEnds: Set<(ticks: number) => void>
 }
 
 /** Refuses anything but a client, naming the function. */
