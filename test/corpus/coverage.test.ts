@@ -33,6 +33,7 @@ const modules = {
     replication,
     [
       ...['attachWebSocket', 'createClient', 'createServer'],
+      ...['attachColyseusClient', 'attachColyseusRoom'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],
