@@ -1,4 +1,4 @@
-import { enumeration, ranged, varuint } from 'bitloom'
+import { enumeration, ranged, string, varuint } from 'bitloom'
 import { component, onChange, ownerOnly, protocol } from 'bitloom/replication'
 
 export const WIDTH = 24
@@ -15,5 +15,6 @@ export const Game = protocol({
     ),
     coin: component(cell, { condition: 'onChange' }),
   },
-  toServer: { move: enumeration(['left', 'right', 'up', 'down']) },
+  toServer: { move: enumeration(['left', 'right', 'up', 'down']), say: string() },
+  toClient: { said: string() },
 })

@@ -19,6 +19,10 @@ export class CoinRoom extends Room {
   override onCreate(): void {
     this.#world.spawn('coin', this.#coin)
     this.#world.onMessage('move', (direction, link) => this.#move(link.name, direction))
+    this.#world.onMessage('say', (text) => {
+      // A full queue means that the client is not keeping up.
+      for (const link of this.#world.broadcast('said', text)) link.close()
+    })
     this.setTimestep(() => {
       for (const issue of this.#world.tick()) console.error(issue.message)
       this.#links.flush()

@@ -10,6 +10,9 @@ const joining = new Client(address).joinOrCreate('coins').catch((error: Error) =
 })
 const { room, world, ended } = play(await joining)
 
+let said = ''
+world.onMessage('said', (text) => (said = text.slice(0, 2 * WIDTH).replace(/\p{Cc}/gu, ' ')))
+
 world.onPacket(() => {
   const rows = Array.from({ length: HEIGHT }, () => Array<string>(WIDTH).fill('.'))
   const scores: string[] = []
@@ -19,13 +22,14 @@ world.onPacket(() => {
   }
   console.clear()
   console.log(rows.map((row) => row.join(' ')).join('\n'))
-  console.log(`${scores.join('   ')}\nThe arrow keys move, and q quits.`)
+  console.log(`${scores.join('   ')}\n${said}\nThe arrow keys move, g says "Good game", and q quits.`)
 })
 
 emitKeypressEvents(process.stdin)
 if (process.stdin.isTTY) process.stdin.setRawMode(true)
 process.stdin.on('keypress', (_, { name, ctrl }: { name?: string; ctrl: boolean }) => {
   if (name === 'left' || name === 'right' || name === 'up' || name === 'down') world.send('move', name)
+  if (name === 'g') world.send('say', 'Good game')
   if (name === 'q') void room.leave()
   if (name === 'c' && ctrl) process.exit()
 })

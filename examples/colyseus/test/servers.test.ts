@@ -88,7 +88,13 @@ test('one process, with no Redis', limit, async (t) => {
   const [alice, bob] = [await join(address), await join(address)]
 
   await t.test('two players converge', () => walkAndConverge([alice, bob]))
-  await t.test('a burst larger than maxPayload arrives', () => walkAndConverge([alice, bob], 5000))
+  await t.test('a message larger than maxPayload arrives', async () => {
+    const speech = 'Good game. '.repeat(2000)
+    const heard: string[] = []
+    bob.world.onMessage('said', (text) => heard.push(text))
+    alice.world.send('say', speech)
+    await eventually(() => assert(heard.join() === speech))
+  })
   await t.test('a dropped player keeps its entity', () => dropAndReturn(alice, bob))
   await t.test('a bad packet ends that player alone', async () => {
     bob.room.sendBytes(127, new Uint8Array(0))
