@@ -35,6 +35,7 @@ const modules = {
       ...['attachWebSocket', 'createClient', 'createServer'],
       'createInterest',
       ...['attachWebSocket', 'createClient', 'createServer', 'request'],
+      ...['attachColyseusClient', 'attachColyseusRoom'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],
