@@ -17,27 +17,33 @@ function moving(setup: Parameters<typeof rig>[0]) {
     for (const each of stepsOf(shown)) expect(Math.abs(each * 4 - 1)).toBeLessThan(0.1)
     expect(Math.abs(world.client.tick + 1 - world.playback.delay - shown.at(-1)!)).toBeLessThan(0.2)
   }
-  return { world, id, step, expectSteady }
+  function tickUnseen(ticks: number) {
+    for (let count = 0; count < ticks; count++) {
+      step()
+      world.tick()
+    }
+  }
+  return { world, id, step, tickUnseen, expectSteady }
 }
 
 describe.each([1, 2, 6])('a playback with a delay of %i', (delay) => {
   it.each(LENGTHS)('goes straight on after a frame of %i ticks', (length) => {
-    const { world, step, expectSteady } = moving({ delay })
-    for (let count = 0; count < length; count++) (step(), world.tick())
+    const { world, tickUnseen, expectSteady } = moving({ delay })
+    tickUnseen(length)
     world.playback.advance(length)
     expectSteady(0)
   })
 
   it.each(LENGTHS)('recovers from %i ticks that no frame reports', (length) => {
-    const { world, step, expectSteady } = moving({ delay })
-    for (let count = 0; count < length; count++) (step(), world.tick())
+    const { tickUnseen, expectSteady } = moving({ delay })
+    tickUnseen(length)
     expectSteady(10)
   })
 
   it.each(LENGTHS)('recovers from a frame of %i ticks whose packets come after it', (length) => {
-    const { world, step, expectSteady } = moving({ delay })
+    const { world, tickUnseen, expectSteady } = moving({ delay })
     world.playback.advance(length)
-    for (let count = 0; count < length; count++) (step(), world.tick())
+    tickUnseen(length)
     expectSteady(10)
   })
 
@@ -62,8 +68,11 @@ describe('a playback', () => {
   })
 
   it('lets nothing pile up with no frames', () => {
-    const { world, id, step } = moving({})
-    for (let count = 1; count <= 200; count++) (step(), world.link.send('boom', count), world.tick())
+    const { world, id, tickUnseen } = moving({})
+    for (let count = 1; count <= 200; count++) {
+      world.link.send('boom', count)
+      tickUnseen(1)
+    }
     expect([world.playback.shownTick, world.x(id), world.log.at(-1)]).toEqual([236, 236, 'boom 186'])
   })
 })

@@ -217,7 +217,8 @@ describe('a playback', () => {
     const owned: (boolean | undefined)[] = []
     for (let tick = 1; tick <= 20; tick++) {
       if (tick === 10) server.setOwner(id, 'ann')
-      if (tick === 12 || tick === 15) link.setVisible(id, tick === 15)
+      if (tick === 12) link.hide(id)
+      if (tick === 15) link.show(id)
       world.tick()
       playback.advance(1)
       owned[playback.shownTick] = playback.entities.get(id)?.owned
