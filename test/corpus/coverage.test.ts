@@ -34,6 +34,8 @@ const modules = {
     [
       ...['attachWebSocket', 'createClient', 'createServer'],
       'createInterest',
+      ...['attachWebSocket', 'createClient', 'createServer', 'request'],
+      ...['attachColyseusClient', 'attachColyseusRoom'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],

@@ -54,6 +54,9 @@ export function createPrediction(
   let run: Run | undefined
   let smoothing: Smoothing | undefined
   let isStopped = false
+  /** Since the latest input: the ticks, and how often it has been sent. */
+  let idleTicks = 0
+  let copies = 0
   /** Some entity may have become the client's own since the last search. */
   let mayHaveEntity = true
 
@@ -90,12 +93,25 @@ export function createPrediction(
     thrown.rethrowFirst()
   }
 
+  function send(from: Run): void {
+    copies++
+    client.send(rule.input, from.batch(client.transport === 'reliable' ? 1 : MAX_COPIES) as never)
+  }
+
+  /** The last inputs before a pause have no later ones to repeat them. */
+  function repeat(ticks: number): void {
+    idleTicks += ticks
+    const isDue = idleTicks > copies + 0.5 && copies < MAX_COPIES && client.transport === 'unreliable'
+    if (isDue && run && run.pendingCount > 0 && client.connected) send(run)
+  }
+
   const noteCandidate = ({ owned }: { readonly owned: boolean }): void => void (mayHaveEntity ||= owned)
   const stops = [
     client.onSpawn(rule.type, noteCandidate),
     client.onChange(rule.type, noteCandidate),
     client.onPacket(follow),
   ]
+  internals.frameEnds.add(repeat)
   follow()
 
   return {
@@ -116,7 +132,8 @@ export function createPrediction(
       const before = run.state
       const block = run.push(rounded, seenAt)
       smoothing?.step(before, block)
-      client.send(rule.input, run.batch(client.transport === 'reliable' ? 1 : MAX_COPIES) as never)
+      idleTicks = copies = 0
+      send(run)
       return true
     },
     smoothed(share = 1) {
@@ -130,6 +147,7 @@ export function createPrediction(
     onCorrection: (listener) => corrections.add(listener, 'onCorrection'),
     stop() {
       isStopped = true
+      internals.frameEnds.delete(repeat)
       run = undefined
       for (const stop of stops) stop()
     },
