@@ -17,14 +17,8 @@ interface Pilot {
   settings: Settings
 }
 
-export interface Game {
-  join(link: ArenaLink): void
-  leave(link: ArenaLink): void
-  /** Call it before each of the server's ticks. */
-  step(): void
-}
-
-export function createGame(server: Server<typeof Arena>): Game {
+/** Gives the function to call before each of the server's ticks. */
+export function createGame(server: Server<typeof Arena>): () => void {
   const orbs = new Map(Array.from({ length: ORBS }, newOrb).map((orb) => [server.spawn('orb', orb), orb]))
   const pilots = new Map<ArenaLink, Pilot>()
   let joined = 0
@@ -39,6 +33,16 @@ export function createGame(server: Server<typeof Arena>): Game {
     },
   })
 
+  server.onConnect((link) => {
+    const ship = newShip(++joined)
+    const id = server.spawn('ship', ship, { owner: link.name, alwaysVisible: true })
+    pilots.set(link, { id, ship, settings: { rewind: true, interest: false } })
+  })
+  server.onDisconnect((link) => {
+    const pilot = pilots.get(link)
+    if (pilot) server.despawn(pilot.id)
+    pilots.delete(link)
+  })
   server.onMessage('settings', (settings, link) => {
     pilots.get(link)!.settings = settings
   })
@@ -62,30 +66,15 @@ export function createGame(server: Server<typeof Arena>): Game {
     body.velocity = withinTopSpeed(ahead(body.velocity, ship.heading, KICK))
   }
 
-  return {
-    join(link) {
-      const ship = newShip(++joined)
-      const id = server.spawn('ship', ship, { owner: link.name, alwaysVisible: true })
-      pilots.set(link, { id, ship, settings: { rewind: true, interest: false } })
-    },
-
-    leave(link) {
-      server.despawn(pilots.get(link)!.id)
-      pilots.delete(link)
-    },
-
-    step() {
-      for (const [link, pilot] of pilots) {
-        link.applyInputs(flight, pilot.id, (_, { seenAt }) => {
-          if (hasFired(pilot.ship)) shoot(link, pilot, pilot.settings.rewind ? seenAt : server.currentTick)
-        })
-      }
-      moveOrbs(
-        [...orbs.values()],
-        Array.from(pilots.values(), ({ ship }) => ship),
-      )
-      interest.update()
-    },
+  return () => {
+    for (const [link, pilot] of pilots) {
+      link.applyInputs(flight, pilot.id, (_, { seenAt }) => {
+        if (hasFired(pilot.ship)) shoot(link, pilot, pilot.settings.rewind ? seenAt : server.currentTick)
+      })
+    }
+    const ships = Array.from(pilots.values(), ({ ship }) => ship)
+    moveOrbs([...orbs.values()], ships)
+    interest.update()
   }
 }
 

@@ -81,7 +81,7 @@ export const Arena = protocol({
   toServer: { controls: inputs(Controls), settings: Settings },
   toClient: {
     // An effect, which is no use late.
-    beam: unreliable(Beam),
+    beam: unreliable(Beam, { maxAge: 10 }),
     // What a shot hit, for its shooter's tally.
     verdict: struct({ shotNumber: u8, target: nullable(entityId) }),
   },

@@ -8,24 +8,20 @@ import { everyTick } from './ticker.js'
 /** Runs the arena for whoever connects. Gives the function that stops it. */
 export function runArena(sockets: WebSocketServer): () => void {
   const server = createServer(Arena)
-  const game = createGame(server)
+  const stepGame = createGame(server)
   const connections = new Set<SocketConnection>()
 
   sockets.on('connection', (socket) => {
     const link = server.connect(randomUUID(), { transport, visible: 'none' })
-    game.join(link)
     const connection = attachWebSocket(link, socket, {
-      //LINK
-      onClose() {
-        connections.delete(connection)
-        game.leave(link)
-      },
+      timeoutTicks: 30 * TICKS_A_SECOND,
+      onClose: () => connections.delete(connection),
     })
     connections.add(connection)
   })
 
   const ticker = everyTick(() => {
-    game.step()
+    stepGame()
     for (const issue of server.tick()) console.warn(`${issue.type} ${issue.entity}: ${issue.message}`)
     for (const connection of connections) connection.flush()
   })

@@ -56,7 +56,7 @@ it('plays in two pages at once, the second joining late over a bad network', asy
   await expect.poll(() => pilotsOn(second.page)).toEqual([['Pilot 2 (you)', '0', '20']])
   expect([...first.errors, ...second.errors]).toEqual([])
   site.close()
-  await expect.poll(() => second.page.textContent('#trouble')).toMatch(/^The server (has closed|is gone)/)
+  await expect.poll(() => second.page.textContent('#trouble')).toBe('The server is gone. Trying to rejoin…')
 })
 
 it('answers a key in the next frame without a word from the server, unless prediction is off', async () => {

@@ -13,9 +13,8 @@ function play(rewind: boolean, conditions: NetworkOptions) {
   let seed = 1
   vi.spyOn(Math, 'random').mockImplementation(() => (seed = (seed * 48271) % 0x7fffffff) / 0x7fffffff)
   const server = createServer(Arena)
-  const game = createGame(server)
+  const stepGame = createGame(server)
   const link = server.connect('pilot', { transport, visible: 'none' })
-  game.join(link)
   const client = createClient(Arena, { transport })
   const playback = createPlayback(client, { delay: 2, maxDelay: 8 })
   const me = createPrediction(client, flight, { playback })
@@ -26,14 +25,19 @@ function play(rewind: boolean, conditions: NetworkOptions) {
   me.onCorrection(() => corrections++)
   client.send('settings', { rewind, interest: false })
 
-  for (let tick = 0; tick < 300; tick++) {
+  for (let tick = 0; tick < 400; tick++) {
     for (const packet of up.receive()) link.receive(packet)
-    game.step()
+    stepGame()
     expect(server.tick()).toEqual([])
     for (let packet; (packet = link.nextPacket());) down.send(packet)
     for (const packet of down.receive()) client.receive(packet)
     playback.advance(1)
-    const controls = { left: tick % 90 < 12, right: false, thrust: true, fire: tick > 40 }
+    const controls = {
+      left: tick % 90 < 12,
+      right: false,
+      thrust: tick % 60 < 20,
+      fire: tick > 40 && tick % 280 < 140,
+    }
     if (me.push(controls) && hasFired(me.state!)) {
       const others = [...playback.entities.values()].filter(({ id }) => id !== me.id)
       tally.expect(me.state!.shotNumber, trace(me.state!, others).target)

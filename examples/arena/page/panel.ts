@@ -39,8 +39,8 @@ export function runPanel({ client, playback, me, network, session, tally }: Part
   }
   applySettings()
   addEventListener('input', applySettings)
-  // Each connection brings a new ship, and a server that has not heard of the switches.
-  client.onSpawn('ship', ({ owned }) => owned && applySettings())
+  // A new link has not heard of the switches.
+  client.onConnect(applySettings)
 
   let corrections = 0
   me.onCorrection(() => corrections++)

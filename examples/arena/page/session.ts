@@ -1,11 +1,17 @@
 // The page's connection, which it makes again whenever it ends.
-import { attachWebSocket, type Client, type SocketConnection } from 'bitloom/replication'
+import { attachWebSocket, type Client, type CloseCause, type SocketConnection } from 'bitloom/replication'
 import type { SimulatedNetwork } from 'bitloom/testing'
 import { TICKS_A_SECOND, type Arena } from '../protocol.js'
 import { throughNetwork, type BadSocket } from './bad-socket.js'
 
 const HUNG_TICKS = 1.5 * TICKS_A_SECOND
+const TIMEOUT_TICKS = 5 * TICKS_A_SECOND
 const REJOIN_MILLISECONDS = 1000
+
+const EXPLANATIONS: Partial<Record<CloseCause, string>> = {
+  timeout: 'The server is not answering. Trying to rejoin…',
+  refused: 'The server runs another version of the game. Reload the page.',
+}
 
 export interface Session {
   /** What is wrong, in words for the player, or `undefined` while all is well. */
@@ -30,10 +36,11 @@ export function keepConnected(client: Client<typeof Arena>, network: SimulatedNe
       (bytes) => (bytesArrived += bytes),
     )
     connection = attachWebSocket(client, socket, {
-      //LINK
-      onClose(closure) {
-        whyOffline = 'The server is gone. Trying to rejoin…'
-        setTimeout(connect, REJOIN_MILLISECONDS)
+      heartbeatTicks: TICKS_A_SECOND / 3,
+      timeoutTicks: TIMEOUT_TICKS,
+      onClose({ cause }) {
+        whyOffline = EXPLANATIONS[cause] ?? 'The server is gone. Trying to rejoin…'
+        if (cause !== 'refused') setTimeout(connect, REJOIN_MILLISECONDS)
       },
     })
   }
