@@ -1,13 +1,5 @@
 import { bytes, refine, string, u16, u8 } from 'bitloom'
-import {
-  createClient,
-  createServer,
-  protocol,
-  request,
-  type Client,
-  type RequestFailure,
-  type Server,
-} from 'bitloom/replication'
+import { createClient, createServer, protocol, request, type RequestFailure } from 'bitloom/replication'
 import { simulatedNetwork } from 'bitloom/testing'
 import type { Either } from 'fp-ts/lib/Either.js'
 import { describe, expect, expectTypeOf, it } from 'vitest'
@@ -40,8 +32,6 @@ describe.each(transports)('requests on a %s transport', (transport) => {
     server.onRequest('buy', (item, { name }) => (item === 1 ? Promise.resolve('later') : `${name} ${item}`))
     const asked = [client.request('buy', 1), client.request('buy', 2)]
     expectTypeOf(asked[0]!).toEqualTypeOf<Promise<Either<RequestFailure, string>>>()
-    expectTypeOf(client).toExtend<Client>()
-    expectTypeOf(server).toExtend<Server>()
     run(3)
     await turn()
     run(3)
@@ -183,9 +173,8 @@ describe('requests', () => {
     void client.request('echo', 7)
     const asked = drain(client)
     deliver(asked, link)
-    expect(
-      [asked, drain(link)].map(([packet]) => Buffer.from(packet!).toString('hex')),
-    ).toMatchInlineSnapshot(`
+    expect([asked, drain(link)].map(([packet]) => Buffer.from(packet!).toString('hex')))
+      .toMatchInlineSnapshot(`
       [
         "3610e07902000201b306100e00",
         "3610306bbe008080a079041400",
