@@ -75,6 +75,7 @@ export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toSer
   /** Runs for each message of this name from the server. */
   onMessage<Name extends keyof P['toClient'] & string>(
     name: Name,
+    // eslint-disable-next-line @typescript-eslint/unified-signatures -- The released signature stays as it is pinned.
     listener: (value: MessageValue<P['toClient'][Name]>) => void,
   ): () => void
   /**
