@@ -21,7 +21,7 @@ const same = (value: unknown) => value
 
 describe('a function that takes no options', () => {
   const overOneCodec =
-    'vec2 vec3 vec4 quat bigEndian littleEndian msbFirst blendAs sizeBounds option delta reference always onChange initialOnly ownerOnly nonOwner'
+    'vec2 vec3 vec4 quat bigEndian littleEndian msbFirst blendAs sizeBounds option delta reference always onChange initialOnly ownerOnly nonOwner teamOnly inputs'
 
   it.each<[string, unknown[]]>([
     ...overOneCodec.split(' ').map((name): [string, unknown[]] => [name, [u8]]),

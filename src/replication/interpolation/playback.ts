@@ -8,12 +8,13 @@ import type { Client, ClientEntity, RemovalReason } from '../world/api/client.js
 import type { EntityType, Protocol } from '../world/api/protocol.js'
 import { internalsOf, type Tap } from '../world/client/internals.js'
 import { layoutOf, type WorldLayout } from '../world/layout.js'
-import type { AnyBlend, Blend } from './blend.js'
+import type { Blend } from './blend.js'
 import { Delay } from './delay.js'
 import { interpolator, outward } from './interpolator.js'
 import { Recorder } from './recorder.js'
 import { Scene } from './scene.js'
 import type { Kind } from './track.js'
+import { blendsOf } from './type-blends.js'
 
 /** Settings for {@link createPlayback}. */
 export interface PlaybackOptions<P extends Protocol = Protocol> {
@@ -148,15 +149,11 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
   }
 }
 
-function kindsOf({ components }: Protocol, layout: WorldLayout, given: object): Map<string, Kind> {
-  const blends = new Map(Object.entries(given) as [string, AnyBlend][])
-  for (const [type, blend] of blends) {
-    demand(Object.hasOwn(components, type), 'createPlayback', `there is no type of entity ${show(type)}`)
-    demand(typeof blend === 'function', 'createPlayback', `the blend for ${type} must be a function`)
-  }
+function kindsOf(protocol: Protocol, layout: WorldLayout, given: object): Map<string, Kind> {
+  const blends = blendsOf(protocol, given, 'createPlayback')
   return new Map(
     layout.components.map(({ name: type, index }) => {
-      const blend = blends.get(type) ?? (interpolator(components[type]!) as AnyBlend)
+      const blend = blends.get(type)!
       return [type, { type, index, blend, outward: outward(blend) }]
     }),
   )

@@ -53,7 +53,8 @@ export class Recorder {
       this.timeline.at(removal.tick).removals.push([track, removal.reason])
     }
     for (const message of messages)
-      if (!message.issue) this.timeline.at(message.tick).messages.push([message.type.index, message.value])
+      if (!message.issue && message.call === undefined)
+        this.timeline.at(message.tick).messages.push([message.type.index, message.value])
   }
 
   private recordStates({ staging }: Mirror, packet: Packet): void {

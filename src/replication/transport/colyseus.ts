@@ -1,95 +1,18 @@
 import { demand, demandInteger, show } from '../../bits/fault.js'
-import type { CodecIssue } from '../../bits/issue.js'
 import { checkSpelling } from '../../runtime/spelling.js'
-import type { Endpoint } from '../connection/api.js'
+import type { CloseCause, Endpoint } from '../connection/api.js'
+import { checkErrorListener, reportTo, type Supervised } from '../connection/supervisor.js'
 import type { Client } from '../world/api/client.js'
 import type { Protocol } from '../world/api/protocol.js'
-import type { Link } from '../world/api/server.js'
-
-/** The part of a `Room` of `@colyseus/core` that the adapter uses. */
-export interface ColyseusRoomLike {
-  /** Listens to the bytes that clients send under one message type. */
-  onMessageBytes(type: string | number, listener: (client: object, bytes: Uint8Array) => void): unknown
-}
-
-/** The part of a `Client` of `@colyseus/core`, which a room's `onJoin` is given, that the adapter uses. */
-export interface ColyseusClientLike {
-  /** Names the seat, and stays the same over a reconnection. */
-  readonly sessionId: string
-  /** A `ClientState`: 1 once the join is complete, and 3 or more once this connection is over. */
-  readonly state: number
-  /** The socket. Its `bufferedAmount`, if it has one, shows congestion. */
-  readonly ref: object
-  /** Sends one packet. */
-  sendBytes(type: string | number, bytes: Uint8Array): void
-  /** Closes the socket. */
-  leave(code?: number, reason?: string): void
-}
-
-/** The part of a `Room` of `@colyseus/sdk`, which `joinOrCreate` gives, that the adapter uses. */
-export interface ColyseusSdkRoomLike {
-  /** Whether the socket is open, and what carries it. */
-  readonly connection: { readonly isOpen: boolean; readonly transport?: object }
-  /** Whether the SDK is trying to get back into the room. */
-  readonly reconnection: { readonly isReconnecting: boolean }
-  /** Sends one packet. */
-  sendBytes(type: string | number, bytes: Uint8Array): void
-  /** Listens to one message type. */
-  onMessage(type: string | number, listener: (bytes: Uint8Array) => void): unknown
-  /** Listens for a lost socket, after which the SDK may reconnect. */
-  onDrop(listener: () => void): unknown
-  /** Listens for the end of a reconnection. */
-  onReconnect(listener: () => void): unknown
-  /** Listens for the final end. */
-  onLeave(listener: (code: number, reason?: string) => void): unknown
-  /** Gives up the seat. */
-  leave(): unknown
-}
-
-/** Settings for {@link attachColyseusRoom} and {@link attachColyseusClient}. */
-export interface ColyseusOptions {
-  /** The Colyseus message type of the packets. Both sides must state the same. Default: 127, which takes one byte. */
-  readonly messageType?: string | number | undefined
-  /** While the socket holds more unsent bytes than this, nothing is sent and changes merge. Default: 16,384. */
-  readonly maxBufferedBytes?: number | undefined
-  /** Runs once for each connection, whichever side ends it. */
-  readonly onClose?: ((closure: ColyseusClosure) => void) | undefined
-  /** Gets what a listener or `sendBytes` throws. The connection goes on. Default: `console.error`. */
-  readonly onError?: ((error: unknown) => void) | undefined
-}
-
-/** How a connection through Colyseus ended. */
-export interface ColyseusClosure {
-  /**
-   * Colyseus's close code: 4000 for `close()`, and 4002 for a refused packet. It is absent where Colyseus has
-   * not told the adapter, as in a room, whose `onDrop` and `onLeave` get it.
-   */
-  readonly code?: number
-  /** Why, in words. It may be empty. */
-  readonly reason: string
-  /** What was wrong with the packet, if it was this side that refused one. */
-  readonly issue?: CodecIssue
-  /** In a room, whose connection it was. */
-  readonly sessionId?: string
-}
-
-/** A link or a client, joined to Colyseus. */
-export interface ColyseusConnection {
-  /** Sends what there is to send, unless the socket is congested or the join is not complete. */
-  readonly flush: () => void
-  /** Ends the seat, and closes the link or disconnects the client. It does not flush. */
-  readonly close: (reason?: string) => void
-  /** Whether it has ended, from either side. A room notices at its next `flush` that a client has gone. */
-  readonly closed: boolean
-}
-
-/** The links of one Colyseus room. */
-export interface ColyseusLinks {
-  /** Joins a new link to a client. Call it in `onJoin` and in `onReconnect`. */
-  readonly attach: <P extends Protocol>(link: Link<P>, client: ColyseusClientLike) => ColyseusConnection
-  /** Flushes every connection. Call it after each `server.tick()`. */
-  readonly flush: () => void
-}
+import { closureFor, shortened } from './close-codes.js'
+import type {
+  ColyseusClosure,
+  ColyseusConnection,
+  ColyseusLinks,
+  ColyseusOptions,
+  ColyseusRoomLike,
+  ColyseusSdkRoomLike,
+} from './colyseus-api.js'
 
 type Packets = Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>
 
@@ -102,7 +25,7 @@ interface Side {
   findClosure(): ColyseusClosure | undefined
   send(packet: Uint8Array): void
   leave(closure: ColyseusClosure): void
-  release(): void
+  release?(): void
   readonly identity?: { readonly sessionId: string }
 }
 
@@ -112,7 +35,6 @@ const RECONNECTED = 3
 const CONSENTED = 4000
 const WITH_ERROR = 4002
 const SOCKET_CLOSED = 3
-const MAX_REASON_BYTES = 123
 
 /**
  * Carries a world's packets through a Colyseus room. Call it once, in `onCreate`.
@@ -153,10 +75,7 @@ export function attachColyseusRoom(room: ColyseusRoomLike, options: ColyseusOpti
           // After a reconnection the old client holds the new socket, and its `leave` would close that.
           if (!hasLeft()) client.leave(code, shortened(reason))
         },
-        release() {
-          carriers.delete(client)
-          link.close()
-        },
+        release: () => carriers.delete(client),
       })
       carriers.set(client, carrier)
       return carrier.connection
@@ -197,7 +116,7 @@ export function attachColyseusClient<P extends Protocol>(
   const socket = () => (room.connection.transport as Carried)?.ws
   // A reconnecting socket opens before the room listens to it. On a closed one the SDK queues a reused buffer.
   const isReady = () => room.connection.isOpen && !room.reconnection.isReconnecting
-  const { connection, receive, end } = carry(client, settings, {
+  const { connection, receive, end, drop } = carry(client, settings, {
     socket,
     isReady,
     findClosure: () =>
@@ -206,10 +125,9 @@ export function attachColyseusClient<P extends Protocol>(
         : undefined,
     send: (packet) => room.sendBytes(settings.messageType, packet),
     leave: () => isReady() && room.leave(),
-    release: () => client.disconnect(),
   })
   room.onMessage(settings.messageType, receive)
-  room.onDrop(() => settings.guard(() => connection.closed || client.disconnect()))
+  room.onDrop(() => settings.guard(() => connection.closed || drop()))
   // The SDK's retries cannot be stopped, so a connection that was closed meanwhile leaves now.
   room.onReconnect(() => settings.guard(() => connection.closed && room.leave()))
   room.onLeave((code, reason = '') => end({ code, reason }, false))
@@ -220,14 +138,16 @@ export function attachColyseusClient<P extends Protocol>(
 type Carrier = ReturnType<typeof carry>
 
 function carry(endpoint: Packets, settings: ReturnType<typeof settingsOf>, side: Side) {
-  const { guard, maxBufferedBytes, onClose } = settings
+  const { guard, maxBufferedBytes, onClose, onError } = settings
+  const own = endpoint as Packets & Supervised
   let closed = false
 
   function end(closure: ColyseusClosure, leaves = true): void {
     if (closed) return
     closed = true
     if (leaves) guard(() => side.leave(closure))
-    guard(side.release)
+    side.release?.()
+    guard(() => own.end(causeOf(closure)))
     guard(() => onClose?.({ ...closure, ...side.identity }))
   }
 
@@ -237,8 +157,12 @@ function carry(endpoint: Packets, settings: ReturnType<typeof settingsOf>, side:
     while (!closed && side.isReady() && (side.socket()?.bufferedAmount ?? 0) <= maxBufferedBytes) {
       const packet = endpoint.nextPacket()
       if (!packet) return
-      if (!guard(() => side.send(packet))) return endpoint.handBack(packet)
+      if (guard(() => side.send(packet))) continue
+      endpoint.handBack(packet)
+      break
     }
+    // Time passes while nothing can be sent, so that requests and timeouts still end.
+    if (!closed) own.skipFrame()
   }
 
   function receive(bytes: Uint8Array): void {
@@ -257,12 +181,26 @@ function carry(endpoint: Packets, settings: ReturnType<typeof settingsOf>, side:
       return closed
     },
   }
-  return { connection, end, receive: (bytes: Uint8Array) => void guard(() => receive(bytes)) }
+  const supervise = (): void =>
+    own.supervise({ onError, ended: (cause) => end({ code: WITH_ERROR, reason: closureFor(cause).reason }) })
+  /** The socket is lost, and the SDK may bring another. */
+  function drop(): void {
+    own.end('lost')
+    supervise()
+  }
+
+  supervise()
+  return { connection, end, drop, receive: (bytes: Uint8Array) => void guard(() => receive(bytes)) }
+}
+
+function causeOf({ code, issue }: ColyseusClosure): CloseCause {
+  return issue ? 'refused' : code === CONSENTED ? 'closed' : 'lost'
 }
 
 function settingsOf(options: ColyseusOptions, caller: string) {
   checkSpelling(options, caller, ['messageType', 'maxBufferedBytes', 'onClose', 'onError'])
-  const { messageType = 127, maxBufferedBytes = 16_384, onClose, onError = console.error } = options
+  const { messageType = 127, maxBufferedBytes = 16_384, onClose, onError } = options
+  checkErrorListener(onError, caller)
   demandInteger(caller, 'maxBufferedBytes', maxBufferedBytes, 0)
   if (typeof messageType !== 'string') demandInteger(caller, 'messageType', messageType, 0)
   demand(messageType !== '' && messageType !== '*', caller, `messageType cannot be ${show(messageType)}`)
@@ -273,18 +211,9 @@ function settingsOf(options: ColyseusOptions, caller: string) {
       action()
       return true
     } catch (error) {
-      try {
-        onError(error)
-      } catch (second) {
-        console.error(error, second)
-      }
+      reportTo(onError, error)
       return false
     }
   }
-  return { messageType, maxBufferedBytes, onClose, guard }
-}
-
-/** A longer reason would make the socket's `close` throw. */
-function shortened(reason: string): string {
-  return reason.slice(0, new TextEncoder().encodeInto(reason, new Uint8Array(MAX_REASON_BYTES)).read)
+  return { messageType, maxBufferedBytes, onClose, onError, guard }
 }

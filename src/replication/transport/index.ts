@@ -5,3 +5,5 @@ export {
   type WebSocketLike,
   type WebSocketOptions,
 } from './websocket.js'
+export type * from './colyseus-api.js'
+export { attachColyseusClient, attachColyseusRoom } from './colyseus.js'

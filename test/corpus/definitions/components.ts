@@ -54,7 +54,12 @@ const anvil = { name: 'anvil' }
 const references = r.referenceTable<typeof anvil>()
 references.add(300, anvil)
 
+const Scout = r.component({ at: b.u8, health: r.teamOnly(b.u8) })
+const scouts = [{ at: 3, health: 90 }]
+
 export const components: Definitions = {
+  "a team's field, for the owner": recording(Scout, 'owner', scouts),
+  "a team's field, for the others": recording(Scout, 'others', scouts),
   'count header': recording(r.component({ on: b.bool, mark: b.magic('!'), level: b.u16 }), 'others', [
     { on: true, level: 700 },
     { on: false, level: 701 },

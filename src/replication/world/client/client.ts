@@ -24,6 +24,9 @@ import { Mirror } from './mirror.js'
 import { TOO_LATE } from './record-reader.js'
 import type { PublicEntity } from './replica.js'
 
+/** On a lossy link each message of inputs repeats the ones before, so one that has waited only holds up a better one. */
+const REPEATED_INPUT_AGE = 3
+
 type Listener = (a: never, b: never) => void
 
 /**
@@ -118,7 +121,8 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     const message = this.layout.toServer.encode(name, value, 'send')
     this.outbox.demandRoom(message)
     const { bytes, type } = message
-    const expiresAt = type.maxAge === Infinity ? undefined : this.now + type.maxAge
+    const maxAge = type.isInput && !this.settings.isReliable ? REPEATED_INPUT_AGE : type.maxAge
+    const expiresAt = maxAge === Infinity ? undefined : this.now + maxAge
     return this.outbox.post({ bytes, tick: this.now, expiresAt }, type.isReliable)
   }
 

@@ -8,6 +8,9 @@ const PATIENCE_TICKS = 8
 /** So little of them in flight harms no path. */
 const HARMLESS_BITS = 8 * 8192
 
+/** A path counts as lossy for this many ticks after a loss. */
+const LOSSY_TICKS = 256
+
 /** The records of one packet. */
 export class Delivery implements Carried {
   /** Pairs of a chunk and a mask. For a single record, the chunk is inverted. */
@@ -42,6 +45,7 @@ export class Deliveries {
   /** The view's latest tick. */
   private now = 0
   private singleBits = 0
+  private lostAt = -Infinity
   /** The fewest ticks that a packet has taken to settle. */
   private quickest: number | undefined = undefined
 
@@ -57,6 +61,10 @@ export class Deliveries {
   get withholdsRepeats(): boolean {
     if (this.singleBits <= HARMLESS_BITS) return false
     return this.now - this.unsettled.at(0)!.tick >= (this.quickest ?? 0) + PATIENCE_TICKS
+  }
+
+  get isLossy(): boolean {
+    return this.now - this.lostAt < LOSSY_TICKS
   }
 
   noteDeltas(delivery: Delivery, chunk: number, mask: number): void {
@@ -125,6 +133,7 @@ export class Deliveries {
 
   private lose(delivery: Delivery): void {
     const { entries, tick } = delivery
+    this.lostAt = this.now
     for (let at = 0; at < entries.length; at += 2)
       this.view.planes.markLost(chunkOf(entries[at]!), entries[at + 1]!, this.now - tick)
     this.repeat(delivery)

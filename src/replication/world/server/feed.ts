@@ -66,6 +66,8 @@ export class Feed implements PackedLink {
     deliveries.settle(settledTick)
     view.beginTick(settledTick, this.urgency?.noteChanges)
     deliveries.begin(now)
+    // Only a game with inputs rewinds, so only there is it worth the bytes.
+    if (deliveries.isLossy && view.isPrompt && world.layout.inputs.length > 0) view.repeatStops()
     if (!view.isPrompt) view.planes.lengthen()
     world.window = Math.max(world.window, view.planes.length)
     // A path that drops the end of every burst must not hit the same entities each time.

@@ -113,6 +113,16 @@ export class Planes {
     return mask ^ moving
   }
 
+  /** Those that changed in each of the two ticks before this one, and not in this. */
+  justStopped(chunk: number): number {
+    const { changed } = this
+    return (
+      changed[this.placeOf(2) + chunk]! &
+      changed[this.placeOf(1) + chunk]! &
+      ~changed[this.placeOf(0) + chunk]!
+    )
+  }
+
   /** How many ticks ago an entity first changed after its latest record. */
   onsetOf(chunk: number, bit: number): number {
     let onset = 0

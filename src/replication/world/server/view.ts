@@ -131,6 +131,18 @@ export class View {
     this.hasDirty = anyDirty !== 0
   }
 
+  /**
+   * Has the entities that have just stopped sent once more. The next record repairs a moving entity, but one whose last
+   * record is lost stands in the wrong place for a round trip, and a shot at it then misses.
+   */
+  repeatStops(): void {
+    for (let chunk = 0; chunk < this.chunkCount; chunk++) {
+      const stopped = this.planes.justStopped(chunk) & this.known[chunk]!
+      this.dirty[chunk]! |= stopped
+      this.hasDirty ||= stopped !== 0
+    }
+  }
+
   /** Notes that records for these, sent at `tick`, have arrived. */
   confirm(chunk: number, mask: number, tick: number): void {
     const unknown = mask & this.visible[chunk]! & ~this.known[chunk]!
