@@ -32,7 +32,7 @@ const modules = {
   r: [
     replication,
     [
-      ...['attachWebSocket', 'createClient', 'createServer'],
+      ...['attachWebSocket', 'createClient'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],

@@ -13,6 +13,7 @@ import { gvasSaves } from './gvas.js'
 import { layoutSettings } from './layout-settings.js'
 import { layouts } from './layouts.js'
 import { referenceGaps } from './reference-gaps.js'
+import { storage } from './storage.js'
 import { versions } from './versions.js'
 
 const groups = {
@@ -31,6 +32,7 @@ const groups = {
   'file combinators': fileCombinators,
   'file leaves': fileLeaves,
   gvas: gvasSaves,
+  storage,
 }
 
 export const definitions: Definitions = Object.fromEntries(

@@ -1,5 +1,8 @@
 import { demand, demandInteger } from '../../../bits/fault.js'
 
+/** The highest id that a spawn may ask for, which leaves room to count on from it. */
+export const MAX_CHOSEN_ID = 2 ** 52
+
 /** Gives out entities' ids. None is used twice, so that a reference is either right or not there yet. */
 export class Ids {
   /** Those that have been used, as ascending pairs of a first one and the one after the last. */
@@ -11,15 +14,21 @@ export class Ids {
     return Math.max(this.used.at(-1) ?? 0, this.least)
   }
 
-  /** For a world that had given out the ids below `next` before it was saved. */
+  /** Counts on from `next`. Lower ids that are unused can still be asked for. */
   skipTo(next: number): void {
     this.least = Math.max(this.least, next)
+  }
+
+  /** For a world that was saved. The save does not say which lower ids had been used, so all count as used. */
+  retireBelow(next: number): void {
+    const end = Math.max(this.next, next)
+    if (end > 1) this.used.splice(0, Infinity, 1, end)
   }
 
   /** Gives the id that a spawn is to have. */
   choose(wanted: number | undefined): number {
     if (wanted === undefined) return this.next
-    demandInteger('spawn', 'id', wanted, 1, 2 ** 52)
+    demandInteger('spawn', 'id', wanted, 1, MAX_CHOSEN_ID)
     demand(this.placeOf(wanted) % 2 === 0, 'spawn', `the id ${wanted} has been used, and none is used twice`)
     return wanted
   }
