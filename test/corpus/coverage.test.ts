@@ -36,6 +36,7 @@ const modules = {
       'createInterest',
       ...['attachWebSocket', 'createClient', 'createServer', 'request'],
       ...['attachColyseusClient', 'attachColyseusRoom'],
+      ...['attachWebSocket', 'createClient'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],
