@@ -31,7 +31,7 @@ export const SHIP_RADIUS = 22
 export const TOP_SPEED = 16
 export const FULL_AMMO = 20
 /** A gun that has been idle for so many ticks gains a round. */
-export const RELOAD_TICKS = 36
+export const RELOAD_TICKS = 16
 /** How far a pilot sees with interest management on. It is more than a beam's range. */
 export const SIGHT = 380
 

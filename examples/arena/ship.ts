@@ -8,7 +8,7 @@ const TURN = 0.1
 const THRUST = 0.7
 const DRAG = 0.94
 const TICKS_A_SHOT = 5
-const TICKS_A_ROUND = 4
+const TICKS_A_ROUND = 3
 const RANGE = 340
 
 export const flight = predicted(Arena, {
