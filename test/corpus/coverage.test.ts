@@ -32,11 +32,8 @@ const modules = {
   r: [
     replication,
     [
-      ...['attachWebSocket', 'createClient', 'createServer'],
-      'createInterest',
-      ...['attachWebSocket', 'createClient', 'createServer', 'request'],
-      ...['attachColyseusClient', 'attachColyseusRoom'],
-      ...['attachWebSocket', 'createClient'],
+      ...['attachWebSocket', 'attachColyseusClient', 'attachColyseusRoom', 'createClient', 'request'],
+      ...['createHistory', 'createInterest', 'createPrediction', 'inputs', 'predicted'],
       ...['createPlayback', 'interpolator', 'decodeWithReferences', 'resolveReferences'],
     ],
   ],
