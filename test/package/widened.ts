@@ -54,9 +54,10 @@ export function widenedProgram() {
     import * as core from 'bitloom'
     import type { AnyCodec, Codec, LengthOptions, LengthPrefixedOptions, OptionalCodec, RecordOptions, Wrapped } from 'bitloom'
     import * as fp from 'bitloom/fp-ts'
-    import type { Target as TargetToday } from 'bitloom/replication'
+    import * as replication from 'bitloom/replication'
+    import type { Target as TargetToday, UnreliableMessage } from 'bitloom/replication'
     ${releasedTarget}
     export const widenTarget = (target: Target): TargetToday => target
-    const today = { ...core, ...fp }
+    const today = { ...core, ...fp, ...replication }
     ${checks.join('\n')}`
 }

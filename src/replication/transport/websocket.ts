@@ -84,7 +84,7 @@ export function attachWebSocket(
   endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>,
   // eslint-disable-next-line @typescript-eslint/unified-signatures -- The released signature stays as it is pinned.
   socket: WebSocketLike,
-  options?: WebSocketOptions,
+  { maxBufferedBytes, onClose }?: WebSocketOptions,
 ): SocketConnection
 export function attachWebSocket(
   endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>,
