@@ -2,6 +2,7 @@
 // overloads. So these were widened in place. Their released signatures stay pinned, and are checked against today's.
 
 const released = [
+  `export function attachWebSocket(endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>, socket: WebSocketLike, { maxBufferedBytes, onClose }?: WebSocketOptions): SocketConnection;`,
   `export function lengthPrefixed<C extends AnyCodec>(codec: C, options?: LengthPrefixedOptions): Wrapped<C>;`,
   `export function array<T>(item: Codec<T>, options?: LengthOptions): Codec<T[]>;`,
   `export function nullable<T>(codec: Codec<T>): Codec<T | null>;`,
@@ -37,7 +38,10 @@ const nameOf = (signature: string) => /function (\w+)/.exec(signature)![1]!
 export function withReleasedSignatures(surface: string) {
   return released.reduce(
     (text, signature) =>
-      text.replace(`export function ${nameOf(signature)}<`, (start) => `${signature}\n${start}`),
+      text.replace(
+        new RegExp(`export function ${nameOf(signature)}[<(]`),
+        (start) => `${signature}\n${start}`,
+      ),
     surface.replace('export type Target = ', (start) => `${releasedTarget}\n${start}`),
   )
 }
@@ -55,7 +59,7 @@ export function widenedProgram() {
     import type { AnyCodec, Codec, LengthOptions, LengthPrefixedOptions, OptionalCodec, RecordOptions, Wrapped } from 'bitloom'
     import * as fp from 'bitloom/fp-ts'
     import * as replication from 'bitloom/replication'
-    import type { Target as TargetToday, UnreliableMessage } from 'bitloom/replication'
+    import type { Endpoint, SocketConnection, Target as TargetToday, UnreliableMessage, WebSocketLike, WebSocketOptions } from 'bitloom/replication'
     ${releasedTarget}
     export const widenTarget = (target: Target): TargetToday => target
     const today = { ...core, ...fp, ...replication }

@@ -107,7 +107,17 @@ describe('both sides', () => {
     const alice = startRoom({ onClose: fail, onError }).join('alice')
     alice.served.close()
     alice.connection.close()
-    expect(log).toHaveBeenCalledTimes(2)
+    expect(log).toHaveBeenCalledTimes(onError ? 4 : 2)
+  })
+
+  it('give up on a room that stays silent, while nothing can be sent', () => {
+    const [room, causes, closures] = [sdkRoom(), [], []]
+    const client = createClient(Game, { ...reliable, timeoutTicks: 10 })
+    const connection = attachColyseusClient(client, room, { onClose: ({ reason }) => closures.push(reason) })
+    client.onDisconnect((cause) => causes.push(cause))
+    room.connection.transport.ws.bufferedAmount = 20_000
+    for (let tick = 0; tick < 20; tick++) connection.flush()
+    expect([causes, closures]).toEqual([['timeout'], ['the peer was silent for too long']])
   })
 
   it('send a packet again if sendBytes throws', () => {

@@ -68,12 +68,12 @@ export class InputQueue {
   /** Gives up all that waits. */
   clear(): void {
     this.skipTo(this.newest)
+    this.gapSince = undefined
   }
 
   private skipTo(sequence: number): void {
     if (sequence <= this.consumed) return
     this.consumed = sequence
-    this.gapSince = undefined
     for (const each of this.waiting.keys()) if (each <= sequence) this.waiting.delete(each)
   }
 }

@@ -65,15 +65,10 @@ const OPTIONS = ['maxBufferedBytes', 'onClose', 'onError', 'heartbeatTicks', 'ti
 /** Each client's latest connection. */
 const latest = /* @__PURE__ */ new WeakMap<object, SocketConnection>()
 
-/** The same for a socket with no `bufferedAmount`, as in Cloudflare Workers. It never counts as congested. */
-export function attachWebSocket(
-  endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>,
-  socket: Omit<WebSocketLike, 'bufferedAmount'>,
-  options?: WebSocketOptions,
-): SocketConnection
 /**
  * Carries a link's or a client's packets over a WebSocket, open or still connecting. It passes on what arrives,
- * holds back while the socket is congested, tries a refused packet again, and closes both together.
+ * holds back while the socket is congested, tries a refused packet again, and closes both together. A socket with no
+ * `bufferedAmount`, as in Cloudflare Workers, never counts as congested.
  *
  * @example
  * const connection = attachWebSocket(server.connect(name, { transport: 'reliable' }), socket)
@@ -82,13 +77,7 @@ export function attachWebSocket(
  */
 export function attachWebSocket(
   endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>,
-  // eslint-disable-next-line @typescript-eslint/unified-signatures -- The released signature stays as it is pinned.
-  socket: WebSocketLike,
-  { maxBufferedBytes, onClose }?: WebSocketOptions,
-): SocketConnection
-export function attachWebSocket(
-  endpoint: Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>,
-  socket: Omit<WebSocketLike, 'bufferedAmount'> & { readonly bufferedAmount?: number },
+  socket: Omit<WebSocketLike, 'bufferedAmount'> & { readonly bufferedAmount?: number | undefined },
   options: WebSocketOptions = {},
 ): SocketConnection {
   const caller = 'attachWebSocket'
