@@ -26,11 +26,14 @@ describe('a path that is too slow', () => {
     },
   )
 
-  it.each([2, 30])('is not sent spawns for more than 8 ticks before it has answered, at a delay of %i', (delay) => {
-    const spawns = walkOver(200, {}).run(1).sent
-    const { run } = walkOver(200, { delay, rate: wantOf(200, delay) >> 1 })
-    expect(run(200).queued).toBeLessThan(9 * spawns)
-  })
+  it.each([2, 30])(
+    'is not sent spawns for more than 8 ticks before it has answered, at a delay of %i',
+    (delay) => {
+      const spawns = walkOver(200, {}).run(1).sent
+      const { run } = walkOver(200, { delay, rate: wantOf(200, delay) >> 1 })
+      expect(run(200).queued).toBeLessThan(9 * spawns)
+    },
+  )
 
   it('is followed when its rate falls and rises', () => {
     const want = wantOf(600, 2)

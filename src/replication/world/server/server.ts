@@ -61,7 +61,8 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
   checkErrorListener(options.onError, 'createServer')
   demandInteger('createServer', 'firstConnection', connection, 1, 2 ** 52)
   const world = new World(layout)
-  const entities = new Map<number, PublicEntity>()
+  /** Made when the game first asks for it, since many keep their own list. */
+  let entities: Map<number, PublicEntity> | undefined
   const links = new Map<string, ServerLink>()
   const listeners = layout.toServer.types.map(() => new Listeners<unknown, ServerLink>())
   const issueListeners = new Listeners<CodecIssue, ServerLink>()
@@ -104,7 +105,9 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
   const server: Server = {
     protocol,
     links,
-    entities,
+    get entities() {
+      return (entities ??= new Map([...world.entities].map(([id, entity]) => [id, publicOf(entity)])))
+    },
     get currentTick() {
       return world.now
     },
@@ -119,29 +122,31 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       const component = named(layout.components, type, 'component', 'spawn')
       if (typeof state !== 'object' || state === null)
         demand(false, 'spawn', `the state must be an object, got ${show(state)}`)
-      const { id } = world.spawn(component, state, {
+      const entity = world.spawn(component, state, {
         id: wanted,
         owner: checkOwner(owner, 'spawn'),
         team: checkTeam(team, 'spawn'),
         dormant: checkFlag(dormant, 'dormant', 'spawn'),
         alwaysVisible: checkFlag(alwaysVisible, 'alwaysVisible', 'spawn'),
       })
-      entities.set(id, team === undefined ? { id, type, state, owner } : { id, type, state, owner, team })
-      return id
+      entities?.set(entity.id, publicOf(entity))
+      return entity.id
     },
     despawn(id) {
       const entity = world.find(id, 'despawn')
       if (entity) world.despawn(entity)
-      return entities.delete(id)
+      entities?.delete(id)
+      return entity !== undefined
     },
     setOwner(id, owner) {
       const entity = entityOf(id, 'setOwner')
       world.reassign(entity, checkOwner(owner, 'setOwner'), entity.team)
-      entities.get(id)!.owner = owner
+      if (entities) entities.get(id)!.owner = owner
     },
     setTeam(id, team) {
       const entity = entityOf(id, 'setTeam')
       world.reassign(entity, entity.owner, checkTeam(team, 'setTeam'))
+      if (!entities) return
       if (team === undefined) delete entities.get(id)!.team
       else entities.get(id)!.team = team
     },
@@ -184,4 +189,9 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       listeners[layout.toServer.named(name, 'onMessage').index]!.add(listener, 'onMessage'),
   }
   return Object.defineProperty(server, WORLD, { value: world }) as unknown as Server<P>
+}
+
+function publicOf({ id, table, state, owner, team }: Entity): PublicEntity {
+  const type = table.layout.name
+  return team === undefined ? { id, type, state, owner } : { id, type, state, owner, team }
 }

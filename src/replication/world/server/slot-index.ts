@@ -1,9 +1,9 @@
 const EMPTY = 0
 
-/** Finds a link's number for a slot. A hash table with linear probing, at a seventh of the memory of a `Map`. */
+/** Finds a link's number for a slot. A hash table with linear probing, at a fraction of the memory of a `Map`. */
 export class SlotIndex {
-  /** Numbers plus one. */
-  private cells = new Int32Array(8)
+  /** Numbers plus one, in 16 bits for as long as they fit. */
+  private cells: Uint16Array | Int32Array = new Uint16Array(8)
   private count = 0
 
   /** `slotOf` gives the slot of each number that is in the index. */
@@ -16,6 +16,7 @@ export class SlotIndex {
 
   /** Its slot must not have a number yet. */
   add(number: number): void {
+    if (number >= 0xffff && this.cells instanceof Uint16Array) this.cells = Int32Array.from(this.cells)
     if (++this.count * 3 > this.cells.length * 2) this.grow()
     this.store(number + 1)
   }
@@ -48,7 +49,7 @@ export class SlotIndex {
 
   private grow(): void {
     const old = this.cells
-    this.cells = new Int32Array(old.length * 2)
+    this.cells = new (old instanceof Uint16Array ? Uint16Array : Int32Array)(old.length * 2)
     for (const cell of old) if (cell !== EMPTY) this.store(cell)
   }
 }
