@@ -53,8 +53,8 @@ export function applyInputs(
   for (let next; isOwned() && (next = queue.take(world.now)); count++) {
     // First, since the game's functions may throw or despawn the entity.
     acknowledge()
-    this.round(state as State)
-    this.advance(state as State, next.input, (field, thrown) => {
+    const mayKeep = this.round(state as State)
+    this.advance(state as State, next.input, mayKeep, (field, thrown) => {
       table.reading = id
       table.onFault(field, thrown)
     })

@@ -1,11 +1,20 @@
 import { assignField } from '../../bits/fields.js'
-import type { Block } from '../world/blocks/block.js'
+import { nodeAt } from '../../schema/versions.js'
+import { areSameBlocks, BlockFormat, type Block } from '../world/blocks/block.js'
 import type { WorldField } from '../world/layout.js'
 
 // Both ends round the predicted fields around every step. Otherwise the server would go on from values that the client
 // is never sent, and every input would end in a correction.
 
 export type State = Record<string, unknown>
+
+/** Whether the object at `parent[key]` may be rounded in place. Otherwise a new one takes its place. */
+export type MayKeep = (held: object, parent: object, key: string) => boolean
+
+export const KEEP_NONE: MayKeep = () => false
+
+/** By field: for a class instance, the format that reads its bits as a plain object. */
+const plainFormats = /* @__PURE__ */ new WeakMap<WorldField, BlockFormat | undefined>()
 
 /** The wire's bits of some fields. One that does not fit keeps those in `otherwise`, and is told to `onFault`. */
 export function bitsOfFields(
@@ -27,22 +36,72 @@ export function bitsOfFields(
   })
 }
 
-/** Sets the fields to the values of these bits. A vector stays the same object, since the game may refer to it. */
+/** New values for the fields that have bits. */
+export function valuesOfFields(fields: readonly WorldField[], blocks: readonly (Block | undefined)[]): State {
+  return Object.fromEntries(
+    fields.flatMap(({ block: format, key }, at) => (blocks[at] ? [[key, format.decode(blocks[at])]] : [])),
+  )
+}
+
+/** Sets the fields to the values of these bits. A vector can stay the same object, since the game may refer to it. */
 export function storeFields(
   fields: readonly WorldField[],
   state: State,
   blocks: readonly (Block | undefined)[],
+  mayKeep: MayKeep,
 ): void {
-  fields.forEach(({ block: format, key }, at) => {
-    if (blocks[at]) storeIn(state, key, format.decode(blocks[at]))
+  fields.forEach((field, at) => {
+    const block = blocks[at]
+    if (!block) return
+    const value = field.block.decode(block)
+    if (!storeInInstance(field, state, block, value, mayKeep)) storeIn(state, field.key, value, mayKeep)
   })
 }
 
-function storeIn(target: State, key: string, value: unknown): void {
+function storeIn(target: State, key: string, value: unknown, mayKeep: MayKeep): void {
   const held = target[key]
   if (Object.is(held, value)) return
-  if (!canTake(held, value)) return assignField(target, key, value)
-  for (const part of Object.keys(value as State)) storeIn(held as State, part, (value as State)[part])
+  // The codec cannot make another of the game's class, so such an object always stays.
+  const stays = canTake(held, value) && (!isSameClass(held, value) || mayKeep(held as object, target, key))
+  if (stays) storeParts(held as State, value as State, mayKeep)
+  else assignField(target, key, value)
+}
+
+function storeParts(held: State, value: State, mayKeep: MayKeep): void {
+  for (const part of Object.keys(value)) storeIn(held, part, value[part], mayKeep)
+}
+
+/** Gives an `instance` only its codec's fields, since `value` has the class's defaults in its other properties. */
+function storeInInstance(
+  field: WorldField,
+  state: State,
+  block: Block,
+  value: unknown,
+  mayKeep: MayKeep,
+): boolean {
+  const plain = plainFormatOf(field)
+  const held = state[field.key]
+  if (!plain || !isSameClass(held, value) || !mayKeep(held as object, state, field.key)) return false
+  try {
+    storeParts(held as State, plain.decode(block) as State, mayKeep)
+    return areSameBlocks(field.block.encode(held), field.block.encode(value))
+  } catch {
+    // An immutable class refuses its parts.
+    return false
+  }
+}
+
+function plainFormatOf(field: WorldField): BlockFormat | undefined {
+  if (!plainFormats.has(field)) {
+    const node = field.node.kind === 'select' ? nodeAt(field.node, Infinity) : field.node
+    const isInstance = node.kind === 'map' && node.conversion === 'instance'
+    plainFormats.set(field, isInstance ? new BlockFormat(node.child) : undefined)
+  }
+  return plainFormats.get(field)
+}
+
+function isSameClass(held: unknown, value: unknown): boolean {
+  return !!held && !!value && Object.getPrototypeOf(held) === Object.getPrototypeOf(value)
 }
 
 /** Whether `held` can be given the parts of `value` one by one. */

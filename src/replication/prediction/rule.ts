@@ -5,7 +5,7 @@ import type { EntityType, Protocol } from '../world/api/protocol.js'
 import { layoutOf, type ComponentLayout, type WorldField } from '../world/layout.js'
 import type { InputName, InputValue, PredictionDefinition, PredictionRule } from './api.js'
 import { applyInputs } from './apply.js'
-import { bitsOfFields, storeFields, type State } from './rounding.js'
+import { bitsOfFields, storeFields, type MayKeep, type State } from './rounding.js'
 
 /** @internal */
 export class Rule implements PredictionRule {
@@ -41,16 +41,35 @@ export class Rule implements PredictionRule {
   }
 
   /** Steps a state, and rounds the result. A field that then does not fit stays as it was, at both ends alike. */
-  advance(state: State, input: unknown, onFault?: (field: WorldField, thrown: unknown) => void): void {
+  advance(
+    state: State,
+    input: unknown,
+    mayKeep: MayKeep,
+    onFault?: (field: WorldField, thrown: unknown) => void,
+  ): void {
     const { predictedFields: fields, step } = this
     const before = bitsOfFields(fields, state)
     step(state, input)
-    storeFields(fields, state, bitsOfFields(fields, state, before, onFault))
+    storeFields(fields, state, bitsOfFields(fields, state, before, onFault), mayKeep)
   }
 
-  /** Rounds the predicted fields, as the wire does. */
-  round(state: State): void {
-    storeFields(this.predictedFields, state, bitsOfFields(this.predictedFields, state))
+  /**
+   * Rounds the game's own state in place, as the wire does. Gives a test for the objects that are then still where they
+   * were. Any other that a step stores may be shared, as a constant is, which it never is on the client.
+   */
+  round(state: State): MayKeep {
+    const places = new Map<object, readonly [parent: object, key: string]>()
+    storeFields(
+      this.predictedFields,
+      state,
+      bitsOfFields(this.predictedFields, state),
+      (held, parent, key) => {
+        if (places.has(held)) return false
+        places.set(held, [parent, key])
+        return true
+      },
+    )
+    return (held, parent, key) => places.get(held)?.[0] === parent && places.get(held)![1] === key
   }
 }
 

@@ -4,7 +4,7 @@ import type { Replica } from '../world/client/replica.js'
 import { INPUT_LANE } from '../world/layout.js'
 import { readState } from '../world/state-reader.js'
 import { TICK_PARTS, type InputBatch } from './inputs.js'
-import { bitsOfFields, type State } from './rounding.js'
+import { bitsOfFields, KEEP_NONE, storeFields, valuesOfFields, type State } from './rounding.js'
 import type { Rule } from './rule.js'
 
 /** With so many unacknowledged, the server is gone or hung, and the oldest are given up. */
@@ -23,6 +23,12 @@ interface Pending {
 
 /** By connection: the highest sequence number so far. A new run starts above it, so no old acknowledgement is its own. */
 const sequences = /* @__PURE__ */ new WeakMap<Mirror, number>()
+
+/**
+ * By state: decodes its predicted fields afresh. Copying them would not do, since a codec may give the entries of a
+ * table, and nor would encoding them again, which may move a quaternion.
+ */
+const sources = /* @__PURE__ */ new WeakMap<State, () => State>()
 
 /** The inputs for one entity, for as long as the client owns it on one connection. */
 export class Run {
@@ -45,7 +51,7 @@ export class Run {
     this.id = replica.id
     this.acknowledged = sequences.get(mirror) ?? 0
     this.serverTick = replica.shownTick
-    this.state = stateOf(replica)
+    this.state = stateOf(replica, rule)
     this.expected = bitsOfFields(rule.predictedFields, this.state)
   }
 
@@ -84,7 +90,7 @@ export class Run {
     const lane = rows.cells[replica.shown * rows.stride + component.firstInputLane + rule.inputIndex]!
     const consumed = (lane - this.acknowledged) & (2 ** INPUT_LANE.bits - 1)
     if (consumed <= pending.length) this.drop(consumed)
-    let state = stateOf(replica)
+    let state = stateOf(replica, rule)
     const actual = bitsOfFields(rule.predictedFields, state)
     const isWrong = actual.some((block, at) => !areSameBlocks(block, this.expected[at]))
     this.expected = actual
@@ -101,8 +107,11 @@ export class Run {
   stepped(state: State, input: Block): State {
     const { rule } = this
     const next = copyOf(state, rule)
-    rule.advance(next, this.format.decode(input))
-    rule.round(next)
+    rule.advance(next, this.format.decode(input), KEEP_NONE)
+    const { predictedFields: fields } = rule
+    const blocks = bitsOfFields(fields, next)
+    storeFields(fields, next, blocks, KEEP_NONE)
+    sources.set(next, () => valuesOfFields(fields, blocks))
     return next
   }
 
@@ -113,29 +122,20 @@ export class Run {
 }
 
 /** From the wire's codes, whatever the game has done to the client's own copy. */
-function stateOf({ form: { record, rows }, shown, entity }: Replica): State {
-  return readState(record.fields, rows.cells, shown * rows.stride, rows.blocksOf(shown), entity!.state)
+function stateOf({ form: { record, rows }, shown, entity }: Replica, { predictedFields }: Rule): State {
+  const cells = rows.cells.slice(shown * rows.stride, (shown + 1) * rows.stride)
+  const blocks = rows.blocksOf(shown)
+  const state = readState(record.fields, cells, 0, blocks, entity!.state)
+  sources.set(state, () => readState(predictedFields, cells, 0, blocks))
+  return state
 }
 
-/** `step` may change the predicted fields in place, so those are copied in depth. */
+/** `step` may change the predicted fields in place, so it gets new values for those. */
 function copyOf(state: State, { predictedFields }: Rule): State {
-  const copy = { ...state }
-  for (const { key, block } of predictedFields) {
-    if (typeof copy[key] !== 'object') continue
-    // The codec comes second, because it rounds again, which may move a quaternion.
-    copy[key] = isPlainData(copy[key]) ? plainCopy(copy[key]) : block.decode(block.encode(copy[key]))
-  }
-  return copy
-}
-
-function isPlainData(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return true
-  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype
-  return isPlain && Object.values(value).every(isPlainData)
-}
-
-function plainCopy(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null) return value
-  if (Array.isArray(value)) return value.map(plainCopy)
-  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, plainCopy(part)]))
+  const copy = { ...state, ...sources.get(state)?.() }
+  // A blended state has no bits of its own.
+  const shared = predictedFields.filter(
+    ({ key }) => typeof copy[key] === 'object' && copy[key] === state[key],
+  )
+  return { ...copy, ...valuesOfFields(shared, bitsOfFields(shared, state)) }
 }
