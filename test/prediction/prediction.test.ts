@@ -138,6 +138,18 @@ describe('a prediction', () => {
     },
   )
 
+  it('does not wait on for a gap whose start keeps moving, as after a long outage', () => {
+    const rig = match({ delay: 2 })
+    rig.run(50)
+    rig.network.configure({ loss: 1 })
+    rig.run(300)
+    rig.network.configure({ loss: 0 })
+    const { packetsReceived } = rig.link.stats
+    while (rig.link.stats.packetsReceived === packetsReceived) rig.tick()
+    const counts = Array.from({ length: 40 }, () => rig.tick().count)
+    expect(counts.slice(-10)).toEqual(Array(10).fill(1))
+  })
+
   it('fades a correction in on screen, while inputs still show at once', () => {
     const rig = match({ delay: 3 })
     const still = () => [{ heading: 0, thrust: false, serial: 0 }]

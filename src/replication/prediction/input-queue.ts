@@ -73,7 +73,8 @@ export class InputQueue {
   private skipTo(sequence: number): void {
     if (sequence <= this.consumed) return
     this.consumed = sequence
-    this.gapSince = undefined
     for (const each of this.waiting.keys()) if (each <= sequence) this.waiting.delete(each)
+    // A long gap loses its oldest with each new input, which must not start the wait again.
+    if (this.waiting.size === 0) this.gapSince = undefined
   }
 }
