@@ -14,6 +14,7 @@ import {
   type PlaybackOptions,
 } from 'bitloom/replication'
 import { simulatedNetwork, type NetworkOptions } from 'bitloom/testing'
+import { worldOf } from '../../src/replication/world/server/world-of.js'
 import { deliver, drain } from '../world/pair.js'
 
 export const STEP = 1 / 64
@@ -63,11 +64,13 @@ export function match(
   conditions: NetworkOptions,
   options: Partial<LinkOptions> = {},
   playing?: PlaybackOptions<typeof Game>,
+  firstTick = 0,
 ) {
   const { transport = 'unreliable' } = options
   const network = simulatedNetwork(conditions)
   const [down, up] = [network.channel(transport), network.channel(transport)]
   const server = createServer(Game)
+  worldOf(server, 'match').resumeAt(firstTick)
   const state = player()
   const id = server.spawn('player', state, { owner: 'alice' })
   const client = createClient(Game, { transport })

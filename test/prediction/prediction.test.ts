@@ -109,6 +109,18 @@ describe.each(transports)('prediction over a %s transport', (transport) => {
     isInStep()
   })
 
+  it.each([2 ** 32 - 20, 2 ** 40])('tells the server the tick that was seen, from the tick %i on', (tick) => {
+    const rig = match({ delay: 2 }, { transport }, undefined, tick)
+    const shown: number[] = []
+    const claimed: number[] = []
+    rig.onInput = (_, { seenAt }) => claimed.push(seenAt)
+    rig.run(10, () => [])
+    rig.run(40, () => (shown.push(rig.playback.shownTick), [moveAt(1)]))
+    rig.rest()
+    expect(claimed).toEqual(shown.map((each) => expect.closeTo(each, 3)))
+    expect(shown[0]).toBeGreaterThan(tick)
+  })
+
   it('gives a fast clock no more speed, and no lasting delay', () => {
     const rig = match({ delay: 2 }, { transport })
     const counts = Array.from({ length: 500 }, () => rig.tick(() => [0, 1, 2].map(moveAt)).count)

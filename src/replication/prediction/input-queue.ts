@@ -1,4 +1,4 @@
-import { TICK_PARTS, type InputBatch } from './inputs.js'
+import { TICK_PARTS, tickOfParts, type InputBatch } from './inputs.js'
 
 /** A client earns this many inputs a tick. The excess is for a clock that runs a little fast. */
 const INPUTS_A_TICK = 1.01
@@ -38,7 +38,7 @@ export class InputQueue {
       const sequence = first + at
       seen += TICK_PARTS + drift
       if (sequence <= this.consumed || this.waiting.has(sequence)) return
-      this.waiting.set(sequence, { input, seenAt: seen / TICK_PARTS })
+      this.waiting.set(sequence, { input, seenAt: tickOfParts(seen, this.now) })
       this.newest = Math.max(this.newest, sequence)
     })
   }

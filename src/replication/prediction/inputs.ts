@@ -11,6 +11,8 @@ import type { InputMessage } from './api.js'
 export const MAX_COPIES = 12
 /** A seen tick travels in these parts of a tick, which is finer than any position's step. */
 export const TICK_PARTS = 65_536
+/** A seen tick wraps at this, so that its parts stay a safe integer. */
+const TICK_PERIOD = 2 ** 32
 /** Inputs that have waited this many ticks for a socket are not worth applying. */
 const MAX_AGE = 64
 
@@ -25,6 +27,17 @@ export interface InputBatch {
   readonly seenAt: number
   /** `drift` is by how much more than a tick the seen tick has moved on since the input before. */
   readonly items: readonly { readonly drift: number; readonly input: unknown }[]
+}
+
+/** A seen tick as it travels. */
+export function partsOfTick(tick: number): number {
+  return Math.round((Math.max(tick, 0) % TICK_PERIOD) * TICK_PARTS)
+}
+
+/** Of the ticks that travel as `parts`, the nearest to `now`. */
+export function tickOfParts(parts: number, now: number): number {
+  const tick = parts / TICK_PARTS
+  return tick + Math.max(Math.round((now - tick) / TICK_PERIOD), 0) * TICK_PERIOD
 }
 
 /**

@@ -12,7 +12,7 @@ import { internalsOf } from '../world/client/internals.js'
 import type { Mirror } from '../world/client/mirror.js'
 import type { Replica } from '../world/client/replica.js'
 import type { InputMessage, OwnedState, Prediction, PredictionOptions, PredictionRule } from './api.js'
-import { MAX_COPIES, TICK_PARTS } from './inputs.js'
+import { MAX_COPIES, partsOfTick } from './inputs.js'
 import type { State } from './rounding.js'
 import { ruleOf } from './rule.js'
 import { Run } from './run.js'
@@ -127,8 +127,8 @@ export function createPrediction(
     push(input) {
       const rounded = roundedInput(format, input, rule.input)
       if (!run || !client.connected || run.mirror !== internals.mirror) return false
-      const shownTick = playback?.shownTick ?? client.tick
-      const seenAt = Number.isFinite(shownTick) ? Math.max(Math.round(shownTick * TICK_PARTS), 0) : 0
+      // A playback has no tick until it has shown something.
+      const seenAt = partsOfTick(Number.isFinite(playback?.shownTick) ? playback!.shownTick : client.tick)
       const before = run.state
       const block = run.push(rounded, seenAt)
       smoothing?.step(before, block)
