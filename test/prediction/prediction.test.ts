@@ -121,6 +121,39 @@ describe.each(transports)('prediction over a %s transport', (transport) => {
     expect(shown[0]).toBeGreaterThan(tick)
   })
 
+  it('applies the first input on a server that waits for the link to be connected', () => {
+    const { server, link, client, exchange, run } = join(createServer(Game), 'alice', { transport })
+    const id = server.spawn('player', player(), { owner: 'alice' })
+    const me = createPrediction(client, movement)
+    const applied: number[] = []
+    server.tick()
+    deliver(drain(link), client)
+    for (let tick = 0; tick < 10; tick++) {
+      me.push(moveAt(tick))
+      exchange()
+      expect(link.connected).toBe(true)
+      link.applyInputs(movement, id, ({ serial }) => applied.push(serial))
+      run()
+    }
+    expect(applied).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8, 9])
+  })
+
+  it('comes to agree with the server when the last input before a pause is lost', () => {
+    const rig = match({ delay: 2 }, { transport })
+    rig.run(30)
+    rig.rest()
+    const { nextPacket, skipFrame } = Object.getPrototypeOf(rig.client)
+    // The socket takes nothing, so the input expires in the queue.
+    rig.client.nextPacket = () => skipFrame.call(rig.client)
+    rig.tick()
+    rig.run(100, () => [])
+    rig.client.nextPacket = nextPacket
+    rig.rest()
+    expect(rig.me.pendingInputs).toBe(0)
+    expect(rig.me.state).toEqual(rig.client.entities.get(rig.id)!.state)
+    expect(rig.applied).toEqual(rig.pushed)
+  })
+
   it('gives a fast clock no more speed, and no lasting delay', () => {
     const rig = match({ delay: 2 }, { transport })
     const counts = Array.from({ length: 500 }, () => rig.tick(() => [0, 1, 2].map(moveAt)).count)

@@ -18,6 +18,9 @@ import { ruleOf } from './rule.js'
 import { Run } from './run.js'
 import { Smoothing } from './smoothing.js'
 
+/** Inputs that stay unacknowledged in a pause are sent again this often, or the entity would stay in the wrong place. */
+const REMINDER_TICKS = 32
+
 /**
  * Moves the client's own entity by its inputs at once, and keeps that in step with the server.
  *
@@ -54,9 +57,10 @@ export function createPrediction(
   let run: Run | undefined
   let smoothing: Smoothing | undefined
   let isStopped = false
-  /** Since the latest input: the ticks, and how often it has been sent. */
+  /** Since the latest input: the ticks, how often it has been sent, and after how many ticks it last was. */
   let idleTicks = 0
   let copies = 0
+  let sentAt = 0
   /** Some entity may have become the client's own since the last search. */
   let mayHaveEntity = true
 
@@ -95,13 +99,17 @@ export function createPrediction(
 
   function send(from: Run): void {
     copies++
-    client.send(rule.input, from.batch(client.transport === 'reliable' ? 1 : MAX_COPIES) as never)
+    sentAt = idleTicks
+    // A server collects inputs only from its first `applyInputs` on, so even a reliable link may lose the first.
+    const isSure = client.transport === 'reliable' && from.isAnswered
+    client.send(rule.input, from.batch(isSure ? 1 : MAX_COPIES) as never)
   }
 
   /** The last inputs before a pause have no later ones to repeat them. */
   function repeat(ticks: number): void {
     idleTicks += ticks
-    const isDue = idleTicks > copies + 0.5 && copies < MAX_COPIES && client.transport === 'unreliable'
+    const isEager = copies < MAX_COPIES && client.transport === 'unreliable'
+    const isDue = isEager ? idleTicks > copies + 0.5 : idleTicks >= sentAt + REMINDER_TICKS
     if (isDue && run && run.pendingCount > 0 && client.connected) send(run)
   }
 

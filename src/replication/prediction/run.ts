@@ -35,6 +35,8 @@ export class Run {
   readonly id: number
   /** With every input applied. Each is a new object. */
   state: State
+  /** The server has acknowledged one of these inputs. */
+  isAnswered = false
   /** The sequence number before that of the first pending input. */
   private acknowledged: number
   private readonly pending: Pending[] = []
@@ -89,7 +91,10 @@ export class Run {
     const { rows, component } = replica.form
     const lane = rows.cells[replica.shown * rows.stride + component.firstInputLane + rule.inputIndex]!
     const consumed = (lane - this.acknowledged) & (2 ** INPUT_LANE.bits - 1)
-    if (consumed <= pending.length) this.drop(consumed)
+    if (consumed > 0 && consumed <= pending.length) {
+      this.drop(consumed)
+      this.isAnswered = true
+    }
     let state = stateOf(replica, rule)
     const actual = bitsOfFields(rule.predictedFields, state)
     const isWrong = actual.some((block, at) => !areSameBlocks(block, this.expected[at]))
