@@ -109,6 +109,51 @@ describe.each(transports)('prediction over a %s transport', (transport) => {
     isInStep()
   })
 
+  it.each([2 ** 32 - 20, 2 ** 40])('tells the server the tick that was seen, from the tick %i on', (tick) => {
+    const rig = match({ delay: 2 }, { transport }, undefined, tick)
+    const shown: number[] = []
+    const claimed: number[] = []
+    rig.onInput = (_, { seenAt }) => claimed.push(seenAt)
+    rig.run(10, () => [])
+    rig.run(40, () => (shown.push(rig.playback.shownTick), [moveAt(1)]))
+    rig.rest()
+    expect(claimed).toEqual(shown.map((each) => expect.closeTo(each, 3)))
+    expect(shown[0]).toBeGreaterThan(tick)
+  })
+
+  it('applies the first input on a server that waits for the link to be connected', () => {
+    const { server, link, client, exchange, run } = join(createServer(Game), 'alice', { transport })
+    const id = server.spawn('player', player(), { owner: 'alice' })
+    const me = createPrediction(client, movement)
+    const applied: number[] = []
+    server.tick()
+    deliver(drain(link), client)
+    for (let tick = 0; tick < 10; tick++) {
+      me.push(moveAt(tick))
+      exchange()
+      expect(link.connected).toBe(true)
+      link.applyInputs(movement, id, ({ serial }) => applied.push(serial))
+      run()
+    }
+    expect(applied).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8, 9])
+  })
+
+  it('comes to agree with the server when the last input before a pause is lost', () => {
+    const rig = match({ delay: 2 }, { transport })
+    rig.run(30)
+    rig.rest()
+    const { nextPacket, skipFrame } = Object.getPrototypeOf(rig.client)
+    // The socket takes nothing, so the input expires in the queue.
+    rig.client.nextPacket = () => skipFrame.call(rig.client)
+    rig.tick()
+    rig.run(100, () => [])
+    rig.client.nextPacket = nextPacket
+    rig.rest()
+    expect(rig.me.pendingInputs).toBe(0)
+    expect(rig.me.state).toEqual(rig.client.entities.get(rig.id)!.state)
+    expect(rig.applied).toEqual(rig.pushed)
+  })
+
   it('gives a fast clock no more speed, and no lasting delay', () => {
     const rig = match({ delay: 2 }, { transport })
     const counts = Array.from({ length: 500 }, () => rig.tick(() => [0, 1, 2].map(moveAt)).count)
@@ -137,6 +182,18 @@ describe('a prediction', () => {
       expect(rig.me.pendingInputs).toBeLessThan(11)
     },
   )
+
+  it('does not wait on for a gap whose start keeps moving, as after a long outage', () => {
+    const rig = match({ delay: 2 })
+    rig.run(50)
+    rig.network.configure({ loss: 1 })
+    rig.run(300)
+    rig.network.configure({ loss: 0 })
+    const { packetsReceived } = rig.link.stats
+    while (rig.link.stats.packetsReceived === packetsReceived) rig.tick()
+    const counts = Array.from({ length: 40 }, () => rig.tick().count)
+    expect(counts.slice(-10)).toEqual(Array(10).fill(1))
+  })
 
   it('fades a correction in on screen, while inputs still show at once', () => {
     const rig = match({ delay: 3 })
