@@ -49,11 +49,9 @@ export function createGame(server: Server<typeof Arena>): () => void {
 
   /** Judges a shot against the world as it was at a tick. What it hits is pushed in the present. */
   function shoot(link: ArenaLink, { id: shooter, ship }: Pilot, tick: number): void {
-    const others = [...server.entities.keys()].filter((id) => id !== shooter)
-    const { from, to, target } = trace(
-      ship,
-      others.map((id) => ({ id, state: history.at(id, tick) })),
-    )
+    const seen = [...history.allAt(tick)].map(([id, state]) => ({ id, state }))
+    const others = seen.filter(({ id }) => id !== shooter && server.entities.has(id))
+    const { from, to, target } = trace(ship, others)
     server.broadcast('beam', { shooter, hue: ship.hue, from, to, target })
     link.send('verdict', { shotNumber: ship.shotNumber, target })
     if (target === null) return

@@ -215,6 +215,19 @@ describe('a prediction', () => {
     expect(rig.me.smoothed(0.25)!.position.x).toBeCloseTo(before + (rig.me.state!.position.x - before) / 4, 6)
   })
 
+  it('moves on screen towards an input that is not pushed yet, and then goes on from there', () => {
+    const rig = match({ delay: 3 })
+    rig.run(20)
+    const { me } = rig
+    const input = { heading: 2, thrust: true, serial: 0 }
+    const [from, halfway, to] = [0, 0.5, 1].map((share) => me.smoothed(share, input)!.position.x)
+    expect(from).toBeCloseTo(me.state!.position.x, 6)
+    expect(halfway).toBeCloseTo((from! + to!) / 2, 6)
+    me.push(input)
+    expect(to).not.toBeCloseTo(from!, 2)
+    expect(me.state!.position.x).toBe(to)
+  })
+
   it("keeps the game's own vectors, wakes a dormant entity, and moves nobody else's", () => {
     const rig = match({})
     const { position } = rig.state

@@ -85,6 +85,8 @@ describe('a history', () => {
     server.despawn(id)
     server.tick()
     expect([0.5, 1, 3.5, 4].map(xAt)).toEqual([undefined, 1, 8, undefined])
+    expect([[...history.allAt(3.5).keys()], history.allAt(3.5).get(id)!.position.x]).toEqual([[id], 8])
+    expect(history.allAt(4).size).toBe(0)
     run(20)
     expect([xAt(1), history.at(99, 1)]).toEqual([undefined, undefined])
   })

@@ -1,8 +1,8 @@
 // The page: its own ship is predicted, and all else is played back a few ticks late.
-import { createClient, createPlayback, createPrediction, interpolator } from 'bitloom/replication'
+import { createClient, createPlayback, createPrediction } from 'bitloom/replication'
 import { simulatedNetwork } from 'bitloom/testing'
-import { Arena, Ship, TICKS_A_SECOND, transport } from '../protocol.js'
-import { flight, hasFired, step, trace } from '../ship.js'
+import { Arena, TICKS_A_SECOND, transport, type Ship } from '../protocol.js'
+import { flight, hasFired, trace } from '../ship.js'
 import { everyTick } from '../ticker.js'
 import { peekControls, takeControls } from './controls.js'
 import { drawFloor, drawGhost, drawOrb, drawShip, drawSight } from './draw.js'
@@ -44,17 +44,6 @@ function fire(ship: Ship): void {
   if (switches.prediction) addBeam(shot, ship.hue)
 }
 
-const blendShips = interpolator(Ship)
-
-/** The ship on its way to where the keys now held will take it, so that a key need not wait for a tick. */
-function predictedShip(share: number): Ship | undefined {
-  const ship = me.smoothed()
-  if (!ship || !client.connected) return ship
-  const next = structuredClone<Ship>(ship)
-  step(next, peekControls())
-  return { ...ship, ...blendShips(ship, next, share), thrusting: next.thrusting }
-}
-
 const pen = element<HTMLCanvasElement>('arena').getContext('2d', { alpha: false })!
 let lastFrame = 0
 
@@ -63,7 +52,7 @@ requestAnimationFrame(function frame(now) {
   playback.advance(((now - lastFrame) / 1000) * TICKS_A_SECOND)
   lastFrame = now
 
-  const own = switches.prediction ? predictedShip(share) : undefined
+  const own = switches.prediction ? me.smoothed(share, peekControls()) : undefined
   drawFloor(pen)
   for (const { id, type, state } of playback.entities.values()) {
     if (type === 'orb') drawOrb(pen, state)

@@ -88,9 +88,10 @@ export interface Prediction<State, Input> {
   push(input: Input): boolean
   /**
    * The state to draw. A correction fades in, instead of showing as a jump. `share` is the part of a tick since the
-   * last `push`, for a display that is faster than the ticks. Default: 1, the newest.
+   * last `push`, for a display that is faster than the ticks. It blends the last two inputs' results, or with `next`,
+   * such as the keys now held, moves on towards that input's. Default: 1, the newest.
    */
-  smoothed(share?: number): Readonly<State> | undefined
+  smoothed(share?: number, next?: Input): Readonly<State> | undefined
   /** Runs when the server's result was not the one predicted, with `state` after and before. Gives a function that stops listening. */
   onCorrection(listener: (state: Readonly<State>, before: Readonly<State>) => void): () => void
   /** Stops following the client. */
@@ -119,6 +120,11 @@ export interface WorldHistory<P extends Protocol = Protocol> {
     seenAt: number,
     type?: Type,
   ): { [Each in Type]: ComponentValue<P['components'][Each]> }[Type] | undefined
+  /** The same for every entity that existed then, by id. Some may have been despawned since. */
+  allAt<Type extends EntityType<P> = EntityType<P>>(
+    seenAt: number,
+    type?: Type,
+  ): Map<number, { [Each in Type]: ComponentValue<P['components'][Each]> }[Type]>
   /** Stops following the server. */
   stop(): void
 }

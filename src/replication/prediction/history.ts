@@ -94,23 +94,34 @@ export function createHistory(server: Server, options: HistoryOptions = {}): Wor
     )
   }
 
+  function blendedAt(trail: Trail, tick: number, type: string | undefined): unknown {
+    const { name } = trail.entity.table.layout
+    if (trail.removedAt <= tick || name !== (type ?? name)) return undefined
+    const share = tick % 1
+    const from = stateAt(trail, tick - share)
+    return from && share > 0 ? blendOf.get(name)!(from, stateAt(trail, tick - share + 1), share) : from
+  }
+
+  function clamped(seenAt: number, method: string): number {
+    if (typeof seenAt !== 'number') demand(false, method, `the tick must be a number, got ${show(seenAt)}`)
+    const { now } = world
+    return seenAt < now ? Math.max(seenAt, now - ticks, firstTick) : now
+  }
+
   world.alive.forEach((mask, chunk) => forEachSlot(chunk, mask, recordSlot))
   world.observers.add(observe)
 
   return {
     at(id, seenAt, type) {
       if (typeof id !== 'number') demand(false, 'at', `an id must be a number, got ${show(id)}`)
-      if (typeof seenAt !== 'number') demand(false, 'at', `the tick must be a number, got ${show(seenAt)}`)
-      const { now } = world
-      const tick = seenAt < now ? Math.max(seenAt, now - ticks, firstTick) : now
+      const tick = clamped(seenAt, 'at')
       const trail = trails.get(id)
-      if (!trail || trail.removedAt <= tick) return undefined
-      const { name } = trail.entity.table.layout
-      const share = tick % 1
-      const from = name === (type ?? name) ? stateAt(trail, tick - share) : undefined
-      return (
-        from && share > 0 ? blendOf.get(name)!(from, stateAt(trail, tick - share + 1), share) : from
-      ) as never
+      return (trail && blendedAt(trail, tick, type)) as never
+    },
+    allAt(seenAt, type) {
+      const tick = clamped(seenAt, 'allAt')
+      const states = [...trails].map(([id, trail]) => [id, blendedAt(trail, tick, type)] as const)
+      return new Map(states.filter(([, state]) => state !== undefined)) as never
     },
     stop() {
       world.observers.delete(observe)

@@ -144,13 +144,16 @@ export function createPrediction(
       send(run)
       return true
     },
-    smoothed(share = 1) {
+    smoothed(share = 1, next) {
       demand(
         typeof share === 'number' && share === share,
         'smoothed',
         `the share must be a number, got ${show(share)}`,
       )
-      return run && (smoothing ??= new Smoothing(run, ownBlend, smoothingTicks)).at(share)
+      if (!run) return undefined
+      smoothing ??= new Smoothing(run, ownBlend, smoothingTicks)
+      if (next === undefined || !client.connected) return smoothing.at(share)
+      return smoothing.ahead(share, format.encode(roundedInput(format, next, rule.input)))
     },
     onCorrection: (listener) => corrections.add(listener, 'onCorrection'),
     stop() {

@@ -38,9 +38,19 @@ export class Smoothing {
     return share >= 1 || !this.previous ? latest : this.between(this.previous, latest, Math.max(share, 0))
   }
 
-  private mixed(state: State): State {
-    const { ghost, ticksLeft, ticks } = this
-    return ghost ? this.between(ghost, state, 1 - ticksLeft / ticks) : state
+  /** On the way to where an input that is not pushed yet will lead. */
+  ahead(share: number, input: Block): State {
+    const { run, ghost } = this
+    const next = this.mixed(
+      run.stepped(run.state, input),
+      ghost && run.stepped(ghost, input),
+      this.ticksLeft - 1,
+    )
+    return this.between(this.mixed(run.state), next, Math.min(Math.max(share, 0), 1))
+  }
+
+  private mixed(state: State, ghost = this.ghost, ticksLeft = this.ticksLeft): State {
+    return ghost && ticksLeft > 0 ? this.between(ghost, state, 1 - ticksLeft / this.ticks) : state
   }
 
   /** What does not blend shows its newer value at once. */
