@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { definitions } from './definitions/index.js'
-import { bytesOf, digestOf, entries, payloadsOf } from './entries.js'
+import { digestOf, entries } from './entries.js'
 import { frozen } from './frozen.js'
+import { bytesOf, payloadsOf } from './payloads.js'
 
 /**
  * How many entries each release had, and their SHA-256. Add a line for a release, and never change one:

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import type { Definition } from './definition.js'
 
 export interface Entry {
   name: string
@@ -17,10 +16,5 @@ export const entries = readFileSync(file, 'utf8')
   .split('\n')
   .filter(Boolean)
   .map((line) => JSON.parse(line) as Entry)
-
-export const payloadsOf = (definition: Definition) =>
-  definition.write().map((bytes) => Buffer.from(bytes).toString('hex'))
-
-export const bytesOf = (payloads: string[]) => payloads.map((hex) => Uint8Array.from(Buffer.from(hex, 'hex')))
 
 export const digestOf = (some: Entry[]) => createHash('sha256').update(JSON.stringify(some)).digest('hex')

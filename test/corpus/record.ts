@@ -1,8 +1,9 @@
 // Appends an entry for each definition that has none. It never changes or removes one.
 import { appendFileSync } from 'node:fs'
 import { definitions } from './definitions/index.js'
-import { bytesOf, digestOf, entries, file, payloadsOf, type Entry } from './entries.js'
+import { digestOf, entries, file, type Entry } from './entries.js'
 import { frozen } from './frozen.js'
+import { bytesOf, payloadsOf } from './payloads.js'
 
 const recorded = new Set(entries.map(({ name }) => name))
 const added = Object.entries(definitions)

@@ -94,7 +94,7 @@ function record(): Uint8Array[] {
 }
 
 function play(protocol: r.Protocol, pieces: Uint8Array[]): unknown {
-  const replay = orThrow(r.openReplay(protocol, Buffer.concat(pieces)))
+  const replay = orThrow(r.openReplay(protocol, Uint8Array.from(pieces.flatMap((piece) => [...piece]))))
   const ticks = []
   for (let tick = replay.firstTick; tick <= replay.lastTick; tick++)
     ticks.push([orThrow(replay.seek(tick)), [...replay.entities.values()]])
