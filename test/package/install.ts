@@ -14,8 +14,8 @@ export async function run(folder: string, command: string, ...parameters: string
 
 const link = (name: string, folder: string) => symlinkSync(join(root, name), join(folder, name), 'junction')
 
-/** Packs a copy of the checkout and unpacks it into `app`, beside links to its peers. Needs no network. */
-export async function installPacked(copy: string, app: string, peers: string[]) {
+/** Packs a copy of the checkout, and gives the tarball's path. */
+async function pack(copy: string) {
   const generated = ['.git', 'node_modules', 'dist', '.build']
   cpSync(root, copy, {
     recursive: true,
@@ -23,10 +23,21 @@ export async function installPacked(copy: string, app: string, peers: string[]) 
   })
   link('node_modules', copy)
   await run(copy, 'npm', 'pack', '--offline', '--no-update-notifier')
+  return join(
+    copy,
+    readdirSync(copy).find((name) => name.endsWith('.tgz'))!,
+  )
+}
 
+/**
+ * Unpacks the package into `app`, beside links to its peers, and gives the tarball's path. Needs no network.
+ * It packs in the folder `copy`, unless `BITLOOM_TARBALL` names a tarball: `.ci/run` packs once for all its steps.
+ */
+export async function installPacked(copy: string, app: string, peers: string[]) {
+  const tarball = process.env.BITLOOM_TARBALL ?? (await pack(copy))
   const installed = join(app, 'node_modules/bitloom')
   mkdirSync(installed, { recursive: true })
-  const tarball = readdirSync(copy).find((name) => name.endsWith('.tgz'))!
-  await run(installed, 'tar', '-xzf', join(copy, tarball), '--strip-components=1')
+  await run(installed, 'tar', '-xzf', tarball, '--strip-components=1')
   for (const peer of peers) link(`node_modules/${peer}`, app)
+  return tarball
 }
