@@ -1,6 +1,6 @@
 import { activeBackend } from 'bitloom'
 import fc from 'fast-check'
-import { afterEach, beforeAll, expect } from 'vitest'
+import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest'
 import { takeFallbacks } from './fallbacks.js'
 
 // Set BITLOOM_SEED to explore other cases than the ones that CI runs.
@@ -14,4 +14,13 @@ beforeAll(() => {
 // A broken fast path gives right results by way of the exact one, so nothing else would notice it.
 afterEach(() => {
   expect(takeFallbacks(), 'times that a fast path failed where the exact one succeeded').toBe(0)
+})
+
+// The next file runs in the same process, with the same modules.
+afterAll(async () => {
+  vi.restoreAllMocks()
+  vi.unstubAllGlobals()
+  vi.useRealTimers()
+  // A file that loaded a fresh copy of the library may have left that copy in any state.
+  if ((await import('bitloom')).activeBackend !== activeBackend) vi.resetModules()
 })
