@@ -14,12 +14,14 @@ const layers = [
   ['replication'],
   ['inspect', 'testing', 'interop'],
   ['formats'],
+  ['cli'],
 ]
-const peers = { testing: ['fast-check'], interop: ['fp-ts', 'io-ts'] }
+const peers = { testing: ['fast-check'], interop: ['fp-ts', 'io-ts'], cli: ['node:', 'jiti'] }
 
 const importRules = layers.flatMap((row, height) =>
   row.map((folder) => {
-    const forbidden = folder === 'formats' ? layers.slice(0, 6).flat() : layers.slice(height + 1).flat()
+    const forbidden =
+      folder === 'formats' ? [...layers.slice(0, 6).flat(), 'cli'] : layers.slice(height + 1).flat()
     const patterns = [
       {
         regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
@@ -63,6 +65,7 @@ export default defineConfig(
       'no-restricted-globals': ['error', 'Buffer', 'process', 'require', 'global', 'setImmediate'],
     },
   },
+  { files: ['src/cli/**'], rules: { 'no-restricted-globals': 'off' } },
   {
     // These classes take their internal methods from a cursor, by way of its prototype.
     files: ['src/runtime/bit-reader.ts', 'src/runtime/bit-writer.ts'],

@@ -1,0 +1,7 @@
+import type { Command } from './command.js'
+import { inspect } from './inspect.js'
+
+/** By name, in the order of the help. */
+export const commands: Readonly<Record<string, Command>> = {
+  inspect,
+}

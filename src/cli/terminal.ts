@@ -1,0 +1,42 @@
+/** Standard output or standard error. */
+export interface Channel {
+  readonly isTerminal: boolean
+  /** Settles once the system has taken the data. */
+  write(data: string | Uint8Array): Promise<void>
+}
+
+/** What a command knows of the process that runs it. Tests give their own. */
+export interface Terminal {
+  /** Opens standard input. */
+  stdin(): AsyncIterable<Uint8Array> & { readonly isTTY?: boolean }
+  readonly stdout: Channel
+  readonly stderr: Channel
+  readonly env: Readonly<Record<string, string | undefined>>
+}
+
+const COLOURS = { red: 31, green: 32, yellow: 33 }
+
+export type Colour = keyof typeof COLOURS
+
+/** Colours text that goes to a terminal, unless the user has asked for none. */
+export function paint(
+  text: string,
+  colour: Colour,
+  terminal: Terminal,
+  channel: 'stdout' | 'stderr',
+): string {
+  const { NO_COLOR, TERM } = terminal.env
+  const isWanted = terminal[channel].isTerminal && !NO_COLOR && TERM !== 'dumb'
+  return isWanted ? `\x1b[${COLOURS[colour]}m${text}\x1b[39m` : text
+}
+
+/** Prints one line on standard error. The message may quote a file, so control characters are taken out. */
+export async function report(terminal: Terminal, level: 'error' | 'warning', message: string): Promise<void> {
+  const label = paint(`${level}:`, level === 'error' ? 'red' : 'yellow', terminal, 'stderr')
+  const line = message
+    .trim()
+    .replace(/\s*\n\s*/g, ' ')
+    .replace(/\p{Cc}/gu, '\ufffd')
+  // With standard error closed, there is nowhere left to complain.
+  await terminal.stderr.write(`${label} ${line}\n`).catch(() => {})
+}
