@@ -12,11 +12,11 @@ import {
   transformed,
   u32,
   withLengths,
-  type Transform,
+  type ByteTransform,
 } from 'bitloom'
 import { gvas } from 'bitloom/formats/gvas'
 
-const zlib: Transform = {
+const zlib: ByteTransform = {
   name: 'zlib',
   decode: (bytes, { maxBytes }) => inflateSync(bytes, { maxOutputLength: maxBytes }),
   encode: (bytes) => deflateSync(bytes),

@@ -46,8 +46,8 @@ export {
 } from './codecs/integers.js'
 export { angle, quantized, type AngleOptions, type QuantizedOptions } from './codecs/quantized.js'
 export { quatSmallest3, type QuatSmallest3Options } from './codecs/quaternion.js'
-export type { Length, LengthOptions, WideLengthOptions } from './codecs/sizing.js'
-export { string, type StringOptions, type TextEncoding, type WideStringOptions } from './codecs/string.js'
+export type { Length, LengthOptions, ExtendedLengthOptions } from './codecs/sizing.js'
+export { string, type StringOptions, type TextEncoding, type ExtendedStringOptions } from './codecs/string.js'
 export {
   bool,
   enumeration,
@@ -83,7 +83,7 @@ export { bitSet, flags } from './combinators/flags.js'
 export { withLengths, type DetachedLength } from './combinators/lengths.js'
 export { msbFirst } from './combinators/msb-first.js'
 export { failWith, imap, refine } from './combinators/operators.js'
-export { nullable, optional, type PresenceOptions } from './combinators/optional.js'
+export { nullable, optional } from './combinators/optional.js'
 export { presentIf } from './combinators/present-if.js'
 export { recursive } from './combinators/recursive.js'
 export {
@@ -112,13 +112,13 @@ export {
 export type { FileLayout, TargetLayout } from './combinators/pointers/layout.js'
 export { placedAt, pointer, type PointerOptions } from './combinators/pointers/pointer.js'
 export { withRest, type WithRest } from './combinators/rest.js'
-export { arrayWithState, type StateOptions } from './combinators/stateful.js'
+export { arrayWithState, type ArrayWithStateOptions } from './combinators/stateful.js'
 export {
   switchOn,
   when,
-  type Cases,
-  type Selected,
+  type SwitchCases,
+  type SwitchKey,
   type Switched,
   type SwitchOptions,
 } from './combinators/switch.js'
-export { transformed, type Transform, type WithStored } from './combinators/transformed.js'
+export { transformed, type ByteTransform, type WithStored } from './combinators/transformed.js'

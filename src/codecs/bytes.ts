@@ -2,10 +2,10 @@ import type { Codec } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { BYTES } from '../runtime/kinds.js'
 import { makeCodec } from '../runtime/make.js'
-import { lengthOf, maxLengthOf, type LengthOptions, type WideLengthOptions } from './sizing.js'
+import { lengthOf, maxLengthOf, type LengthOptions, type ExtendedLengthOptions } from './sizing.js'
 
 /** Raw bytes, whose count may be stored as a bigint. */
-export function bytes(options: WideLengthOptions): Codec<Uint8Array>
+export function bytes(options: ExtendedLengthOptions): Codec<Uint8Array>
 /**
  * Raw bytes: the length, then 8 bits each, at any bit offset. Decoding copies them.
  * Another count than a fixed `length` is `wrong_length`.
@@ -13,7 +13,7 @@ export function bytes(options: WideLengthOptions): Codec<Uint8Array>
  * @example const digest = bytes({ length: 32 })
  */
 export function bytes(options?: LengthOptions): Codec<Uint8Array>
-export function bytes(options: WideLengthOptions = {}): Codec<Uint8Array> {
+export function bytes(options: ExtendedLengthOptions = {}): Codec<Uint8Array> {
   const maxLength = maxLengthOf(options, 'bytes')
   return makeCodec(
     runBy(BYTES, { kind: 'bytes', length: lengthOf(options.length, maxLength, 'bytes'), maxLength }),

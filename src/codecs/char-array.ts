@@ -12,10 +12,10 @@ import { checkObject } from '../schema/codes.js'
 import { fixedExtent } from '../schema/extent.js'
 import type { CharArrayNode } from '../schema/node.js'
 import { unitOf } from '../schema/text.js'
-import { conversionOf, type WideStringOptions } from './string.js'
+import { conversionOf, type ExtendedStringOptions } from './string.js'
 
 /** Settings for {@link charArray}. */
-export interface CharArrayOptions extends Pick<WideStringOptions, 'encoding'> {
+export interface CharArrayOptions extends Pick<ExtendedStringOptions, 'encoding'> {
   /** What to do with bytes after the NUL that are not zeros. Default: `'skip'`, as C does. */
   readonly junk?: 'skip' | 'fail' | undefined
 }

@@ -10,7 +10,7 @@ import { knownOptions } from '../runtime/options.js'
 import { fixedExtent, repetition, sequence } from '../schema/extent.js'
 import type { DelimitedNode } from '../schema/node.js'
 import { maxLengthOf, type LengthOptions } from './sizing.js'
-import { conversionOf, type WideStringOptions } from './string.js'
+import { conversionOf, type ExtendedStringOptions } from './string.js'
 
 /** Each place in the input may be compared with all of the terminator. */
 const MAX_TERMINATOR_BYTES = 256
@@ -23,7 +23,7 @@ const MAX_TERMINATOR_BYTES = 256
  */
 export function stringUntil(
   terminator: string | ArrayLike<number>,
-  options: Pick<WideStringOptions, 'encoding' | 'maxLength'> = {},
+  options: Pick<ExtendedStringOptions, 'encoding' | 'maxLength'> = {},
 ): Codec<string> {
   const { encoding, ...limit } = knownOptions(options, 'stringUntil', ['encoding', 'maxLength'])
   return makeCodec(delimitedNode(terminator, conversionOf(encoding, 'stringUntil'), limit, 'stringUntil'))

@@ -18,13 +18,13 @@ export interface LengthOptions {
 }
 
 /** {@link LengthOptions} whose count may also be stored as a bigint, as by `u64`. */
-export interface WideLengthOptions extends Omit<LengthOptions, 'length'> {
+export interface ExtendedLengthOptions extends Omit<LengthOptions, 'length'> {
   /** Default: a `varuint` in front. A count beyond the safe integers is `out_of_range`. */
   readonly length?: Length | Codec<bigint> | undefined
 }
 
 /** @internal */
-export function maxLengthOf(options: WideLengthOptions, caller: string): number {
+export function maxLengthOf(options: ExtendedLengthOptions, caller: string): number {
   const { maxLength = Infinity } = knownOptions(options, caller, ['length', 'maxLength'])
   if (maxLength !== Infinity) demandInteger(caller, 'maxLength', maxLength, 0)
   return maxLength

@@ -27,7 +27,7 @@ export interface StringOptions {
 }
 
 /** {@link StringOptions} that also take an encoding of your own, and a count that is stored as a bigint. */
-export interface WideStringOptions extends Omit<StringOptions, 'encoding' | 'length'> {
+export interface ExtendedStringOptions extends Omit<StringOptions, 'encoding' | 'length'> {
   /** Default: `'utf8'`. With your own, `pad` and the terminating NUL are single bytes that it never sees. */
   readonly encoding?: TextEncoding | CustomEncoding | undefined
   /** Default: a `varuint` in front. */
@@ -44,7 +44,7 @@ const conversions: Readonly<Record<TextEncoding, TextConversion>> = {
 }
 
 /** Text in an encoding of your own, or behind a count that is stored as a bigint. */
-export function string(options: WideStringOptions): Codec<string>
+export function string(options: ExtendedStringOptions): Codec<string>
 /**
  * Text: its length, then its bytes, at any bit offset. Whatever would not come back unchanged is
  * `invalid_text`: a lone surrogate, a character that the encoding lacks, malformed bytes, a NUL in terminated
@@ -55,7 +55,7 @@ export function string(options: WideStringOptions): Codec<string>
  * const tag = string({ encoding: 'ascii', length: 8, pad: '\0' })
  */
 export function string(options?: StringOptions): Codec<string>
-export function string(options: WideStringOptions = {}): Codec<string> {
+export function string(options: ExtendedStringOptions = {}): Codec<string> {
   const {
     encoding: given,
     length,

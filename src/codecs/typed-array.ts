@@ -15,10 +15,10 @@ import type { TypedArrayNode } from '../schema/node.js'
 import { i64, u64 } from './bigints.js'
 import { f32, f64 } from './floats.js'
 import { byteOrderOf, i16, i32, i8, u16, u32, u8, type IntegerOptions } from './integers.js'
-import { lengthOf, maxLengthOf, type WideLengthOptions } from './sizing.js'
+import { lengthOf, maxLengthOf, type ExtendedLengthOptions } from './sizing.js'
 
 /** Settings for {@link typedArray}. Lengths count elements, and `endian` is theirs alone. */
-export interface TypedArrayOptions extends WideLengthOptions, IntegerOptions {}
+export interface TypedArrayOptions extends ExtendedLengthOptions, IntegerOptions {}
 
 const ITEMS: Readonly<Record<keyof TypedArrays, AnyCodec>> = {
   u8,

@@ -1,6 +1,6 @@
 import { demand, fail } from '../bits/fault.js'
 import { markRest } from '../bits/limits.js'
-import { lengthOf, maxLengthOf, type WideLengthOptions } from '../codecs/sizing.js'
+import { lengthOf, maxLengthOf, type ExtendedLengthOptions } from '../codecs/sizing.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
 import { openListEngine } from '../runtime/interpreter/list.js'
@@ -16,13 +16,13 @@ import type { ListNode, Node } from '../schema/node.js'
  */
 export function array<T = never, C extends AnyCodec = never>(
   item: Codec<T> | C,
-  options: WideLengthOptions = {},
+  options: ExtendedLengthOptions = {},
 ): Codec<(T | Infer<C>)[]> {
   return makeCodec(listNode(nodeOf(item, 'array', 'the item'), options, 'array'))
 }
 
 /** @internal */
-export function listNode(item: Node, options: WideLengthOptions, caller: string): ListNode {
+export function listNode(item: Node, options: ExtendedLengthOptions, caller: string): ListNode {
   const maxLength = maxLengthOf(options, caller)
   const { minBits, maxBits, greedy } = extentOf(item)
   demand(!greedy, caller, 'an item cannot take the rest of the input: wrap it in lengthPrefixed')

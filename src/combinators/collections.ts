@@ -1,6 +1,6 @@
 import { tagOf, wrongType } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
-import type { LengthOptions, WideLengthOptions } from '../codecs/sizing.js'
+import type { LengthOptions, ExtendedLengthOptions } from '../codecs/sizing.js'
 import { string } from '../codecs/string.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
@@ -35,9 +35,9 @@ export function mapOf<K, V>(key: Codec<K>, value: Codec<V>, options?: LengthOpti
 export function mapOf<K extends AnyCodec, V extends AnyCodec>(
   key: K,
   value: V,
-  options?: WideLengthOptions,
+  options?: ExtendedLengthOptions,
 ): Codec<Map<Infer<K>, Infer<V>>>
-export function mapOf(key: AnyCodec, value: AnyCodec, options: WideLengthOptions = {}): AnyCodec {
+export function mapOf(key: AnyCodec, value: AnyCodec, options: ExtendedLengthOptions = {}): AnyCodec {
   return makeCodec(
     entryCollection(entryList(key, value, options, 'mapOf'), {
       conversion: 'map',
@@ -55,7 +55,7 @@ export function mapOf(key: AnyCodec, value: AnyCodec, options: WideLengthOptions
  */
 export function recordOf<V = never, C extends AnyCodec = never>(
   value: Codec<V> | C,
-  options: Omit<RecordOptions, 'length'> & WideLengthOptions = {},
+  options: Omit<RecordOptions, 'length'> & ExtendedLengthOptions = {},
 ): Codec<Record<string, V | Infer<C>>> {
   const { key = string(), ...lengths } = knownOptions(options, 'recordOf', ['key', 'length', 'maxLength'])
   return makeCodec(
@@ -74,7 +74,7 @@ export function recordOf<V = never, C extends AnyCodec = never>(
  */
 export function setOf<T = never, C extends AnyCodec = never>(
   item: Codec<T> | C,
-  options: WideLengthOptions = {},
+  options: ExtendedLengthOptions = {},
 ): Codec<Set<T | Infer<C>>> {
   const node = withOneZero(nodeOf(item, 'setOf', 'the item'))
   const list: ListNode = { ...listNode(node, options, 'setOf'), key: { node, of: (value) => value } }
@@ -92,7 +92,7 @@ function withOneZero(key: Node): Node {
   return mapNode('normalized', key, { encode, decode: unchanged })
 }
 
-function entryList(key: AnyCodec, value: AnyCodec, options: WideLengthOptions, caller: string): ListNode {
+function entryList(key: AnyCodec, value: AnyCodec, options: ExtendedLengthOptions, caller: string): ListNode {
   const keyNode = withOneZero(nodeOf(key, caller, 'the key'))
   const fields: PlainField[] = [
     { key: 'key', node: keyNode, presence: 'required' },

@@ -1,7 +1,7 @@
 import { withBinding } from '../bits/ambient.js'
 import { runUnder, type BitCursor } from '../bits/cursor.js'
 import { demand } from '../bits/fault.js'
-import type { WideLengthOptions } from '../codecs/sizing.js'
+import type { ExtendedLengthOptions } from '../codecs/sizing.js'
 import { received } from '../runtime/aside.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { runBy } from '../runtime/engines.js'
@@ -16,7 +16,7 @@ import { listNode } from './array.js'
 import { contextualNode } from './context.js'
 
 /** Settings for {@link arrayWithState}. */
-export interface StateOptions<State, T> extends WideLengthOptions {
+export interface ArrayWithStateOptions<State, T> extends ExtendedLengthOptions {
   /** Makes the state before the first item. It is called each time that the list is read or written. */
   readonly initial: () => State
   /** Gives the state after an item, which it sees as the reader will. It may change the old state and give it back. */
@@ -35,7 +35,7 @@ export interface StateOptions<State, T> extends WideLengthOptions {
  */
 export function arrayWithState<State, C extends AnyCodec>(
   item: (state: State) => C,
-  options: StateOptions<State, NoInfer<Infer<C>>>,
+  options: ArrayWithStateOptions<State, NoInfer<Infer<C>>>,
 ): Codec<Infer<C>[]> {
   demand(typeof item === 'function', 'arrayWithState', "give a function from the state to an item's codec")
   const { initial, next, ...lengths } = knownOptions(options, 'arrayWithState', [

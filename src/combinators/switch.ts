@@ -15,15 +15,15 @@ import { checkName, fieldOf, type Flatten } from './shape.js'
 import { appendFields, type BoundValue } from './struct.js'
 
 /** Codecs by what a selector gives. */
-export interface Cases {
+export interface SwitchCases {
   readonly [selected: string]: AnyCodec
 }
 
 /** What a selector may give. */
-export type Selected = string | number | bigint | boolean | null | undefined
+export type SwitchKey = string | number | bigint | boolean | null | undefined
 
 /** The values of `V` that a case's key stands for. */
-type Named<V, Key> = V extends Selected
+type Named<V, Key> = V extends SwitchKey
   ? Key extends string | number
     ? Key extends V
       ? Key
@@ -44,7 +44,7 @@ type CaseValue<T, Tag extends keyof T, V, Name extends string, C> = [V] extends 
     : never
 
 /** The value of a struct after {@link switchOn} with a field's name: one member for each case. */
-export type Switched<T, Name extends string, Tag, S extends Cases, Otherwise> = T extends unknown
+export type Switched<T, Name extends string, Tag, S extends SwitchCases, Otherwise> = T extends unknown
   ? Tag extends keyof T
     ? | { [K in keyof S]: CaseValue<T, Tag, Named<T[Tag], K>, Name, S[K]> }[keyof S]
       | CaseValue<T, Tag, Exclude<T[Tag], Named<T[Tag], keyof S>>, Name, Otherwise>
@@ -67,7 +67,7 @@ export function switchOn<
   T extends object,
   Name extends string,
   Tag extends keyof T & string,
-  S extends Cases,
+  S extends SwitchCases,
   Otherwise extends AnyCodec = never,
 >(
   name: Name extends keyof T ? never : Name,
@@ -83,18 +83,18 @@ export function switchOn<
 export function switchOn<
   T extends object,
   Name extends string,
-  S extends Cases,
+  S extends SwitchCases,
   Otherwise extends AnyCodec = never,
 >(
   name: Name extends keyof T ? never : Name,
-  selector: (previous: Readonly<T>) => Selected,
+  selector: (previous: Readonly<T>) => SwitchKey,
   cases: S,
   options?: SwitchOptions<Otherwise>,
 ): (base: Codec<T>) => Codec<Flatten<T & BoundValue<Name, S[keyof S] | NoInfer<Otherwise>>>>
 export function switchOn(
   name: string,
   selector: Selector,
-  cases: Cases,
+  cases: SwitchCases,
   options: SwitchOptions<AnyCodec> = {},
 ): (base: never) => AnyCodec {
   const { otherwise } = knownOptions(options, 'switchOn', ['otherwise'])

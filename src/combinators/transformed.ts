@@ -26,7 +26,7 @@ import { FIND_KEPT, withKept, type FindKept } from './kept.js'
 import { nextFinding } from './passes.js'
 
 /** A conversion of whole bytes, such as compression or encryption. Its functions must be synchronous and pure. */
-export interface Transform {
+export interface ByteTransform {
   /** Stands for the functions in errors, descriptions and fingerprints. */
   readonly name: string
   /** From the stored bytes to those that the codec reads. It should stop at `maxBytes`, by throwing a `RangeError`. */
@@ -51,7 +51,7 @@ export interface WithStored<T> {
  */
 export function transformed<C extends AnyCodec>(
   codec: C,
-  transform: Transform & { readonly keep: true },
+  transform: ByteTransform & { readonly keep: true },
 ): Codec<WithStored<Infer<C>>>
 /**
  * Content that is stored compressed, encrypted or otherwise converted. An exception from the functions is
@@ -66,11 +66,11 @@ export function transformed<C extends AnyCodec>(
  */
 export function transformed<C extends AnyCodec>(
   codec: C,
-  transform: Transform & { readonly keep?: false | undefined },
+  transform: ByteTransform & { readonly keep?: false | undefined },
 ): Wrapped<C>
 export function transformed(
   codec: AnyCodec,
-  transform: Transform & { readonly keep?: boolean | undefined },
+  transform: ByteTransform & { readonly keep?: boolean | undefined },
 ): AnyCodec {
   const content = nodeOf(codec, 'transformed')
   const {

@@ -67,7 +67,6 @@ describe('booleans and optionals with a tag', () => {
     ['present', withTag(optional(u16), u8), 5, '01 0500'],
     ['absent, with no key', second(withTag(optional(u16), u8)), { id: 3 }, '03 00'],
     ['null', withTag(b.nullable(u8), u16), null, '0000'],
-    ['as an option', untyped(u16, { tag: u8 }), 5, '01 0500'],
   ])
   testDecodeFailures([
     [second(withTag(bool, u8)), '00 02', 'unknown_tag', 'it: expected 0 or 1, read 2', place],
@@ -82,8 +81,7 @@ describe('booleans and optionals with a tag', () => {
   testDefinitionErrors([
     [() => withTag(u8, u8), 'withTag: give bool, an optional or a nullable'],
     [() => withTag(bool, b.ranged(1, 2)), 'withTag: the code 0 does not fit: 0 is outside 1 to 2'],
-    [() => untyped(u8, { tag: b.int(1) }), 'optional: tag must be a plain integer that holds 0 and 1'],
-    [() => untyped(u8, { tags: u8 }), 'optional: an option is "tag", not "tags"'],
+    [() => untyped(u8, { tag: u8 }), 'optional: takes no options, got tag'],
   ])
 })
 

@@ -87,7 +87,7 @@ test.each<[string, AnyCodec, string, FileLayout]>([
   ],
   [
     'a footer',
-    addressSpace(struct({ n: u8, end: placedAt(-2, u8) }), keep),
+    addressSpace(struct({ n: u8, end: placedAt(u8, -2) }), keep),
     '01 ee 09 dd',
     { targets: [{ pointer: 0, gap: 'ee' }], tail: 'dd' },
   ],
@@ -140,7 +140,7 @@ describe('after an edit', () => {
   })
 
   test('a footer stays at the end, and a part at a fixed place where it is', () => {
-    const codec = addressSpace(struct({ name, fixed: placedAt(3, u8), end: placedAt(-1, u8) }), keep)
+    const codec = addressSpace(struct({ name, fixed: placedAt(u8, 3), end: placedAt(u8, -1) }), keep)
     expect(edited(codec, '01 01 61 08 09', (value) => (value.name = 'abc'))).toBe(
       '04 00 00 08 03 61 62 63 09',
     )
@@ -186,7 +186,7 @@ describe('random files', () => {
     sector: pointer(u8, { offset: u16, size: u8, unit: 2, trailing: 'skip' }),
   })
   const File = addressSpace(
-    struct({ entries: array(Entry), first: placedAt(150, u8), last: placedAt(-3, u16) }),
+    struct({ entries: array(Entry), first: placedAt(u8, 150), last: placedAt(u16, -3) }),
     keep,
   )
   const Raw = array(struct({ block: u16, blockSize: u8, word: varuint, sector: u16, sectorSize: u8 }))

@@ -135,14 +135,14 @@ describe('bytes', () => {
   })
 
   test('a part at a fixed place takes no bits, and targets keep clear of it', () => {
-    const codec = addressSpace(struct({ footer: placedAt(-2, u16), fixed: placedAt(2, u8), name }))
+    const codec = addressSpace(struct({ footer: placedAt(u16, -2), fixed: placedAt(u8, 2), name }))
     expectBytes(codec, { footer: 0xbbaa, fixed: 9, name: 'x' }, '03 00 09 01 78 aa bb')
-    const Tight = addressSpace(struct({ head: u16, fixed: placedAt(1, u8) }))
+    const Tight = addressSpace(struct({ head: u16, fixed: placedAt(u8, 1) }))
     expect(issueOf(Tight.tryEncode({ head: 0, fixed: 1 })).message).toBe(
       'a part at a fixed place overlaps other bytes',
     )
-    expect(issueOf(addressSpace(placedAt(-2, string())).tryEncode('abc')).code).toBe('wrong_length')
-    expect(issueOf(addressSpace(placedAt(-2, u8)).decode(fromHex('00'))).code).toBe('out_of_range')
+    expect(issueOf(addressSpace(placedAt(string(), -2)).tryEncode('abc')).code).toBe('wrong_length')
+    expect(issueOf(addressSpace(placedAt(u8, -2)).decode(fromHex('00'))).code).toBe('out_of_range')
   })
 
   test('varint offsets are as short as they can be', () => {
@@ -200,7 +200,7 @@ describe('the parts around and inside', () => {
   })
 
   test('a length may itself be behind a pointer', () => {
-    const Footed = withLengths({ n: placedAt(-1, u8) }, ({ n }) =>
+    const Footed = withLengths({ n: placedAt(u8, -1) }, ({ n }) =>
       struct({ n: n.slot, names: array(name, { length: n }) }),
     )
     expectBytes(addressSpace(Footed), { names: ['a'] }, '01 01 61 01')
@@ -342,7 +342,7 @@ describe('bad input', () => {
       pointer(
         struct({
           data,
-          next: pointer(struct({ data, next: pointer(data, { offset: u32 }), also: placedAt(0, u8) }), {
+          next: pointer(struct({ data, next: pointer(data, { offset: u32 }), also: placedAt(u8, 0) }), {
             offset: u32,
           }),
         }),
@@ -383,7 +383,7 @@ describe('bad input', () => {
   })
 
   test('a space inside a target earns no rereads of its own', () => {
-    const Inner = addressSpace(placedAt(0, bytes({ length: 2 ** 18 })))
+    const Inner = addressSpace(placedAt(bytes({ length: 2 ** 18 }), 0))
     const file = new Uint8Array(2 ** 18)
     file.set(fromHex('00 00 00 04 00'.repeat(100)))
     const codec = addressSpace(array(pointer(Inner, { offset: u8, size: u32 }), { length: 100 }))
@@ -418,7 +418,7 @@ describe('bad values', () => {
   })
 
   test('maxBytes bounds the whole space', () => {
-    expect(issueOf(addressSpace(placedAt(2 ** 40, u8)).tryEncode(1)).code).toBe('limit_exceeded')
+    expect(issueOf(addressSpace(placedAt(u8, 2 ** 40)).tryEncode(1)).code).toBe('limit_exceeded')
   })
 })
 
@@ -434,7 +434,7 @@ describe('definitions', () => {
     ['absent', () => pointer(u8, { offset: u8, absent: -1 })],
     ['offset must be a plain number', () => pointer(u8, { offset: pointer(u8, near) })],
     ['a length behind a pointer needs withLengths', () => lengthPrefixed(u8, { length: pointer(u8, near) })],
-    ['the part would reach past the end', () => placedAt(-1, u16)],
+    ['the part would reach past the end', () => placedAt(u16, -1)],
     ['maxRereads must be an integer', () => addressSpace(u8, { maxRereads: 0 })],
     ['rest', () => struct({ a: addressSpace(name), b: u8 })],
     ['a pointer needs all of its message', () => decodeStream(struct({ name }))],
@@ -461,8 +461,8 @@ describe('definitions', () => {
       pointer(u8, { ...near, align: 2 }),
       pointer(u8, { ...near, absent: 0 }),
       pointer(u8, { ...near, absent: 1 }),
-      placedAt(1, u8),
-      placedAt(-1, u8),
+      placedAt(u8, 1),
+      placedAt(u8, -1),
     ].map((codec) => fingerprint(addressSpace(codec)))
     expect(new Set(prints).size).toBe(prints.length)
     expect(fingerprint(addressSpace(pointer(u8, near), { keep: true }))).toBe(prints[0])

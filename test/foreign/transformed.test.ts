@@ -27,7 +27,7 @@ import {
   withContext,
   withLengths,
   type Codec,
-  type Transform,
+  type ByteTransform,
 } from 'bitloom'
 import { toType } from 'bitloom/io-ts'
 import { decodeVersioned, delta, fingerprint, interpolator, since, versioned } from 'bitloom/replication'
@@ -38,12 +38,12 @@ import { expectBytes, fromHex, issueOf, toHex, valueOf } from '../support/bytes.
 const rest = bytes({ length: 'rest' })
 
 /** Works in place, as a user's may. */
-function xor(key: number): Transform {
+function xor(key: number): ByteTransform {
   const flip = (data: Uint8Array) => (data.forEach((byte, at) => (data[at] = byte ^ key)), data)
   return { name: 'xor', decode: flip, encode: flip }
 }
 const inverted = xor(0xff)
-const gzip: Transform = {
+const gzip: ByteTransform = {
   name: 'gzip',
   decode: (data, { maxBytes }) => gunzipSync(data, { maxOutputLength: maxBytes }),
   encode: gzipSync,
@@ -211,7 +211,7 @@ describe('keep', () => {
 })
 
 describe('issues', () => {
-  const fileOf = (transform: Transform) =>
+  const fileOf = (transform: ByteTransform) =>
     struct({ head: u8, body: transformed(struct({ a: u8, b: u16 }), transform) })
   const File = fileOf(inverted)
 

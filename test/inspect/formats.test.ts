@@ -112,7 +112,7 @@ at  bits  field             type          raw               value
   it('shows fixed places and readAt as targets, and nothing for an absent pointer', () => {
     const far = custom<number>({ write: () => {}, read: (reader) => reader.readAt(reader.read(u8), u8) })
     const File = addressSpace(
-      struct({ none: pointer(u8, { offset: u8, absent: 0 }), far, tag: placedAt(-2, u16) }),
+      struct({ none: pointer(u8, { offset: u8, absent: 0 }), far, tag: placedAt(u16, -2) }),
     )
     const { root } = trace(File, fromHex('00 02 09 01 00'))
     expect(root.children.map(inBytes)).toEqual([

@@ -24,12 +24,12 @@ describe('under a tight budget', () => {
 
   it('a short delay is uneven', () => expect(measure(tight, 100).uneven).toBeGreaterThan(0.5))
 
-  it.each([{ maxDelay: 20 }, { extrapolate: 12 }])('%o evens the motion out', (options) => {
+  it.each([{ maxDelay: 20 }, { extrapolationTicks: 12 }])('%o evens the motion out', (options) => {
     expect(measure({ ...tight, ...options }, 100).uneven).toBeLessThan(0.02)
   })
 
   it('extrapolation is bounded, and ends at the true state', () => {
-    const { world, carts, ids } = measure({ ...tight, extrapolate: 3 }, 100)
+    const { world, carts, ids } = measure({ ...tight, extrapolationTicks: 3 }, 100)
     let overshoot = 0
     world.play(40, undefined, () =>
       ids.forEach((id, at) => (overshoot = Math.max(overshoot, world.x(id)! - carts[at]!.x))),
@@ -57,13 +57,13 @@ describe('a delay that adapts', () => {
     const { world } = measure({ network, maxDelay: 4 }, 3)
     expect(world.playback.delay).toBe(4)
     expect(() => createPlayback(world.client, { maxDelay: 1 })).toThrow('at least the delay, 2')
-    expect(() => createPlayback(world.client, { extrapolate: -1 })).toThrow('extrapolate must be 0 or more')
+    expect(() => createPlayback(world.client, { extrapolationTicks: -1 })).toThrow('extrapolationTicks must be 0 or more')
   })
 })
 
 describe('extrapolation', () => {
   it('leaves an entity alone that is known to have stopped', () => {
-    const world = rig({ delay: 1, extrapolate: 5 })
+    const world = rig({ delay: 1, extrapolationTicks: 5 })
     const [cart, other] = [{ x: 0 }, { x: 0 }]
     const [id] = [cart, other].map((each) => world.server.spawn('cart', each))
     const step = () => ((cart.x = Math.min(cart.x + 1, 10)), other.x++)

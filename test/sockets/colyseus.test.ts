@@ -175,7 +175,7 @@ describe("the room's side", () => {
     bob.room.sendBytes(127, tooLarge)
     play()
     expect(bob.seat.leave.mock.calls).toEqual([[4002, expect.any(String)]])
-    expect(closures).toMatchObject([{ code: 4002, sessionId: 'bob', issue: expect.any(Object) }])
+    expect(closures).toMatchObject([{ cause: 'refused', code: 4002, sessionId: 'bob', issue: expect.any(Object) }])
     expect([[...server.links.keys()], errors]).toEqual([['alice'], []])
     expectInStep(alice)
   })
@@ -186,7 +186,7 @@ describe("the room's side", () => {
     seat.state = state
     play()
     expect([link.closed, seat.leave.mock.calls]).toEqual([true, []])
-    expect(closures).toEqual([{ reason: 'the client has left', sessionId: 'alice' }])
+    expect(closures).toEqual([{ cause: 'lost', reason: 'the client has left', sessionId: 'alice' }])
   })
 
   it('ends the seat of a closed link, and cuts a long reason', () => {
@@ -263,8 +263,8 @@ describe("the SDK's side", () => {
     alice.connection.close()
     bob.room.connection = { isOpen: false, transport: { ws: { readyState: 3 } } }
     play()
-    expect([alice.ended, alice.client.connected]).toEqual([[{ code: 4001, reason: '' }], false])
-    expect(bob.ended).toEqual([{ reason: 'the room was already left' }])
+    expect([alice.ended, alice.client.connected]).toEqual([[{ cause: 'lost', code: 4001, reason: '' }], false])
+    expect(bob.ended).toEqual([{ cause: 'lost', reason: 'the room was already left' }])
   })
 
   it('leaves after the reconnection, if it was closed during one', () => {

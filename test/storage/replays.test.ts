@@ -60,7 +60,7 @@ test('any match shows each tick as it was, in any order, and up to any cut', () 
       (steps, seeks, cut) => {
         const server = createServer(Game)
         server.spawn('unit', { x: 0, hp: 0, bag: [] })
-        const recorder = createRecorder(server, { keyframeInterval: 2 })
+        const recorder = createRecorder(server, { keyframeTicks: 2 })
         const history = [sorted(server.entities)]
         const messages: object[] = []
         const pieces: Uint8Array[] = []
@@ -117,7 +117,7 @@ function moving(ticks: number, options = {}) {
 }
 
 test('each drained piece plays, and a cut inside the next loses only that', () => {
-  const pieces = moving(9, { keyframeInterval: 3 })
+  const pieces = moving(9, { keyframeTicks: 3 })
   for (let count = 1; count < 9; count++)
     for (let more = 0; more < pieces[count]!.length; more++)
       expect(
@@ -127,7 +127,7 @@ test('each drained piece plays, and a cut inside the next loses only that', () =
 })
 
 test('states blend between ticks, across keyframes, forwards and backwards', () => {
-  const bytes = Buffer.concat(moving(12, { keyframeInterval: 3 }))
+  const bytes = Buffer.concat(moving(12, { keyframeTicks: 3 }))
   const replay = got(openReplay(Game, bytes))
   const times = Array.from({ length: 49 }, (_, quarter) => quarter / 4)
   for (const time of [...times, ...[...times].reverse()]) {
@@ -154,7 +154,7 @@ test('motion after a rest is not shown before its tick', () => {
 })
 
 test('a seek reads no more frames than lie between two keyframes', () => {
-  const replay = got(openReplay(Game, Buffer.concat(moving(1000, { keyframeInterval: 20 }))))
+  const replay = got(openReplay(Game, Buffer.concat(moving(1000, { keyframeTicks: 20 }))))
   const apply = vi.spyOn(Timeline.prototype as unknown as { apply(): void }, 'apply')
   for (const [tick, frames] of [
     [999, 20],
@@ -185,7 +185,7 @@ test('recording reads and writes only what changed', () => {
     )
   const dot = { x: 0 }
   server.spawn('dot', dot)
-  const recorder = createRecorder(server, { keyframeInterval: 10 })
+  const recorder = createRecorder(server, { keyframeTicks: 10 })
   server.tick()
   recorder.drain()
   reads = 0

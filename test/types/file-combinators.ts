@@ -56,7 +56,7 @@ expectTypeOf(valueOf(Names)).toEqualTypeOf<string[]>()
 const Entry = struct({
   name: b.pointer(b.string(), { offset: u8 }),
   next: b.pointer(u8, { offset: u8, absent: 0 }),
-  end: b.placedAt(-1, b.bool),
+  end: b.placedAt(b.bool, -1),
 })
 type Entry = { name: string; next?: number; end: boolean }
 expectTypeOf(valueOf(b.addressSpace(Entry))).toEqualTypeOf<Entry>()
@@ -70,7 +70,7 @@ const Save = b.transformed(u8, {
   encode: gzipSync,
 })
 expectTypeOf(valueOf(Save)).toEqualTypeOf<number>()
-const same: b.Transform = { name: 'same', decode: (bytes) => bytes, encode: (bytes) => bytes }
+const same: b.ByteTransform = { name: 'same', decode: (bytes) => bytes, encode: (bytes) => bytes }
 expectTypeOf(valueOf(b.transformed(u8, { ...same, keep: true }))).toEqualTypeOf<b.WithStored<number>>()
 // @ts-expect-error the functions are synchronous
 b.transformed(u8, { ...same, decode: async (bytes: Uint8Array) => bytes })

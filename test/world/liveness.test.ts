@@ -74,21 +74,21 @@ describe.each(transports)('on a %s transport', (transport) => {
     expect(onError.mock.calls).toEqual([[expect.any(SyntaxError)]])
   })
 
-  it("ends only its own connection with a closed link's farewell", () => {
+  it("ends only its own connection with a closed link's disconnect packet", () => {
     const { server, link, client, run } = pair({ transport })
     const causes: string[] = []
     client.onDisconnect((cause) => causes.push(cause))
     run(3)
-    expect(link.farewell()).toBeUndefined()
+    expect(link.disconnectPacket()).toBeUndefined()
     const next = server.connect('alice', { transport })
-    const farewell = link.farewell()!
-    expect([drain(link), farewell.length, farewell[19]]).toEqual([[], 24, 3])
-    for (let bit = 0; bit < farewell.length * 8; bit++)
-      client.receive(farewell.map((byte, at) => (at === bit >> 3 ? byte ^ (1 << (bit & 7)) : byte)))
+    const packet = link.disconnectPacket()!
+    expect([drain(link), packet.length, packet[19]]).toEqual([[], 24, 3])
+    for (let bit = 0; bit < packet.length * 8; bit++)
+      client.receive(packet.map((byte, at) => (at === bit >> 3 ? byte ^ (1 << (bit & 7)) : byte)))
     expect(causes).toEqual([])
-    expect(deliver([farewell, farewell], client)).toEqual(['accepted', 'ignored'])
+    expect(deliver([packet, packet], client)).toEqual(['accepted', 'ignored'])
     server.tick()
-    deliver([...drain(next), farewell], client)
+    deliver([...drain(next), packet], client)
     expect([causes, client.connected]).toEqual([['replaced'], true])
   })
 })

@@ -82,9 +82,9 @@ export function pointer(
  * A part at a fixed place in the enclosing `addressSpace`: `position` bytes from its start, or if that is negative,
  * from its end. It takes no bits where it stands in the definition.
  *
- * @example const Song = addressSpace(struct({ header: Header, tag: placedAt(-128, Id3Tag) }))
+ * @example const Song = addressSpace(struct({ header: Header, tag: placedAt(Id3Tag, -128) }))
  */
-export function placedAt<C extends AnyCodec>(position: number, codec: C): Wrapped<C> {
+export function placedAt<C extends AnyCodec>(codec: C, position: number): Wrapped<C> {
   noOptions('placedAt', arguments[2])
   demandInteger('placedAt', 'the position', position, -Infinity)
   const node = nodeOf(codec, 'placedAt')

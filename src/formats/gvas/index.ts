@@ -1,3 +1,3 @@
 export { property } from './lookup.js'
 export { gvas, type GvasOptions } from './save.js'
-export type { Properties, Property, SaveContent, SaveGame, SaveHeader, Values } from './values.js'
+export type { Properties, Property, SaveContent, SaveGame, SaveHeader, PropertyValues } from './values.js'

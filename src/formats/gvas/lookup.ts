@@ -5,9 +5,9 @@ import { isKeyed, unnamedSize } from './catalog.js'
 import { dialectOf } from './dialect.js'
 import { EXAMPLES } from './examples.js'
 import { displayName, parseParameters, quote, UNNAMED, withParameters, type TypeName } from './type-name.js'
-import type { MapProperty, Properties, Property, SetProperty, Tagged, Values } from './values.js'
+import type { MapProperty, Properties, Property, SetProperty, Tagged, PropertyValues } from './values.js'
 
-type Kind = keyof Values
+type Kind = keyof PropertyValues
 
 /** A property's name, or the names that lead to it through structs. */
 type Names = string | readonly string[]
@@ -21,32 +21,32 @@ type Names = string | readonly string[]
  * property(properties, ['Player', 'Position'], 'Vector').value.z += 100
  * property(properties, 'Scores', 'ArrayProperty', 'IntProperty').value.push(7)
  */
-export function property<K extends Kind>(from: Properties, names: Names, type: K): Tagged<string, Values[K]>
+export function property<K extends Kind>(from: Properties, names: Names, type: K): Tagged<string, PropertyValues[K]>
 export function property<K extends Kind>(
   from: Properties,
   names: Names,
   type: 'ArrayProperty',
   item: K,
-): Tagged<'ArrayProperty', K extends 'ByteProperty' ? Uint8Array : Values[K][]>
+): Tagged<'ArrayProperty', K extends 'ByteProperty' ? Uint8Array : PropertyValues[K][]>
 export function property<K extends Kind>(
   from: Properties,
   names: Names,
   type: 'SetProperty',
   item: K,
-): SetProperty<Values[K]>
+): SetProperty<PropertyValues[K]>
 export function property<K extends Kind>(
   from: Properties,
   names: Names,
   type: 'OptionalProperty',
   item: K,
-): Tagged<'OptionalProperty', Values[K] | null>
+): Tagged<'OptionalProperty', PropertyValues[K] | null>
 export function property<K extends Kind, V extends Kind>(
   from: Properties,
   names: Names,
   type: 'MapProperty',
   key: K,
   value: V,
-): MapProperty<Values[K], Values[V]>
+): MapProperty<PropertyValues[K], PropertyValues[V]>
 /** Without a type, any property will do. */
 export function property(from: Properties, names: Names): Property
 export function property(from: Properties, names: Names, ...types: string[]): unknown {

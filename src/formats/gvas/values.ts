@@ -105,10 +105,10 @@ export interface TagDetails {
 export type Quirks = Record<string, string>
 
 /** An item of a container, or a struct. The `object` may be a game's own struct. */
-export type Value = Values[keyof Values] | object | null
+export type Value = PropertyValues[keyof PropertyValues] | object | null
 
 /** The value of each property type and native struct, by its name. */
-export interface Values extends SimpleValues, NativeValues {
+export interface PropertyValues extends SimpleValues, NativeValues {
   /** A byte that holds an enumerator's name counts as an `EnumProperty`. */
   ByteProperty: number
   /** A struct that has no binary layout. One that has goes by its own name, such as `Vector`. */

@@ -4,7 +4,7 @@ import type { ComponentState } from '../components/definition.js'
 import { Announcer } from '../connection/listeners.js'
 import type { MessageValue } from '../connection/message-types.js'
 import { named } from '../connection/names.js'
-import type { Client, ClientEntity, RemovalReason } from '../world/api/client.js'
+import type { Client, ClientEntity, MessageInfo, RemovalReason } from '../world/api/client.js'
 import type { EntityType, Protocol } from '../world/api/protocol.js'
 import { internalsOf, type Tap } from '../world/client/internals.js'
 import { layoutOf, type WorldLayout } from '../world/layout.js'
@@ -23,7 +23,7 @@ export interface PlaybackOptions<P extends Protocol = Protocol> {
   /** Lets the delay grow up to this, to cover the jitter, the losses and the spacing of records. Default: `delay`. */
   readonly maxDelay?: number | undefined
   /** How many ticks a moving entity may go on past its newest state while its next is held up. Default: 0. */
-  readonly extrapolate?: number | undefined
+  readonly extrapolationTicks?: number | undefined
   /** Other blends for some types of entity. Default: each component's `interpolator`. */
   readonly blends?:
     { readonly [Type in EntityType<P>]?: Blend<ComponentState<P['components'][Type]>> } | undefined
@@ -60,7 +60,7 @@ export interface Playback<P extends Protocol = Protocol> {
   /** Runs for each message of this name, when the first tick that holds its effects is shown. */
   onMessage<Name extends keyof P['toClient'] & string>(
     name: Name,
-    listener: (value: MessageValue<P['toClient'][Name]>, info: { readonly tick: number }) => void,
+    listener: (value: MessageValue<P['toClient'][Name]>, info: MessageInfo) => void,
   ): () => void
   /** Stops following the client. */
   readonly stop: () => void
@@ -80,12 +80,12 @@ export function createPlayback<P extends Protocol>(
   options?: PlaybackOptions<NoInfer<P>>,
 ): Playback<P>
 export function createPlayback(client: Client, options: PlaybackOptions = {}): Playback {
-  checkSpelling(options, 'createPlayback', ['delay', 'maxDelay', 'extrapolate', 'blends'])
-  const { delay: minDelay = 2, maxDelay = minDelay, extrapolate = 0, blends = {} } = options
+  checkSpelling(options, 'createPlayback', ['delay', 'maxDelay', 'extrapolationTicks', 'blends'])
+  const { delay: minDelay = 2, maxDelay = minDelay, extrapolationTicks = 0, blends = {} } = options
   const { taps, mirror } = internalsOf(client, 'createPlayback')
   checkTicks(minDelay, 'createPlayback', 'delay')
   checkTicks(maxDelay, 'createPlayback', 'maxDelay')
-  checkTicks(extrapolate, 'createPlayback', 'extrapolate')
+  checkTicks(extrapolationTicks, 'createPlayback', 'extrapolationTicks')
   demand(maxDelay >= minDelay, 'createPlayback', `maxDelay must be at least the delay, ${minDelay}`)
   const layout = layoutOf(client.protocol, 'createPlayback')
   const delay = new Delay(minDelay, maxDelay)
@@ -107,7 +107,7 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
       shownBy = clock
       handover?.review(time, arrivals)
       const { completeTick, isBehind } = arrivals
-      const moment = { tick: shownTick, clock: time, completeTick, reach: isBehind ? extrapolate : 0 }
+      const moment = { tick: shownTick, clock: time, completeTick, reach: isBehind ? extrapolationTicks : 0 }
       // By the clock, since a message sent between ticks is for a tick that may never send a packet.
       scene.show(moment, timeline.take(Math.max(time, shownTick)), failures)
     })

@@ -42,7 +42,7 @@ export interface RecorderOptions<Messages extends MessageShape = MessageShape> e
   /** The messages that `record` takes. Default: the protocol's `toClient`. */
   readonly messages?: Messages | undefined
   /** The fewest ticks between keyframes. Fewer make seeking quicker, and the file larger. Default: 120. */
-  readonly keyframeInterval?: number | undefined
+  readonly keyframeTicks?: number | undefined
 }
 
 /** Writes a replay of a server's ticks. */

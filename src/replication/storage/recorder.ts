@@ -33,9 +33,9 @@ export function createRecorder<P extends Protocol, Messages extends MessageShape
 ): Recorder<Messages>
 export function createRecorder(server: Server, options: RecorderOptions = {}): Recorder {
   const world = worldOf(server, 'createRecorder')
-  knownOptions(options, 'createRecorder', ['messages', 'keyframeInterval', 'version'])
-  const { messages = server.protocol.toClient, keyframeInterval = 120, version } = options
-  demandInteger('createRecorder', 'keyframeInterval', keyframeInterval, 1)
+  knownOptions(options, 'createRecorder', ['messages', 'keyframeTicks', 'version'])
+  const { messages = server.protocol.toClient, keyframeTicks = 120, version } = options
+  demandInteger('createRecorder', 'keyframeTicks', keyframeTicks, 1)
   const messageTypes = messagesOf(messages)
   const catalog = catalogOf(server.protocol, messageTypes, version, 'createRecorder')
   const tracker = new Tracker(world, server.protocol)
@@ -66,7 +66,7 @@ export function createRecorder(server: Server, options: RecorderOptions = {}): R
     if (changes.removed.length + changes.spawned.length + changes.updated.length + waiting.length === 0)
       return
     // Waiting until the changes outweigh a keyframe keeps a large, quiet world from being written again and again.
-    if (world.now - keyframe.tick >= keyframeInterval && keyframe.bytesSince >= keyframe.bytes)
+    if (world.now - keyframe.tick >= keyframeTicks && keyframe.bytesSince >= keyframe.bytes)
       return writeKeyframe(changes)
     keyframe.bytesSince += write('changes', changes, waiting.splice(0))
     applyChanges(recorded, changes)

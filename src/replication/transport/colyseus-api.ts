@@ -1,4 +1,5 @@
 import type { CodecIssue } from '../../bits/issue.js'
+import type { CloseCause } from '../connection/api.js'
 import type { Protocol } from '../world/api/protocol.js'
 import type { Link } from '../world/api/server.js'
 
@@ -56,6 +57,8 @@ export interface ColyseusOptions {
 
 /** How a connection through Colyseus ended. */
 export interface ColyseusClosure {
+  /** Why it ended, as `onDisconnect` reports it. */
+  readonly cause: CloseCause
   /**
    * Colyseus's close code: 4000 for `close()`, and 4002 for a refused packet. It is absent where Colyseus has
    * not told the adapter, as in a room, whose `onDrop` and `onLeave` get it.

@@ -14,6 +14,9 @@ import type {
   ColyseusSdkRoomLike,
 } from './colyseus-api.js'
 
+/** A closure before its cause has been worked out. */
+type Ending = Omit<ColyseusClosure, 'cause'> & { readonly cause?: CloseCause }
+
 type Packets = Pick<Endpoint, 'transport' | 'nextPacket' | 'handBack' | 'receive'>
 
 /** What differs between the room's side and the SDK's. */
@@ -22,9 +25,9 @@ interface Side {
   socket(): { readonly bufferedAmount?: number } | undefined
   isReady(): boolean
   /** An end that no event announces. */
-  findClosure(): ColyseusClosure | undefined
+  findClosure(): Ending | undefined
   send(packet: Uint8Array): void
-  leave(closure: ColyseusClosure): void
+  leave(closure: Ending): void
   release?(): void
   readonly identity?: { readonly sessionId: string }
 }
@@ -68,7 +71,7 @@ export function attachColyseusRoom(room: ColyseusRoomLike, options: ColyseusOpti
         isReady: () => client.state === JOINED,
         findClosure() {
           if (hasLeft()) return { reason: 'the client has left' }
-          return link.closed ? { code: CONSENTED, reason: 'the link was closed' } : undefined
+          return link.closeCause && { ...closureFor(link.closeCause), code: CONSENTED }
         },
         send: (packet) => client.sendBytes(settings.messageType, packet),
         leave({ code, reason }) {
@@ -142,13 +145,14 @@ function carry(endpoint: Packets, settings: ReturnType<typeof settingsOf>, side:
   const own = endpoint as Packets & Supervised
   let closed = false
 
-  function end(closure: ColyseusClosure, leaves = true): void {
+  function end(closure: Ending, leaves = true): void {
     if (closed) return
     closed = true
     if (leaves) guard(() => side.leave(closure))
     side.release?.()
-    guard(() => own.end(causeOf(closure)))
-    guard(() => onClose?.({ ...closure, ...side.identity }))
+    const cause = closure.cause ?? causeOf(closure)
+    guard(() => own.end(cause))
+    guard(() => onClose?.({ ...closure, cause, ...side.identity }))
   }
 
   function flush(): void {
@@ -182,7 +186,7 @@ function carry(endpoint: Packets, settings: ReturnType<typeof settingsOf>, side:
     },
   }
   const supervise = (): void =>
-    own.supervise({ onError, ended: (cause) => end({ code: WITH_ERROR, reason: closureFor(cause).reason }) })
+    own.supervise({ onError, ended: (cause) => end({ ...closureFor(cause), code: WITH_ERROR }) })
   /** The socket is lost, and the SDK may bring another. */
   function drop(): void {
     own.end('lost')
@@ -193,7 +197,7 @@ function carry(endpoint: Packets, settings: ReturnType<typeof settingsOf>, side:
   return { connection, end, drop, receive: (bytes: Uint8Array) => void guard(() => receive(bytes)) }
 }
 
-function causeOf({ code, issue }: ColyseusClosure): CloseCause {
+function causeOf({ code, issue }: Ending): CloseCause {
   return issue ? 'refused' : code === CONSENTED ? 'closed' : 'lost'
 }
 

@@ -30,13 +30,13 @@ type Outcome = { readonly state: State } | { readonly thrown: string }
  *
  * @example checkDeterminism(movement)
  */
-export function checkDeterminism(given: PredictionRule, options: DeterminismOptions = {}): void {
+export function checkDeterminism(rule: PredictionRule, options: DeterminismOptions = {}): void {
   const caller = 'checkDeterminism'
-  const rule = ruleOf(given, undefined, caller)
+  const checked = ruleOf(rule, undefined, caller)
   const { runs = 200, seed = 1, overrides } = knownOptions(options, caller, ['runs', 'seed', 'overrides'])
   demandInteger(caller, 'runs', runs, 1)
-  const stateCodec = rule.protocol.components[rule.type]!.codec as Codec<State>
-  const inputCodec = (rule.protocol.toServer[rule.input] as InputMessage).input as Codec<unknown>
+  const stateCodec = checked.protocol.components[checked.type]!.codec as Codec<State>
+  const inputCodec = (checked.protocol.toServer[checked.input] as InputMessage).input as Codec<unknown>
   const [copyState, copyInput] = [asReceived(stateCodec), asReceived(inputCodec)]
   const pairs = fc.tuple(arbitrary(stateCodec, { overrides }), arbitrary(inputCodec, { overrides }))
   const samples = fc.sample(pairs, { numRuns: runs, seed })
@@ -50,8 +50,8 @@ export function checkDeterminism(given: PredictionRule, options: DeterminismOpti
     const state = copyState(samples[at]![0])
     let unsent: string | undefined
     try {
-      rule.step(
-        watched(state, rule, (key) => (unsent ??= key)),
+      checked.step(
+        watched(state, checked, (key) => (unsent ??= key)),
         copyInput(samples[at]![1]),
       )
     } catch (thrown) {
@@ -64,19 +64,19 @@ export function checkDeterminism(given: PredictionRule, options: DeterminismOpti
   const first = atTime(0, () => samples.map((_, at) => outcomeOf(at)))
   if (first.every((outcome) => 'thrown' in outcome)) fail(`always throws: ${first[0]!.thrown}`, 0)
   first.forEach((outcome, at) => {
-    const stray = 'state' in outcome && strayChange(rule, copyState(samples[at]![0]), outcome.state)
+    const stray = 'state' in outcome && strayChange(checked, copyState(samples[at]![0]), outcome.state)
     if (stray) fail(`changes ${stray}, which is not in its fields`, at)
   })
   // In another order, since a client replays inputs that the server applies once.
   atTime(1e9, () => {
     for (let at = samples.length - 1; at >= 0; at--) {
-      const difference = differenceOf(rule, first[at]!, outcomeOf(at))
+      const difference = differenceOf(checked, first[at]!, outcomeOf(at))
       if (difference) fail(`is not deterministic: ${difference}`, at)
     }
   })
 }
 
-/** The state, telling of each read that would give a client something else. */
+/** Wraps the state, and reports each read of a field that the owner's client is not sent. */
 function watched(state: State, { component }: Rule, onUnsent: (key: string) => void): State {
   const sent = new Set(component.fields.filter((field) => isVisible(field, OWNER)).map(({ key }) => key))
   return new Proxy(state, {
@@ -100,7 +100,7 @@ function differenceOf({ predictedFields }: Rule, a: Outcome, b: Outcome): string
   return field && `${field.key} was ${printed(a.state[field.key])}, and then ${printed(b.state[field.key])}`
 }
 
-/** Runs work with the clocks moved on and racing, since two real calls may fall in one millisecond. */
+/** Runs `work` with fake clocks that advance on every read. Two reads of a real clock may give the same millisecond. */
 function atTime<R>(offset: number, work: () => R): R {
   const clocks = [Date, (globalThis as { performance?: { now(): number } }).performance ?? Date]
   const originals = clocks.map((clock) => Object.getOwnPropertyDescriptor(clock, 'now'))

@@ -29,8 +29,8 @@ const Archive = b.struct({
     { offset: b.u16 },
   ),
   sector: b.pointer(b.u16, { offset: b.u8, size: b.u8, unit: 8, absent: 0, trailing: 'skip' }),
-  flags: b.placedAt(6, b.u8),
-  footer: b.placedAt(-2, b.u16),
+  flags: b.placedAt(b.u8, 6),
+  footer: b.placedAt(b.u16, -2),
 })
 const archive = {
   entries: [
@@ -47,7 +47,7 @@ const layout = {
 }
 
 /** Pairs of a count and a byte. */
-const runLength: b.Transform = {
+const runLength: b.ByteTransform = {
   name: 'run-length',
   decode: (pairs) =>
     Uint8Array.from(

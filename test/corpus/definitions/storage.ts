@@ -69,7 +69,7 @@ function load(protocol: r.Protocol, bytes: Uint8Array): unknown {
 /** Has every kind of frame, and every form of a change. */
 function record(): Uint8Array[] {
   const { server, unit, id, flag } = begin()
-  const recorder = r.createRecorder(server, { keyframeInterval: 2 })
+  const recorder = r.createRecorder(server, { keyframeTicks: 2 })
   const steps = [
     () => (unit.position.x = 3),
     () => (unit.bag = [1, 3]),

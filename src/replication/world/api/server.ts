@@ -118,7 +118,7 @@ export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClien
    * For a closed link, a packet that tells its client so, and why. Send it as often as you like, since it may be lost.
    * Gives `undefined` while the link is open.
    */
-  farewell(): Uint8Array<ArrayBuffer> | undefined
+  disconnectPacket(): Uint8Array<ArrayBuffer> | undefined
 }
 
 /** The authority over a world. Spawns, despawns and changes of owner or team take effect at the next tick. */

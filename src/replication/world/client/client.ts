@@ -2,7 +2,7 @@ import type { WordReader } from '../../../bits/word-reader.js'
 import { knownOptions } from '../../../runtime/options.js'
 import type { CloseCause, EndpointOptions } from '../../connection/api.js'
 import { BaseEndpoint, type Commit } from '../../connection/endpoint.js'
-import { isFarewell, readFarewell } from '../../connection/farewell.js'
+import { isDisconnectPacket, readDisconnectPacket } from '../../connection/disconnect-packet.js'
 import { FrameClock } from '../../connection/frame-clock.js'
 import { NO_CONNECTION, readGreeting, startsWithGreeting, tagOf } from '../../connection/greeting.js'
 import { named } from '../../connection/names.js'
@@ -175,7 +175,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
       const connection = readGreeting(input, this.settings)
       if (connection === undefined) return undefined
       if (connection === NO_CONNECTION) input.refuse("this is a client's greeting")
-      if (isFarewell(input)) return this.readFarewell(input, connection)
+      if (isDisconnectPacket(input)) return this.readDisconnectPacket(input, connection)
       mirror = this.mirrorGreeted(connection)
     } else mirror = this.mirrorAddressed(input)
     if (!mirror) return undefined
@@ -200,8 +200,8 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     }
   }
 
-  private readFarewell(input: WordReader, connection: number): Commit | undefined {
-    const cause = readFarewell(input, this.settings)
+  private readDisconnectPacket(input: WordReader, connection: number): Commit | undefined {
+    const cause = readDisconnectPacket(input, this.settings)
     if (!cause || connection !== this.session?.sequencer.connection) return undefined
     return () => {
       this.giveUp(cause)

@@ -3,7 +3,7 @@ import type { WordReader } from '../../../bits/word-reader.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
 import type { CloseCause } from '../../connection/api.js'
 import { BaseEndpoint, type Commit } from '../../connection/endpoint.js'
-import { farewellOf } from '../../connection/farewell.js'
+import { disconnectPacket } from '../../connection/disconnect-packet.js'
 import {
   NO_CONNECTION,
   readGreeting,
@@ -172,8 +172,8 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     this.host.release(this, cause)
   }
 
-  farewell(): Uint8Array<ArrayBuffer> | undefined {
-    return this.closeCause && farewellOf(this.settings, this.lastConnection, this.closeCause)
+  disconnectPacket(): Uint8Array<ArrayBuffer> | undefined {
+    return this.closeCause && disconnectPacket(this.settings, this.lastConnection, this.closeCause)
   }
 
   report(error: unknown): void {

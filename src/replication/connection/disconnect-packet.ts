@@ -10,7 +10,7 @@ const CAUSES: readonly CloseCause[] = ['closed', 'replaced', 'timeout', 'refused
 const BITS = 40
 
 /** The packet with which a closed link tells its client why. */
-export function farewellOf(terms: Terms, connection: number, cause: CloseCause): Uint8Array<ArrayBuffer> {
+export function disconnectPacket(terms: Terms, connection: number, cause: CloseCause): Uint8Array<ArrayBuffer> {
   const out = new WordWriter()
   writeGreeting(out, terms, connection)
   out.put(1 | (CAUSES.indexOf(cause) << 1), 8)
@@ -18,15 +18,15 @@ export function farewellOf(terms: Terms, connection: number, cause: CloseCause):
   return out.toBytes()
 }
 
-/** Whether a farewell follows the greeting that was just read. */
-export function isFarewell({ remainingBits, bytes, position }: WordReader): boolean {
+/** Whether a disconnect follows the greeting that was just read. */
+export function isDisconnectPacket({ remainingBits, bytes, position }: WordReader): boolean {
   return remainingBits === BITS && (bytes[position >>> 3]! & 1) === 1
 }
 
 /** Gives `undefined` for one that was damaged on its way. */
-export function readFarewell(input: WordReader, { transport }: Terms): CloseCause | undefined {
+export function readDisconnectPacket(input: WordReader, { transport }: Terms): CloseCause | undefined {
   const cause = CAUSES[input.take(8) >> 1]
   const checksum = crc32(input.bytes.subarray(0, input.position >>> 3)) | 0
   if (cause && checksum === (input.take(32) | 0)) return cause
-  return transport === 'reliable' ? input.refuse('the farewell is damaged') : undefined
+  return transport === 'reliable' ? input.refuse('the disconnect packet is damaged') : undefined
 }
