@@ -26,12 +26,7 @@ export function nullable<T = never, C extends AnyCodec = never>(
   return makeCodec(orAbsent(codec, arguments[1], null, 'nullable'))
 }
 
-function orAbsent(
-  codec: AnyCodec,
-  extra: unknown,
-  absent: undefined | null,
-  caller: string,
-): UnionNode {
+function orAbsent(codec: AnyCodec, extra: unknown, absent: undefined | null, caller: string): UnionNode {
   noOptions(caller, extra)
   const node = nodeOf(codec, caller)
   return runBy(UNION, {

@@ -57,7 +57,9 @@ describe('a delay that adapts', () => {
     const { world } = measure({ network, maxDelay: 4 }, 3)
     expect(world.playback.delay).toBe(4)
     expect(() => createPlayback(world.client, { maxDelay: 1 })).toThrow('at least the delay, 2')
-    expect(() => createPlayback(world.client, { extrapolationTicks: -1 })).toThrow('extrapolationTicks must be 0 or more')
+    expect(() => createPlayback(world.client, { extrapolationTicks: -1 })).toThrow(
+      'extrapolationTicks must be 0 or more',
+    )
   })
 })
 

@@ -257,7 +257,7 @@ describe('over random worlds, actions and networks', { timeout: TIMEOUT }, () =>
         return peaks
       }
       const [early, late] = [peakOver(1000), peakOver(1000)]
-      // A lie can jam the link at any moment. Its windows of packets and pieces then fill up, once.
+      // A lie can jam the link at any moment. Its windows of packets and fragments then fill up, once.
       for (const end of [0, 1])
         expect(late[end]).toBeLessThan(abuse === 'damaged packets' ? 1 << 20 : early[end]! * 1.4)
       if (abuse === 'damaged packets') expect(abused).toBeGreaterThan(5)

@@ -175,7 +175,9 @@ describe("the room's side", () => {
     bob.room.sendBytes(127, tooLarge)
     play()
     expect(bob.seat.leave.mock.calls).toEqual([[4002, expect.any(String)]])
-    expect(closures).toMatchObject([{ cause: 'refused', code: 4002, sessionId: 'bob', issue: expect.any(Object) }])
+    expect(closures).toMatchObject([
+      { cause: 'refused', code: 4002, sessionId: 'bob', issue: expect.any(Object) },
+    ])
     expect([[...server.links.keys()], errors]).toEqual([['alice'], []])
     expectInStep(alice)
   })
@@ -263,7 +265,10 @@ describe("the SDK's side", () => {
     alice.connection.close()
     bob.room.connection = { isOpen: false, transport: { ws: { readyState: 3 } } }
     play()
-    expect([alice.ended, alice.client.connected]).toEqual([[{ cause: 'lost', code: 4001, reason: '' }], false])
+    expect([alice.ended, alice.client.connected]).toEqual([
+      [{ cause: 'lost', code: 4001, reason: '' }],
+      false,
+    ])
     expect(bob.ended).toEqual([{ cause: 'lost', reason: 'the room was already left' }])
   })
 

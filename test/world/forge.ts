@@ -37,8 +37,8 @@ export class Forge extends BitWriter {
     return this.bits('01101').uint(connection, 7).uint(sequence, 8)
   }
 
-  /** A client's piece of a reliable message. */
-  piece(index: number, isLast: boolean, bytes: Uint8Array): this {
+  /** A client's fragment of a reliable message. */
+  fragment(index: number, isLast: boolean, bytes: Uint8Array): this {
     this.bits('11 0 1')
       .count(index)
       .uint(Number(isLast), 1)

@@ -75,7 +75,7 @@ describe.each(transports)('on a %s transport', (transport) => {
   )
 })
 
-describe('a late packet that hides an entity, and has the piece that later records wait for,', () => {
+describe('a late packet that hides an entity, and has the fragment that later records wait for,', () => {
   function overtaken() {
     const rig = worldOf(thing, { transport: 'unreliable', bytesPerTick: 1200 })
     const { server, link, client, run, intercept } = rig

@@ -114,25 +114,25 @@ describe('bad packets', () => {
 
   it('cannot acknowledge what was not sent, run ahead of the window, or grow a message without end', () => {
     const { link } = pair({ transport: 'unreliable' })
-    const piece = (sequence: number, index: number) =>
+    const fragment = (sequence: number, index: number) =>
       forge()
         .bits('0 0 1')
         .uint(0, 32)
         .bits('1')
         .count(sequence)
         .golomb(0, 3)
-        .piece(index, false, new Uint8Array(512))
+        .fragment(index, false, new Uint8Array(512))
         .bits('0')
         .sealed()
     valueOf(link.receive(forge().bits('0 0 1').uint(0, 32).bits('0 0').sealed()))
     const boast = forge().bits('0 1').count(1).golomb(0, 0).bits('0 0').bits('0 0 0').sealed()
     expect(issueOf(link.receive(boast)).code).toBe('protocol_violation')
-    expect(issueOf(link.receive(piece(0, 1024))).code).toBe('protocol_violation')
+    expect(issueOf(link.receive(fragment(0, 1024))).code).toBe('protocol_violation')
     for (let index = 0; index < 2048; index++) {
-      valueOf(link.receive(piece(index, index)))
+      valueOf(link.receive(fragment(index, index)))
       drain(link)
     }
-    expect(issueOf(link.receive(piece(2048, 2048))).code).toBe('limit_exceeded')
+    expect(issueOf(link.receive(fragment(2048, 2048))).code).toBe('limit_exceeded')
     expect(weigh(link)).toBeLessThan(2.5 * 2 ** 20)
   })
 

@@ -21,7 +21,11 @@ type Names = string | readonly string[]
  * property(properties, ['Player', 'Position'], 'Vector').value.z += 100
  * property(properties, 'Scores', 'ArrayProperty', 'IntProperty').value.push(7)
  */
-export function property<K extends Kind>(from: Properties, names: Names, type: K): Tagged<string, PropertyValues[K]>
+export function property<K extends Kind>(
+  from: Properties,
+  names: Names,
+  type: K,
+): Tagged<string, PropertyValues[K]>
 export function property<K extends Kind>(
   from: Properties,
   names: Names,

@@ -2,21 +2,21 @@ import type { WordReader } from '../../bits/word-reader.js'
 import { golombBits, type WordWriter } from '../../bits/word-writer.js'
 import { MAX_IN_FLIGHT } from './limits.js'
 
-/** What a receiver says of the peer's packets. */
+/** An ack: which of the peer's packets arrived, and which were lost. */
 export interface Acknowledgement {
-  /** The fate of every packet before this one is final. */
+  /** Every packet before this sequence number has been reported as arrived or lost, and that never changes. */
   readonly end: number
   /** How many packets the receiver knows to have been sent. Those from `end` on may still arrive in time. */
   readonly known: number
-  /** The packet `known − 1` has just arrived, so this gives its round trip. */
+  /** The packet `known − 1` has just arrived, so the sender can take a round-trip sample from this ack. */
   readonly isTimed: boolean
-  /** The packets before `end` that did not arrive in time, as ascending pairs of a first one and the one after the last. */
+  /** The lost packets before `end`, as ascending ranges: the first of a range, then the one after its last. */
   readonly missing: readonly number[]
 }
 
 const GAP_ORDER = 2
 
-/** The bits of one run of `length` missing packets, which `gap` packets that arrived follow. */
+/** The size of one range in an ack: `length` lost packets, followed by `gap` that arrived. */
 export function runBits(gap: number, length: number): number {
   return 1 + golombBits(gap, GAP_ORDER) + golombBits(length - 1, 0)
 }

@@ -17,9 +17,9 @@ export class DecodeCheck {
   }
 
   /**
-   * Throws the `Fault` that `decode` does. An exception from a user's function may only mean that the function
-   * cannot run at this end. So it counts once every function in the codec is known to have run here. Until then, this
-   * gives `false` for it.
+   * Runs `decode`, and throws its `Fault`. An exception from a user's function is different: the function may just be
+   * unable to run at this end. It is rethrown only once all of the codec's functions are known to have run here. Until
+   * then the result is `false`.
    */
   run(decode: () => unknown): boolean {
     try {
@@ -33,7 +33,7 @@ export class DecodeCheck {
   }
 }
 
-/** Whether some values of a node do not run all of its parts. */
+/** True if decoding a value may skip some of the node's children, and so their functions. */
 function skipsParts(node: Node): boolean {
   if (node.kind === 'struct') return node.maskBits > 0 || node.fields.some(isDependent)
   return node.kind === 'union' || node.kind === 'list' || node.kind === 'frame' || hidesChildren(node)

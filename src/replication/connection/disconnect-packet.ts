@@ -2,15 +2,19 @@ import type { WordReader } from '../../bits/word-reader.js'
 import { WordWriter } from '../../bits/word-writer.js'
 import { crc32 } from '../../combinators/crc32.js'
 import type { CloseCause } from './api.js'
-import { writeGreeting, type Terms } from './greeting.js'
+import { writeGreeting, type HandshakeTerms } from './greeting.js'
 
-/** By their codes. A link never closes as `'reconnected'`. */
+/** The index is the code on the wire. A link never closes as `'reconnected'`. */
 const CAUSES: readonly CloseCause[] = ['closed', 'replaced', 'timeout', 'refused', 'lost']
 /** What follows the greeting: a set bit, with which no header starts, the cause, and a checksum. */
 const BITS = 40
 
 /** The packet with which a closed link tells its client why. */
-export function disconnectPacket(terms: Terms, connection: number, cause: CloseCause): Uint8Array<ArrayBuffer> {
+export function disconnectPacket(
+  terms: HandshakeTerms,
+  connection: number,
+  cause: CloseCause,
+): Uint8Array<ArrayBuffer> {
   const out = new WordWriter()
   writeGreeting(out, terms, connection)
   out.put(1 | (CAUSES.indexOf(cause) << 1), 8)
@@ -23,8 +27,11 @@ export function isDisconnectPacket({ remainingBits, bytes, position }: WordReade
   return remainingBits === BITS && (bytes[position >>> 3]! & 1) === 1
 }
 
-/** Gives `undefined` for one that was damaged on its way. */
-export function readDisconnectPacket(input: WordReader, { transport }: Terms): CloseCause | undefined {
+/** Returns `undefined` if the packet was damaged in transit. */
+export function readDisconnectPacket(
+  input: WordReader,
+  { transport }: HandshakeTerms,
+): CloseCause | undefined {
   const cause = CAUSES[input.take(8) >> 1]
   const checksum = crc32(input.bytes.subarray(0, input.position >>> 3)) | 0
   if (cause && checksum === (input.take(32) | 0)) return cause

@@ -6,32 +6,35 @@ import { WordReader } from '../../bits/word-reader.js'
 import { left, right } from '../../runtime/either.js'
 import type { CloseCause, LinkStats, Transport } from './api.js'
 import { MAX_PACKET_BYTES } from './limits.js'
-import { Announcer, type Announcement } from './listeners.js'
+import { ListenerQueue, type ListenerCalls } from './listeners.js'
 import { Outbox } from './outbox.js'
 import type { Session } from './session.js'
 import type { Settings } from './settings.js'
 import type { Supervised, Supervisor } from './supervisor.js'
 
-/** Applies a packet that has been read in full, and gives what its listeners are to hear. */
-export type Commit = () => Announcement | undefined
+/** Applies a packet that has been read in full. Returns the function that calls its listeners, if there are any. */
+export type Commit = () => ListenerCalls | undefined
 
-/** A stack, because a user's conversion may have another end receive a packet. */
+/** Readers to reuse. It is a stack because a user's conversion may call `receive` on another endpoint. */
 const idleReaders: WordReader[] = []
 
-/** What a link and a client have in common: the budget, refused packets, the figures, and reading safely. */
+/**
+ * The code that a link and a client share: the byte budget, handed-back packets, statistics, heartbeats and safe
+ * reading.
+ */
 export abstract class BaseEndpoint implements Supervised {
   readonly transport: Transport
   protected outbox: Outbox
   protected abstract session: Session | undefined
   /** What is left of `bytesPerTick`. */
   protected budget: number
-  private latest: Uint8Array<ArrayBuffer> | undefined = undefined
-  private latestAt = 0
-  private isRefused = false
+  private lastPacket: Uint8Array<ArrayBuffer> | undefined = undefined
+  private lastSentAt = 0
+  private isHandedBack = false
   protected heardAt: number
   protected supervisor: Supervisor | undefined = undefined
   private heartbeatAt = -Infinity
-  protected readonly announcer = new Announcer()
+  protected readonly listenerQueue = new ListenerQueue()
   private readonly counts = {
     bytesSent: 0,
     bytesReceived: 0,
@@ -47,7 +50,7 @@ export abstract class BaseEndpoint implements Supervised {
     this.transport = settings.transport
     this.outbox = new Outbox(settings)
     this.budget = settings.bytesPerTick
-    this.heardAt = this.latestAt = now
+    this.heardAt = this.lastSentAt = now
   }
 
   get stats(): LinkStats {
@@ -63,11 +66,13 @@ export abstract class BaseEndpoint implements Supervised {
   }
 
   nextPacket(): Uint8Array<ArrayBuffer> | undefined {
-    const packet = this.isRefused ? this.latest : this.build(Math.min(this.settings.packetBytes, this.budget))
+    const packet = this.isHandedBack
+      ? this.lastPacket
+      : this.build(Math.min(this.settings.packetBytes, this.budget))
     if (!packet || packet.length > this.budget) return undefined
-    this.latest = packet
-    this.latestAt = this.now
-    this.isRefused = false
+    this.lastPacket = packet
+    this.lastSentAt = this.now
+    this.isHandedBack = false
     this.budget -= packet.length
     this.counts.bytesSent += packet.length
     this.counts.packetsSent++
@@ -76,10 +81,10 @@ export abstract class BaseEndpoint implements Supervised {
 
   handBack(packet: Uint8Array): void {
     if (this.isClosed()) return
-    const isLatest = packet !== undefined && packet === this.latest && !this.isRefused
+    const isLatest = packet !== undefined && packet === this.lastPacket && !this.isHandedBack
     demand(isLatest, 'handBack', 'only the latest packet can be handed back, and only once')
-    this.isRefused = true
-    if (this.latestAt === this.now) this.budget += packet.length
+    this.isHandedBack = true
+    if (this.lastSentAt === this.now) this.budget += packet.length
     this.counts.bytesSent -= packet.length
     this.counts.packetsSent--
   }
@@ -106,8 +111,8 @@ export abstract class BaseEndpoint implements Supervised {
     }
     this.counts.packetsReceived++
     this.heardAt = this.now
-    const announcement = commit()
-    if (announcement) this.announcer.run(announcement)
+    const listenerCalls = commit()
+    if (listenerCalls) this.listenerQueue.run(listenerCalls)
     return right('accepted')
   }
 
@@ -134,16 +139,16 @@ export abstract class BaseEndpoint implements Supervised {
     const period = this.supervisor?.heartbeatTicks ?? this.settings.heartbeatTicks
     if (period === undefined) return
     // Silence counts too, since a peer need not answer other packets.
-    const quietSince = Math.max(Math.min(this.latestAt, this.heardAt), this.heartbeatAt)
+    const quietSince = Math.max(Math.min(this.lastSentAt, this.heardAt), this.heartbeatAt)
     if (now - quietSince < period) return
     this.heartbeatAt = now
     this.session?.sequencer.heartbeat()
   }
 
-  /** Drops all that was on its way out. */
+  /** Drops every message and record that waits to be sent or acknowledged. */
   protected forgetOutgoing(): void {
     this.outbox = new Outbox(this.settings)
-    this.isRefused = false
+    this.isHandedBack = false
   }
 
   protected isClosed(): boolean {
@@ -152,6 +157,9 @@ export abstract class BaseEndpoint implements Supervised {
 
   protected abstract build(size: number): Uint8Array<ArrayBuffer> | undefined
 
-  /** Changes nothing that the game can see. Gives `undefined` for a packet to ignore, or throws a `Fault`. */
+  /**
+   * Decodes a packet without applying it. Returns `undefined` for a packet to ignore, and throws a `Fault` for a bad
+   * one.
+   */
   protected abstract read(input: WordReader): Commit | undefined
 }

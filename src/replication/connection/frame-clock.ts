@@ -1,9 +1,9 @@
 /** A measurement spans at least this many ticks, so that jitter hardly shows. The first few are shorter. */
 const SPAN = 32
 const FIRST_SPAN = 8
-/** The median of this many measurements counts, so that one stall of either end does not. */
+/** The result is the median of this many measurements, so that one stall does not affect it. */
 const KEPT = 5
-/** A client that is drained about once a tick is taken to be drained exactly that often. */
+/** A ratio this close to 1 counts as exactly one tick per frame. */
 const TOLERANCE = 0.15
 
 /** Works out how many of the server's ticks one of a client's frames takes, since a client has no clock. */
@@ -29,7 +29,7 @@ export class FrameClock {
     this.frames = 0
   }
 
-  /** The next tick may be another server's. */
+  /** Starts a new measurement, since the next tick may come from another server. */
   restart(): void {
     this.startTick = undefined
   }

@@ -15,8 +15,8 @@ const FIXED_BYTES = 14
 const CRC_RESIDUE = 0x2144df1c
 const FOREIGN = 'this is no packet of a bitloom world'
 
-/** What the two ends must have in common. */
-export interface Terms {
+/** What the handshake compares. */
+export interface HandshakeTerms {
   readonly transport: Transport
   readonly fingerprint: string
 }
@@ -24,19 +24,26 @@ export interface Terms {
 /** A client's greeting has this in place of a connection's number. */
 export const NO_CONNECTION = 0
 
-/** What a reliable packet has of its connection's number. */
+/** The low 7 bits of a connection's number, which every reliable packet carries. */
 export function tagOf(connection: number): number {
   return connection % 128
 }
 
-/** A client asks the link that has this `tag`, which it cannot follow, to start again with a number above `floor`. */
+/**
+ * Sent by a client that cannot follow the link with this `tag`. The link restarts with a connection number above
+ * `floor`.
+ */
 export interface RestartRequest {
   readonly tag: number
   readonly floor: number
 }
 
-/** `out` must be empty. */
-export function writeGreeting(out: WordWriter, { transport, fingerprint }: Terms, connection: number): void {
+/** Writes the greeting, which starts every packet until the handshake ends. `out` must be empty. */
+export function writeGreeting(
+  out: WordWriter,
+  { transport, fingerprint }: HandshakeTerms,
+  connection: number,
+): void {
   out.put(MAGIC, 32)
   out.put(VERSION, 8)
   out.put(transport === 'reliable' ? 0 : 1, 8)
@@ -49,9 +56,12 @@ export function startsWithGreeting({ bytes, end }: WordReader): boolean {
   return end > 0 && (bytes[0]! & 1) === 1
 }
 
-/** Gives the connection's number, or `undefined` for a greeting that was damaged on its way. */
-export function readGreeting(input: WordReader, { transport, fingerprint }: Terms): number | undefined {
-  // A mismatch ends the connection, so it must not be believed of a flipped bit.
+/** Returns the connection's number, or `undefined` if the greeting was damaged in transit. */
+export function readGreeting(
+  input: WordReader,
+  { transport, fingerprint }: HandshakeTerms,
+): number | undefined {
+  // A mismatch ends the connection, so the checksum comes first: a flipped bit must not look like one.
   if (!isIntact(input.bytes.subarray(0, input.end >>> 3)) || input.take(32) !== MAGIC) {
     return transport === 'reliable' ? input.refuse(FOREIGN) : undefined
   }
@@ -75,8 +85,11 @@ export function writeRestartRequest(out: WordWriter, { tag, floor }: RestartRequ
   out.put(crc32(out.written()) | 0, 32)
 }
 
-/** Gives `undefined` for one that was damaged on its way. */
-export function readRestartRequest(input: WordReader, { transport }: Terms): RestartRequest | undefined {
+/** Returns `undefined` if the request was damaged in transit. */
+export function readRestartRequest(
+  input: WordReader,
+  { transport }: HandshakeTerms,
+): RestartRequest | undefined {
   if (crc32(input.bytes.subarray(0, input.end >>> 3)) !== CRC_RESIDUE) {
     return transport === 'reliable' ? input.refuse(FOREIGN) : undefined
   }

@@ -1,35 +1,38 @@
 import type { WordReader } from '../../bits/word-reader.js'
 import type { WordWriter } from '../../bits/word-writer.js'
-import { MAX_PIECE_BYTES } from './limits.js'
+import { MAX_FRAGMENT_BYTES } from './limits.js'
 
-// Items close a packet. Each is an unreliable message, or a piece of one of the two ordered channels.
+// Items are the last part of a packet. Each is an unreliable message, or a fragment from one of the two ordered
+// channels.
 
 /** The channel of reliable messages. */
 export const MESSAGES = 0
-/** The channel of entities' records that are too large for a packet. It is apart, so that no message waits for them. */
+/**
+ * The channel of entity records that are too large for a packet. It is separate so that no message waits behind them.
+ */
 export const RECORDS = 1
 export type ChannelId = typeof MESSAGES | typeof RECORDS
 
-/** The bytes of a message, or of a piece of one. */
+/** The bytes of a message, or of a fragment of one. */
 export interface Item {
   readonly bytes: Uint8Array
   /** For a server's message: the first tick that holds its effects. */
   readonly tick: number
 }
 
-export interface Piece extends Item {
+export interface Fragment extends Item {
   readonly index: number
-  /** It ends its message. */
+  /** True for the last fragment of a message. */
   readonly isLast: boolean
 }
 
 export interface Items {
   readonly unreliable: Item[]
   /** By channel. */
-  readonly pieces: readonly [Piece[], Piece[]]
+  readonly fragments: readonly [Fragment[], Fragment[]]
 }
 
-/** The most that an item takes besides its bytes, while an index fits in five. */
+/** The largest header of an item, as long as its index fits in five bytes. */
 export const ITEM_OVERHEAD_BYTES = 12
 
 const LENGTH_ORDER = 3
@@ -52,14 +55,14 @@ export class ItemWriter {
     this.content(item, true)
   }
 
-  /** `previous` is the index of the channel's piece before it in the packet, or −1. */
-  piece(channel: ChannelId, piece: Piece, previous: number): void {
+  /** `previous` is the index of the channel's fragment before it in the packet, or −1. */
+  fragment(channel: ChannelId, fragment: Fragment, previous: number): void {
     const { out } = this
     out.put(0b11 | (channel << 2), 3)
-    out.putFlag(piece.index !== previous + 1)
-    if (piece.index !== previous + 1) out.putCount(piece.index)
-    out.putFlag(piece.isLast)
-    this.content(piece, piece.isLast && channel === MESSAGES)
+    out.putFlag(fragment.index !== previous + 1)
+    if (fragment.index !== previous + 1) out.putCount(fragment.index)
+    out.putFlag(fragment.isLast)
+    this.content(fragment, fragment.isLast && channel === MESSAGES)
   }
 
   private content({ bytes, tick }: Item, hasTick: boolean): void {
@@ -70,18 +73,18 @@ export class ItemWriter {
   }
 }
 
-/** Reads up to the clear bit that ends them. Gives `undefined` if there are none. */
+/** Reads items up to the zero bit that ends them. Returns `undefined` if there are none. */
 export function readItems(input: WordReader, packetTick: number | undefined): Items | undefined {
   if (!input.takeFlag()) return undefined
-  const items: Items = { unreliable: [], pieces: [[], []] }
+  const items: Items = { unreliable: [], fragments: [[], []] }
   do {
     if (input.takeFlag()) {
       const channel = input.take(1) as ChannelId
-      const pieces = items.pieces[channel]
-      const index = input.takeFlag() ? input.takeCount() : (pieces.at(-1)?.index ?? -1) + 1
+      const fragments = items.fragments[channel]
+      const index = input.takeFlag() ? input.takeCount() : (fragments.at(-1)?.index ?? -1) + 1
       const isLast = input.takeFlag()
       const { bytes, tick } = readContent(input, isLast && channel === MESSAGES ? packetTick : undefined)
-      pieces.push({ bytes, tick, index, isLast })
+      fragments.push({ bytes, tick, index, isLast })
     } else items.unreliable.push(readContent(input, packetTick))
   } while (input.takeFlag())
   return items
@@ -90,6 +93,7 @@ export function readItems(input: WordReader, packetTick: number | undefined): It
 function readContent(input: WordReader, packetTick: number | undefined): Item {
   const tick = packetTick === undefined ? 0 : packetTick + 1 - input.takeGolomb(0)
   const length = input.takeGolomb(LENGTH_ORDER) + 1
-  if (length > MAX_PIECE_BYTES) input.refuse(`an item of ${length} bytes is larger than ${MAX_PIECE_BYTES}`)
+  if (length > MAX_FRAGMENT_BYTES)
+    input.refuse(`an item of ${length} bytes is larger than ${MAX_FRAGMENT_BYTES}`)
   return { bytes: input.takeBits(length * 8), tick }
 }

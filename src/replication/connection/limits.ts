@@ -10,9 +10,9 @@ export const MAX_VALUE_BYTES = 2 ** 20
 export const MAX_EMPTY_ITEMS = 256
 /** How many packets may await their acknowledgement. */
 export const MAX_IN_FLIGHT = 512
-/** How far behind the newest packet another may be, and still be accepted. */
+/** A packet is accepted up to this many sequence numbers behind the newest. */
 export const PACKET_WINDOW = 1024
-/** How far ahead of the first missing piece of an ordered channel another may be. */
-export const PIECE_WINDOW = 1024
-export const MAX_PIECE_BYTES = 512
+/** A fragment is accepted up to this many places after the first missing one of its channel. */
+export const FRAGMENT_WINDOW = 1024
+export const MAX_FRAGMENT_BYTES = 512
 export const MAX_QUEUED_MESSAGES = 16_384

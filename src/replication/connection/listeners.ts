@@ -1,6 +1,6 @@
 import { demand, show } from '../../bits/fault.js'
 
-/** Keeps one listener's exception from costing the others their calls. */
+/** Collects the exceptions of listeners, so that one that throws does not stop the others. */
 export class Failures {
   private readonly thrown: unknown[] = []
 
@@ -18,16 +18,19 @@ export class Failures {
 }
 
 /** Calls the listeners for one packet. */
-export type Announcement = (failures: Failures) => void
+export type ListenerCalls = (failures: Failures) => void
 
-/** Keeps packets in order for their listeners, even if one of those has another packet received. */
-export class Announcer {
-  private readonly pending: Announcement[] = []
+/**
+ * Runs the listeners of each packet in turn. If a listener calls `receive()`, that packet is applied at once, and its
+ * listeners run after the current ones finish.
+ */
+export class ListenerQueue {
+  private readonly pending: ListenerCalls[] = []
 
   /** Throws the first exception of any listener, once all have run. */
-  run(announcement: Announcement): void {
+  run(listenerCalls: ListenerCalls): void {
     const { pending } = this
-    if (pending.push(announcement) > 1) return
+    if (pending.push(listenerCalls) > 1) return
     const failures = new Failures()
     try {
       for (const each of pending) each(failures)
@@ -45,7 +48,7 @@ interface Entry<A, B> {
 
 export class Listeners<A, B = undefined> {
   private readonly entries = new Set<Entry<A, B>>()
-  /** What calls go through, so that a listener may add or remove one. The first call after a change makes it. */
+  /** A copy of the entries to iterate over, so that a listener may add or remove one. It is rebuilt after a change. */
   private snapshot: readonly Entry<A, B>[] | undefined
 
   get isEmpty(): boolean {

@@ -54,11 +54,13 @@ export interface MessageType {
   readonly isInput: boolean
   /** It is a request, or the answer to one. */
   readonly isCall: boolean
-  /** How many ticks it may wait to be sent. It is the sender's own business, so no fingerprint has it. */
+  /** How many ticks it may wait to be sent. Only the sender uses it, so it is not part of the fingerprint. */
   readonly maxAge: number
 }
 
-/** @internal Under this hidden key, a protocol's messages of one direction hold that half of its requests. */
+/**
+ * @internal The hidden key under which `toServer` holds the codecs of requests, and `toClient` those of their answers.
+ */
 export const CALLS = /* @__PURE__ */ Symbol.for('bitloom.calls')
 
 /** @internal */

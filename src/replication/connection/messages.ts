@@ -37,7 +37,10 @@ export type ReceivedMessage =
     }
   | { readonly issue: CodecIssue; readonly name?: string; readonly call?: number | undefined }
 
-/** A request or an answer starts with its `call`: the request's number times this, plus an outcome. Only outcome 0 has a value. */
+/**
+ * A request or an answer starts with `call`, which is the request's number × `OUTCOMES` + an outcome. A value follows
+ * only for outcome 0.
+ */
 export const OUTCOMES = 8
 
 /** What a request or an answer is encoded from. */

@@ -1,42 +1,45 @@
 import { fail, Fault, toFault } from '../../bits/fault.js'
 import { WordWriter } from '../../bits/word-writer.js'
-import type { Item, Piece } from './items.js'
-import { PIECE_WINDOW } from './limits.js'
+import type { Item, Fragment } from './items.js'
+import { FRAGMENT_WINDOW } from './limits.js'
 
-/** The receiving half of an ordered channel, which puts the pieces back together. */
+/** The receiving half of an ordered channel, which puts the fragments back together. */
 export class OrderedReceiver {
   private nextIndex = 0
-  /** Pieces that came before their turn. */
-  private readonly early = new Map<number, Piece>()
-  /** The start of the next message, in one buffer however small its pieces were. */
-  private started: WordWriter | undefined = undefined
-  /** Why what is stored can never be read. Without this, each repeat of a small packet would have it all read again. */
+  /** Fragments that arrived ahead of a missing one. */
+  private readonly early = new Map<number, Fragment>()
+  /** The part of the next message that has arrived, kept in one buffer however small its fragments were. */
+  private partial: WordWriter | undefined = undefined
+  /**
+   * Set once the stored fragments have failed to decode. Without it, every resend of the last one would decode them all
+   * again.
+   */
   private refusal: Fault | undefined = undefined
 
   constructor(private readonly maxMessageBytes: number) {}
 
   /**
-   * Has `read` read each message that these pieces complete, and gives the function that accepts them. Until that
-   * runs, they can be given again. Throws a `Fault`.
+   * Calls `read` for each message that these fragments complete, and returns the function that commits them. Nothing
+   * changes until that runs. Throws a `Fault`.
    */
-  assemble(pieces: readonly Piece[], read: (message: Item) => void): () => void {
-    const { refusal, early, started } = this
+  assemble(fragments: readonly Fragment[], read: (message: Item) => void): () => void {
+    const { refusal, early, partial } = this
     if (refusal) throw new Fault(refusal.code, refusal.reason, refusal.bitOffset, [...refusal.path])
-    const fresh = this.freshOf(pieces)
+    const fresh = this.freshOf(fragments)
     let parts: Uint8Array[] = []
-    let size = (started?.position ?? 0) / 8
+    let size = (partial?.position ?? 0) / 8
     let index = this.nextIndex
-    let continues = started !== undefined
+    let continues = partial !== undefined
     let usesStored = continues
     try {
-      for (let piece; (piece = early.get(index) ?? fresh.get(index)); index++) {
+      for (let fragment; (fragment = early.get(index) ?? fresh.get(index)); index++) {
         usesStored ||= early.has(index)
-        parts.push(piece.bytes)
-        size += piece.bytes.length
+        parts.push(fragment.bytes)
+        size += fragment.bytes.length
         if (size > this.maxMessageBytes)
           fail('limit_exceeded', `a message is larger than ${this.maxMessageBytes} bytes`)
-        if (!piece.isLast) continue
-        read({ bytes: join(continues ? [started!.written(), ...parts] : parts, size), tick: piece.tick })
+        if (!fragment.isLast) continue
+        read({ bytes: join(continues ? [partial!.written(), ...parts] : parts, size), tick: fragment.tick })
         continues = false
         parts = []
         size = 0
@@ -47,19 +50,22 @@ export class OrderedReceiver {
     }
     return () => {
       for (; this.nextIndex < index; this.nextIndex++) early.delete(this.nextIndex)
-      for (const piece of fresh.values()) if (piece.index >= index) early.set(piece.index, piece)
-      if (!continues) this.started = undefined
-      for (const part of parts) (this.started ??= new WordWriter()).putBytes(part, 0, part.length * 8)
+      for (const fragment of fresh.values()) if (fragment.index >= index) early.set(fragment.index, fragment)
+      if (!continues) this.partial = undefined
+      for (const part of parts) (this.partial ??= new WordWriter()).putBytes(part, 0, part.length * 8)
     }
   }
 
-  private freshOf(pieces: readonly Piece[]): Map<number, Piece> {
-    const fresh = new Map<number, Piece>()
-    for (const piece of pieces) {
-      if (piece.index >= this.nextIndex + PIECE_WINDOW) {
-        fail('protocol_violation', `piece ${piece.index} is too far ahead of piece ${this.nextIndex}`)
+  private freshOf(fragments: readonly Fragment[]): Map<number, Fragment> {
+    const fresh = new Map<number, Fragment>()
+    for (const fragment of fragments) {
+      if (fragment.index >= this.nextIndex + FRAGMENT_WINDOW) {
+        fail(
+          'protocol_violation',
+          `fragment ${fragment.index} is too far ahead of fragment ${this.nextIndex}`,
+        )
       }
-      if (piece.index >= this.nextIndex) fresh.set(piece.index, piece)
+      if (fragment.index >= this.nextIndex) fresh.set(fragment.index, fragment)
     }
     return fresh
   }

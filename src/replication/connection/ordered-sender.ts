@@ -1,14 +1,14 @@
-import { ITEM_OVERHEAD_BYTES, type ChannelId, type Item, type ItemWriter, type Piece } from './items.js'
-import { PIECE_WINDOW } from './limits.js'
+import { ITEM_OVERHEAD_BYTES, type ChannelId, type Item, type ItemWriter, type Fragment } from './items.js'
+import { FRAGMENT_WINDOW } from './limits.js'
 import { Queue } from './queue.js'
-import type { Carried } from './sequencer.js'
+import type { AckCallback } from './sequencer.js'
 
-/** A smaller piece is not worth cutting just to fill a packet. */
+/** A smaller fragment is not worth cutting just to fill a packet. */
 const MIN_CUT_BYTES = 8
 
 /** A message or a large record on its way out. */
 export interface Outgoing extends Item {
-  /** After this tick it is dropped, unless it has started to leave. */
+  /** It is dropped after this tick, unless part of it has been sent. */
   readonly expiresAt?: number | undefined
   /** Runs when its last byte is first written. */
   readonly onSent?: (() => void) | undefined
@@ -16,118 +16,119 @@ export interface Outgoing extends Item {
   readonly onDelivered?: (() => void) | undefined
 }
 
-interface SentPiece extends Piece {
-  readonly whole: Outgoing
+interface SentFragment extends Fragment {
+  readonly message: Outgoing
   hasArrived: boolean
-  /** Counts the times that it was queued to be sent again, so that only the latest sending's loss repeats it. */
-  repeats: number
+  /** How often it has been queued for resending. The loss of an earlier copy must not queue it again. */
+  resends: number
 }
 
-/** The sending half of an ordered channel. It cuts what it is given into pieces, and repeats those that are lost. */
+/** The sending half of an ordered channel. It cuts what it is given into fragments, and resends those that are lost. */
 export class OrderedSender {
-  /** The bytes and the count of all that is not delivered yet. */
+  /** The size and number of the messages that are not delivered yet. */
   bytes = 0
   count = 0
   private readonly waiting = new Queue<Outgoing>()
-  /** How much of the first that waits is already cut into pieces. */
-  private cut = 0
+  /** How many bytes of the first waiting message are already in fragments. */
+  private cutBytes = 0
   private nextIndex = 0
-  /** From the first piece that has not arrived. */
-  private readonly window = new Queue<SentPiece>()
-  private readonly lost = new Queue<SentPiece>()
+  /** The fragments in flight, from the first that has not arrived. */
+  private readonly window = new Queue<SentFragment>()
+  private readonly lost = new Queue<SentFragment>()
 
   constructor(
     private readonly channel: ChannelId,
-    private readonly maxPieceBytes: number,
+    private readonly maxFragmentBytes: number,
   ) {}
 
-  get hasPieces(): boolean {
+  get hasFragments(): boolean {
     return this.lost.length > 0 || this.canCut
   }
 
-  post(outgoing: Outgoing): void {
+  enqueue(outgoing: Outgoing): void {
     this.bytes += outgoing.bytes.length
     this.count++
     this.waiting.push(outgoing)
   }
 
-  /** Drops those that fail the test and have not started to leave. */
+  /** Drops the waiting messages that fail the test, unless part of one has been sent. */
   retain(keeps: (outgoing: Outgoing) => boolean): void {
     this.waiting.retain((outgoing, index) => {
-      if ((index === 0 && this.cut > 0) || keeps(outgoing)) return true
+      if ((index === 0 && this.cutBytes > 0) || keeps(outgoing)) return true
       this.bytes -= outgoing.bytes.length
       this.count--
       return false
     })
   }
 
-  /** The room that the waiting pieces could use, counted no further than `limit`. */
+  /** The room that the waiting fragments could use, counted no further than `limit`. */
   wantedBytes(limit: number): number {
     if (this.lost.length > 0) return limit
-    return this.canCut ? sizeOfItems(this.waiting, limit + this.cut) - this.cut : 0
+    return this.canCut ? sizeOfItems(this.waiting, limit + this.cutBytes) - this.cutBytes : 0
   }
 
-  /** Writes the pieces that fit before the bit `end`. The first may run on to `firstEnd`. */
-  write(items: ItemWriter, end: number, firstEnd: number, carried: Carried[]): void {
+  /** Writes the fragments that fit before the bit `end`. The first may run on to `firstEnd`. */
+  write(items: ItemWriter, end: number, firstEnd: number, ackCallbacks: AckCallback[]): void {
     let previous = -1
     for (
-      let piece;
-      (piece = this.take(items.roomBefore(previous < 0 ? firstEnd : end)));
-      previous = piece.index
+      let fragment;
+      (fragment = this.take(items.roomBefore(previous < 0 ? firstEnd : end)));
+      previous = fragment.index
     ) {
-      items.piece(this.channel, piece, previous)
-      carried.push(this.sendingOf(piece))
+      items.fragment(this.channel, fragment, previous)
+      ackCallbacks.push(this.ackCallbackOf(fragment))
     }
   }
 
   private get canCut(): boolean {
-    return this.waiting.length > 0 && this.window.length < PIECE_WINDOW
+    return this.waiting.length > 0 && this.window.length < FRAGMENT_WINDOW
   }
 
-  private take(room: number): SentPiece | undefined {
-    const { lost, cut } = this
+  private take(room: number): SentFragment | undefined {
+    const { lost, cutBytes } = this
     while (lost.at(0)?.hasArrived) lost.shift()
     if (lost.length > 0) return lost.at(0)!.bytes.length <= room ? lost.shift() : undefined
     if (!this.canCut) return undefined
-    const whole = this.waiting.at(0)!
-    const rest = whole.bytes.length - cut
-    if (room < Math.min(rest, MIN_CUT_BYTES, this.maxPieceBytes)) return undefined
-    const size = Math.min(rest, room, this.maxPieceBytes)
-    const bytes = size === whole.bytes.length ? whole.bytes : whole.bytes.subarray(cut, cut + size)
+    const message = this.waiting.at(0)!
+    const rest = message.bytes.length - cutBytes
+    if (room < Math.min(rest, MIN_CUT_BYTES, this.maxFragmentBytes)) return undefined
+    const size = Math.min(rest, room, this.maxFragmentBytes)
+    const bytes =
+      size === message.bytes.length ? message.bytes : message.bytes.subarray(cutBytes, cutBytes + size)
     const isLast = size === rest
-    const piece = {
+    const fragment = {
       bytes,
-      tick: whole.tick,
+      tick: message.tick,
       index: this.nextIndex++,
       isLast,
-      whole,
+      message,
       hasArrived: false,
-      repeats: 0,
+      resends: 0,
     }
-    this.window.push(piece)
-    this.cut = isLast ? 0 : cut + size
+    this.window.push(fragment)
+    this.cutBytes = isLast ? 0 : cutBytes + size
     if (isLast) this.waiting.shift().onSent?.()
-    return piece
+    return fragment
   }
 
-  private sendingOf(piece: SentPiece): Carried {
-    const { repeats } = piece
+  private ackCallbackOf(fragment: SentFragment): AckCallback {
+    const { resends } = fragment
     const retry = (): void => {
-      if (piece.hasArrived || piece.repeats !== repeats) return
-      piece.repeats++
-      this.lost.push(piece)
+      if (fragment.hasArrived || fragment.resends !== resends) return
+      fragment.resends++
+      this.lost.push(fragment)
     }
-    return { retry, settle: (hasArrived) => (hasArrived ? this.arrive(piece) : retry()) }
+    return { retry, settle: (hasArrived) => (hasArrived ? this.arrive(fragment) : retry()) }
   }
 
-  private arrive(piece: SentPiece): void {
-    piece.hasArrived = true
+  private arrive(fragment: SentFragment): void {
+    fragment.hasArrived = true
     while (this.window.at(0)?.hasArrived) {
-      const { whole, isLast } = this.window.shift()
+      const { message, isLast } = this.window.shift()
       if (!isLast) continue
-      this.bytes -= whole.bytes.length
+      this.bytes -= message.bytes.length
       this.count--
-      whole.onDelivered?.()
+      message.onDelivered?.()
     }
   }
 }

@@ -1,11 +1,11 @@
 import { Fault, toError } from '../../bits/fault.js'
 import type { WordWriter } from '../../bits/word-writer.js'
 import { ITEM_OVERHEAD_BYTES, ItemWriter, MESSAGES, RECORDS } from './items.js'
-import { MAX_PIECE_BYTES, MAX_QUEUED_MESSAGES } from './limits.js'
+import { MAX_FRAGMENT_BYTES, MAX_QUEUED_MESSAGES } from './limits.js'
 import type { EncodedMessage } from './messages.js'
 import { OrderedSender, sizeOfItems, type Outgoing } from './ordered-sender.js'
 import { Queue } from './queue.js'
-import type { Carried } from './sequencer.js'
+import type { AckCallback } from './sequencer.js'
 import type { Settings } from './settings.js'
 
 /** Beyond this the oldest is dropped, since the newest is worth more. */
@@ -23,13 +23,13 @@ export class Outbox {
   nextExpiry = Infinity
 
   constructor(private readonly settings: Settings) {
-    this.maxItemBytes = Math.min(settings.shareBytes - ITEM_OVERHEAD_BYTES, MAX_PIECE_BYTES)
+    this.maxItemBytes = Math.min(settings.shareBytes - ITEM_OVERHEAD_BYTES, MAX_FRAGMENT_BYTES)
     this.messages = new OrderedSender(MESSAGES, this.maxItemBytes)
     this.records = new OrderedSender(RECORDS, this.maxItemBytes)
   }
 
   get hasItems(): boolean {
-    return this.unreliable.length > 0 || this.messages.hasPieces || this.records.hasPieces
+    return this.unreliable.length > 0 || this.messages.hasFragments || this.records.hasFragments
   }
 
   get queuedBytes(): number {
@@ -41,20 +41,20 @@ export class Outbox {
     return !this.isOrdered(bytes, type.isReliable) || bytes.length <= this.settings.maxQueuedBytes
   }
 
-  /** Throws `CodecError` for a message that can never be queued, which waiting would not mend. */
+  /** Throws `CodecError` for a message that is larger than the whole queue. */
   demandRoom(message: EncodedMessage): void {
     if (this.couldHold(message)) return
     const reason = `the message takes ${message.bytes.length} bytes, and the queue holds ${this.settings.maxQueuedBytes} (maxQueuedBytes)`
     throw toError(new Fault('limit_exceeded', reason, 0, [message.type.name]))
   }
 
-  /** Gives whether there was room. */
-  post(message: Outgoing, isReliable: boolean): boolean {
+  /** Returns false if the queue is full. */
+  enqueue(message: Outgoing, isReliable: boolean): boolean {
     const { messages, unreliable } = this
     if (this.isOrdered(message.bytes, isReliable)) {
       const isFull = messages.bytes + message.bytes.length > this.settings.maxQueuedBytes
       if (isFull || messages.count === MAX_QUEUED_MESSAGES) return false
-      messages.post(message)
+      messages.enqueue(message)
     } else {
       if (unreliable.length === MAX_UNRELIABLE_MESSAGES) unreliable.shift()
       unreliable.push(message)
@@ -77,8 +77,8 @@ export class Outbox {
   /** The room that the waiting items could use, counted no further than `limit`. */
   wantedBytes(limit: number): number {
     if (!this.hasItems) return 0
-    const pieces = this.messages.wantedBytes(limit) + this.records.wantedBytes(limit)
-    return Math.min(pieces + sizeOfItems(this.unreliable, limit), limit)
+    const fragments = this.messages.wantedBytes(limit) + this.records.wantedBytes(limit)
+    return Math.min(fragments + sizeOfItems(this.unreliable, limit), limit)
   }
 
   /**
@@ -90,7 +90,7 @@ export class Outbox {
     end: number,
     firstEnd: number,
     packetTick: number | undefined,
-    carried: Carried[],
+    ackCallbacks: AckCallback[],
   ): boolean {
     if (!this.hasItems) return false
     const start = out.position
@@ -104,11 +104,11 @@ export class Outbox {
         message.onSent?.()
       }
     }
-    const writeMessages = (): void => this.messages.write(items, end, endOfNext(), carried)
-    // Large records leave the others their room even when they go first.
+    const writeMessages = (): void => this.messages.write(items, end, endOfNext(), ackCallbacks)
+    // Even when large records go first, they leave up to half of the packet to messages.
     const wanted = this.messages.wantedBytes(end >> 4) + sizeOfItems(this.unreliable, end >> 4)
     const recordsEnd = this.turn === 2 ? end - Math.min(wanted, end >> 4) * 8 : end
-    const writeRecords = (): void => this.records.write(items, recordsEnd, endOfNext(), carried)
+    const writeRecords = (): void => this.records.write(items, recordsEnd, endOfNext(), ackCallbacks)
     const order = [
       [writeMessages, writeUnreliable, writeRecords],
       [writeUnreliable, writeMessages, writeRecords],

@@ -3,44 +3,44 @@ import { PACKET_WINDOW } from './limits.js'
 
 const ABSENT = 0
 const IN_TIME = 1
-/** It came after it had been reported missing. */
+/** It arrived after it had been reported as lost. */
 const LATE = 2
 
-/** The most ticks to wait for a packet that others have overtaken. */
-export const MAX_PATIENCE = 8
-const FIRST_PATIENCE = 2
-/** Patience falls by a tick after this many without a packet that needed it all. */
-const PATIENCE_SPAN = 128
+/** The reorder wait is how many ticks a missing packet is given to arrive, once a later one has. */
+export const MAX_REORDER_WAIT = 8
+const FIRST_REORDER_WAIT = 2
+/** The reorder wait falls by one tick after this many ticks in which no packet needed all of it. */
+const WAIT_DECAY_TICKS = 128
 
 /**
- * Which of the peer's packets have arrived. The receiver decides each one's fate: once it has reported a packet as
- * missing, that stands, so both ends agree on which states are baselines. On a path that reorders, it waits a little
- * before it does.
+ * Tracks which of the peer's packets have arrived, and builds the acks. The receiver alone decides that a packet is
+ * lost, and never takes that back, so both ends agree on which states are baselines. On a path that reorders packets,
+ * it waits a little before it decides.
  */
 export class ReceivedPackets {
   /** How many packets the peer is known to have sent. */
   private known = 0
-  /** Every packet before this one has had its fate reported, or is about to. */
+  /** Every packet before this one is decided: it arrived, or counts as lost. */
   private decided = 0
-  /** The peer knows the fate of every packet before this one. */
+  /** The peer has received the decisions on every packet before this one. */
   private confirmed = 0
-  private hasNews = false
-  private isNewestUntold = false
-  private patience = FIRST_PATIENCE
-  private patienceNeededAt: number | undefined = undefined
+  private isAckDue = false
+  private isNewestUnacked = false
+  private reorderWait = FIRST_REORDER_WAIT
+  private waitNeededAt: number | undefined = undefined
   private now = 0
-  private readonly fates = new Uint8Array(PACKET_WINDOW)
+  private readonly statuses = new Uint8Array(PACKET_WINDOW)
   /** When each packet that has not arrived was first missed, in quarter ticks, wrapping. */
   private readonly missedAt = new Uint16Array(PACKET_WINDOW)
 
   get owesAcknowledgement(): boolean {
-    return this.hasNews
+    return this.isAckDue
   }
 
-  /** Neither a repeat, nor too old to tell. */
+  /** True unless the packet is a duplicate, or too old to tell. */
   isFresh(sequence: number): boolean {
     return (
-      sequence >= this.known || (sequence > this.known - PACKET_WINDOW && this.fateOf(sequence) === ABSENT)
+      sequence >= this.known || (sequence > this.known - PACKET_WINDOW && this.statusOf(sequence) === ABSENT)
     )
   }
 
@@ -48,50 +48,51 @@ export class ReceivedPackets {
     return sequence < this.decided
   }
 
-  /** Whether the peer could have been told the fates of so many packets. */
+  /** Whether the first `count` packets are all decided. */
   hasDecided(count: number): boolean {
     return count <= this.decided
   }
 
   hasArrivedInTime(sequence: number): boolean {
-    return this.fateOf(sequence) === IN_TIME
+    return this.statusOf(sequence) === IN_TIME
   }
 
-  /** The peer has sent `count` packets, knows the fates of `confirmed`, and wants to hear of the others. */
+  /** Notes that the peer has sent `count` packets, has acks for the first `confirmed`, and wants one for the rest. */
   expect(count: number, confirmed: number): void {
-    this.isNewestUntold &&= count <= this.known
+    this.isNewestUnacked &&= count <= this.known
     for (; this.known < count; this.known++) {
-      this.fates[this.known % PACKET_WINDOW] = ABSENT
+      this.statuses[this.known % PACKET_WINDOW] = ABSENT
       this.missedAt[this.known % PACKET_WINDOW] = this.now * 4
     }
     this.confirmed = Math.max(this.confirmed, confirmed)
-    this.hasNews = true
+    this.isAckDue = true
   }
 
   add(sequence: number, confirmed: number): void {
-    if (sequence < this.known) this.learnPatience(this.waitedFor(sequence))
+    if (sequence < this.known) this.adaptWait(this.waitedFor(sequence))
     this.expect(sequence + 1, confirmed)
-    this.isNewestUntold ||= sequence === this.known - 1
-    this.fates[sequence % PACKET_WINDOW] = this.isLate(sequence) ? LATE : IN_TIME
+    this.isNewestUnacked ||= sequence === this.known - 1
+    this.statuses[sequence % PACKET_WINDOW] = this.isLate(sequence) ? LATE : IN_TIME
   }
 
   advance(now: number): void {
     this.now = now
-    if (now - (this.patienceNeededAt ??= now) >= PATIENCE_SPAN) {
-      this.patience = Math.max(this.patience - 1, 0)
-      this.patienceNeededAt = now
+    if (now - (this.waitNeededAt ??= now) >= WAIT_DECAY_TICKS) {
+      this.reorderWait = Math.max(this.reorderWait - 1, 0)
+      this.waitNeededAt = now
     }
-    this.hasNews ||= this.decided < this.known && this.isGivenUp(this.decided)
+    this.isAckDue ||= this.decided < this.known && this.isDecidable(this.decided)
   }
 
   /**
-   * Decides the fates that are due, and gives as many as fit in `maxBits` of runs, oldest first. Gives `undefined`
-   * if the peer knows them all. With `isHasty`, no packet is waited for.
+   * Decides the packets whose wait is over, and returns an ack with as many lost ranges as fit in `maxBits`, oldest
+   * first. Returns `undefined` if the peer has nothing to learn. With `skipsWait`, every missing packet counts as lost
+   * at once.
    */
-  acknowledge(maxBits: number, isHasty: boolean): Acknowledgement | undefined {
+  acknowledge(maxBits: number, skipsWait: boolean): Acknowledgement | undefined {
     const { known } = this
     if (this.confirmed === known) return undefined
-    while (this.decided < known && (isHasty || this.isGivenUp(this.decided))) this.decided++
+    while (this.decided < known && (skipsWait || this.isDecidable(this.decided))) this.decided++
     const missing: number[] = []
     let end = this.confirmed
     for (let bits = 0; end < this.decided;) {
@@ -102,37 +103,36 @@ export class ReceivedPackets {
       if (after === first) continue
       bits += runBits(end - after, after - first)
       if (bits > maxBits && missing.length > 0)
-        return { end: first, known, isTimed: this.isNewestUntold, missing }
+        return { end: first, known, isTimed: this.isNewestUnacked, missing }
       missing.push(first, after)
     }
-    return { end, known, isTimed: this.isNewestUntold, missing }
+    return { end, known, isTimed: this.isNewestUnacked, missing }
   }
 
-  /** Whether an acknowledgement leaves out fates for lack of room. */
+  /** Whether an ack leaves out decided packets for lack of room. */
   isCut(acknowledgement: Acknowledgement | undefined): boolean {
     return acknowledgement !== undefined && acknowledgement.end < this.decided
   }
 
-  /** Notes that an acknowledgement was sent. */
-  told(): void {
-    this.hasNews = this.isNewestUntold = false
+  markAckSent(): void {
+    this.isAckDue = this.isNewestUnacked = false
   }
 
-  private isGivenUp(sequence: number): boolean {
-    return this.fateOf(sequence) !== ABSENT || this.waitedFor(sequence) >= this.patience
+  private isDecidable(sequence: number): boolean {
+    return this.statusOf(sequence) !== ABSENT || this.waitedFor(sequence) >= this.reorderWait
   }
 
   private waitedFor(sequence: number): number {
     return ((this.now * 4 - this.missedAt[sequence % PACKET_WINDOW]!) & 0xffff) / 4
   }
 
-  private learnPatience(waited: number): void {
-    if (waited === 0 || waited < this.patience - 1) return
-    this.patience = Math.min(Math.max(this.patience, Math.ceil(waited)), MAX_PATIENCE)
-    this.patienceNeededAt = this.now
+  private adaptWait(waited: number): void {
+    if (waited === 0 || waited < this.reorderWait - 1) return
+    this.reorderWait = Math.min(Math.max(this.reorderWait, Math.ceil(waited)), MAX_REORDER_WAIT)
+    this.waitNeededAt = this.now
   }
 
-  private fateOf(sequence: number): number {
-    return this.fates[sequence % PACKET_WINDOW]!
+  private statusOf(sequence: number): number {
+    return this.statuses[sequence % PACKET_WINDOW]!
   }
 }

@@ -2,9 +2,9 @@ import type { WordReader } from '../../bits/word-reader.js'
 import type { WordWriter } from '../../bits/word-writer.js'
 import { tagOf } from './greeting.js'
 import { RoundTrip } from './round-trip.js'
-import type { Carried, Header, Sequencer, Side } from './sequencer.js'
+import type { AckCallback, Header, Sequencer, Side } from './sequencer.js'
 
-/** The fewest ticks between two requests for an echo. */
+/** The fewest ticks between two probes. A probe asks the peer for an echo, which measures the round trip. */
 const PROBE_PERIOD = 16
 /** The first five bits of every header. They tell garbage from a packet of another connection. */
 const MARKER = 0b10110
@@ -20,7 +20,7 @@ export function peekTag(input: WordReader): number {
   return tag
 }
 
-/** For a transport that loses nothing: a packet has arrived once it is handed over. */
+/** The sequencer for a transport that loses nothing: a packet counts as delivered once it is handed to the socket. */
 export class ReliableSequencer implements Sequencer {
   readonly loss = 0
   readonly packetsLost = 0
@@ -59,17 +59,17 @@ export class ReliableSequencer implements Sequencer {
     if (step !== 1) out.putCount(step)
   }
 
-  finish(_: WordWriter, carried: readonly Carried[] | undefined, now: number): void {
+  finish(_: WordWriter, ackCallbacks: readonly AckCallback[] | undefined, now: number): void {
     this.sent = (this.sent + 1) & 255
     this.owesAnswer = this.owesEcho = false
     if (this.side === 'server') this.tick = now
-    if (!carried) return
+    if (!ackCallbacks) return
     this.owesContent = false
     if (this.wantsEcho(now)) {
       this.awaitsEcho = true
       this.probedAt = now
     }
-    for (const each of carried) each.settle(true)
+    for (const each of ackCallbacks) each.settle(true)
   }
 
   readHeader(input: WordReader): Header {

@@ -1,4 +1,4 @@
-/** Until something is measured: a quarter of a second at 60 ticks a second. */
+/** The timeout before the first sample: a quarter of a second at 60 ticks a second. */
 const FIRST_TIMEOUT = 16
 
 /** A smoothed round trip and its spread, in ticks, weighted as TCP weighs them. */

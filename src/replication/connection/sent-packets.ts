@@ -2,9 +2,9 @@ import type { Acknowledgement } from './acknowledgement.js'
 import { Congestion } from './congestion.js'
 import { MAX_IN_FLIGHT } from './limits.js'
 import { Queue } from './queue.js'
-import { MAX_PATIENCE } from './received-packets.js'
+import { MAX_REORDER_WAIT } from './received-packets.js'
 import { RoundTrip } from './round-trip.js'
-import type { Carried } from './sequencer.js'
+import type { AckCallback } from './sequencer.js'
 
 /** The loss is measured over this many packets. */
 const LOSS_SPAN = 256
@@ -12,29 +12,31 @@ const LOSS_SPAN = 256
 const MAX_RETRIED = 4
 /** The ticks between probes double up to this, which bounds how long the end of an outage goes unnoticed. */
 const MAX_PROBE_PERIOD = 16
-/** After so many probes they come three times as seldom, since a path that holds packets keeps them all. */
+/** After this many unanswered probes, their period triples: a stalled path queues every one of them. */
 const LONG_SILENCE_PROBES = 48
 
 interface SentPacket {
   readonly tick: number
   readonly bytes: number
   readonly checksum: number
-  readonly carried: readonly Carried[]
+  readonly ackCallbacks: readonly AckCallback[]
 }
 
-/** The packets in flight, until the peer has said what became of each. */
+/**
+ * Tracks the packets in flight until an ack says that each arrived or was lost, and sends probes when acks are overdue.
+ */
 export class SentPackets {
   readonly roundTrip = new RoundTrip()
   readonly congestion = new Congestion()
-  /** How many packets have had their fate reported. It is also the sequence number of the oldest in flight. */
+  /** How many packets have been reported as arrived or lost. It is also the sequence number of the oldest in flight. */
   settled = 0
   settledTick = 0
-  /** It is time to ask the peer what became of the packets in flight. */
+  /** A probe is due: a packet with no content, which asks the peer for an ack. */
   owesProbe = false
   private readonly inFlight = new Queue<SentPacket>()
-  /** How many packets the peer knows of, whether they arrived or not. Later ones may be queued on the path. */
-  private heard = 0
-  private unheardBytes = 0
+  /** How many packets the peer's acks cover, whether they arrived or not. Later ones may be queued on the path. */
+  private acked = 0
+  private unackedBytes = 0
   private missingCount = 0
   private readonly wasMissing = new Uint8Array(LOSS_SPAN)
   private now = 0
@@ -64,7 +66,7 @@ export class SentPackets {
 
   add(packet: SentPacket): void {
     this.inFlight.push(packet)
-    this.unheardBytes += packet.bytes
+    this.unackedBytes += packet.bytes
     this.congestion.spend(packet.bytes)
     this.askedAt = packet.tick
     this.owesProbe = false
@@ -78,7 +80,7 @@ export class SentPackets {
   /** The sum of the checksums of the packets that an acknowledgement says arrived. None may have settled yet. */
   digestOf(acknowledgement: Acknowledgement): number {
     let digest = 0
-    forEachFate(acknowledgement, 0, (sequence, hasArrived) => {
+    forEachOutcome(acknowledgement, 0, (sequence, hasArrived) => {
       if (hasArrived) digest = (digest + this.inFlight.at(sequence)!.checksum) | 0
     })
     return digest
@@ -86,24 +88,24 @@ export class SentPackets {
 
   acknowledge(acknowledgement: Acknowledgement, now: number): void {
     const { known, isTimed } = acknowledgement
-    if (known > this.heard) {
+    if (known > this.acked) {
       const sample = isTimed ? now - this.packet(known - 1).tick : undefined
       let bytes = 0
-      for (; this.heard < known; this.heard++) bytes += this.packet(this.heard).bytes
-      this.unheardBytes -= bytes
+      for (; this.acked < known; this.acked++) bytes += this.packet(this.acked).bytes
+      this.unackedBytes -= bytes
       // An answer held up by an outage says little about the path, so the estimate can only grow by steps.
       if (sample !== undefined) this.roundTrip.add(Math.min(sample, 4 * this.roundTrip.timeout))
-      this.congestion.hear(now, bytes, sample)
+      this.congestion.addAck(now, bytes, sample)
       this.probes = 0
     }
-    forEachFate(acknowledgement, this.settled, (sequence, hasArrived) => {
-      const { tick, bytes, carried } = this.inFlight.shift()
+    forEachOutcome(acknowledgement, this.settled, (sequence, hasArrived) => {
+      const { tick, bytes, ackCallbacks } = this.inFlight.shift()
       this.settled++
       this.probes = 0
       this.wasMissing[sequence % LOSS_SPAN] = hasArrived ? 0 : 1
       if (!hasArrived) this.missingCount++
       this.congestion.settle(tick, bytes, hasArrived)
-      for (const each of carried) each.settle(hasArrived)
+      for (const each of ackCallbacks) each.settle(hasArrived)
     })
   }
 
@@ -111,24 +113,25 @@ export class SentPackets {
     const { inFlight } = this
     this.now = now
     this.settledTick = (inFlight.at(0)?.tick ?? now) - 1
-    const oldestUnheard = inFlight.at(this.heard - this.settled)
-    this.congestion.advance(now, this.unheardBytes, now - (oldestUnheard?.tick ?? now))
+    const oldestUnacked = inFlight.at(this.acked - this.settled)
+    this.congestion.advance(now, this.unackedBytes, now - (oldestUnacked?.tick ?? now))
     this.owesProbe = inFlight.length > 0 && now - this.askedAt >= this.probePeriod
     if (!this.owesProbe) return
     this.probes++
     if (inFlight.length > MAX_RETRIED) return
-    for (let at = 0; at < inFlight.length; at++) for (const each of inFlight.at(at)!.carried) each.retry()
+    for (let at = 0; at < inFlight.length; at++)
+      for (const each of inFlight.at(at)!.ackCallbacks) each.retry()
   }
 
   private get probePeriod(): number {
     const { timeout } = this.roundTrip
     if (this.probes > LONG_SILENCE_PROBES) return 3 * MAX_PROBE_PERIOD
     const backedOff = Math.min(2 ** (this.probes / 2), MAX_PROBE_PERIOD)
-    // A sender that has stopped for the silence asks at once, since its peer's world stands still meanwhile.
+    // A stalled sender probes at once, since the peer's world is frozen until an ack gets through.
     if (this.congestion.isStalled) return backedOff
     if (this.probes > 0) return Math.max(Math.min(timeout, MAX_PROBE_PERIOD), backedOff)
-    // A peer that has heard of every packet is waiting for a straggler, and will report it unasked.
-    return this.heard === this.nextSequence ? timeout + MAX_PATIENCE : timeout
+    // If the acks cover every packet, the peer is only waiting for a reordered one, and will report it without a probe.
+    return this.acked === this.nextSequence ? timeout + MAX_REORDER_WAIT : timeout
   }
 
   private get overdueCount(): number {
@@ -143,7 +146,7 @@ export class SentPackets {
   }
 }
 
-function forEachFate(
+function forEachOutcome(
   { end, missing }: Acknowledgement,
   first: number,
   visit: (sequence: number, hasArrived: boolean) => void,

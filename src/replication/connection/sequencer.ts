@@ -1,23 +1,23 @@
 import type { WordReader } from '../../bits/word-reader.js'
 import type { WordWriter } from '../../bits/word-writer.js'
 
-/** Something that a packet carried, and that wants to know the packet's fate. */
-export interface Carried {
+/** Registered by each part of a packet that needs to know whether the packet arrived. */
+export interface AckCallback {
   /** Runs once, when the peer has said whether the packet arrived in time. */
   settle(hasArrived: boolean): void
-  /** The acknowledgement is overdue and nothing else is on its way, so sending again is quicker than asking. */
+  /** Called when the ack is overdue and little else is in flight, so that resending is quicker than probing. */
   retry(): void
 }
 
 /** A header that was read. Nothing changes until it is accepted. */
 export interface Header {
-  /** Otherwise the packet only acknowledges, or asks for an acknowledgement. */
+  /** False for a packet that only holds an ack, or asks for one. */
   readonly hasContent: boolean
   /** The server's tick, in a server's packet. */
   readonly tick: number
   /** On an unreliable transport, for a packet with content: its sequence number. Otherwise −1. */
   readonly sequence: number
-  /** The sender had heard the fates of the packets before this one, and had sent again what they lost. */
+  /** The sender had acks for all packets before this sequence number, and had resent what was lost of them. */
   readonly settled: number
   /** This end has already reported the packet as missing. */
   readonly isLate: boolean
@@ -33,19 +33,21 @@ export interface Sequencer {
   readonly roundTripTicks: number | undefined
   readonly loss: number
   readonly packetsLost: number
-  /** The fate of every packet from this tick or before is known. */
+  /** Every packet from this tick or before is known to have arrived or been lost. */
   readonly settledTick: number
   /** Whether a packet is worth sending even with no content. */
   readonly owesAnswer: boolean
-  /** Whether a packet with content is due even if that content is empty, since only such a one can probe. */
+  /**
+   * Whether a content packet is due even if it would be empty. On a reliable transport, only those can carry a probe.
+   */
   readonly owesContent: boolean
-  /** How many bytes of content the path takes now. A packet may overdraw it by one record or item. */
+  /** How many bytes congestion control allows now. A packet may exceed it by one record or item. */
   readonly allowance: number
   readonly trailerBytes: number
-  /** Changes nothing, since the packet may yet be given up. The header is to end before the bit `end`. */
+  /** Changes no state, since the packet may still be abandoned. The header must end before the bit `end`. */
   writeHeader(out: WordWriter, hasContent: boolean, now: number, end: number): void
-  /** Ends the packet and counts it as sent. With no `carried`, it has no content. */
-  finish(out: WordWriter, carried: readonly Carried[] | undefined, now: number): void
+  /** Ends the packet and counts it as sent. `ackCallbacks` is `undefined` for a packet with no content. */
+  finish(out: WordWriter, ackCallbacks: readonly AckCallback[] | undefined, now: number): void
   /** Gives `undefined` for a packet to ignore. */
   readHeader(input: WordReader): Header | undefined
   /** Makes a packet due that the peer will answer. */

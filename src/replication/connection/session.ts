@@ -7,7 +7,7 @@ import type { Messages, ReceivedMessage } from './messages.js'
 import { OrderedReceiver } from './ordered-receiver.js'
 import type { Outbox } from './outbox.js'
 import { ReliableSequencer } from './reliable.js'
-import type { Carried, Header, Sequencer, Side } from './sequencer.js'
+import type { AckCallback, Header, Sequencer, Side } from './sequencer.js'
 import type { Settings } from './settings.js'
 import { UnreliableSequencer } from './unreliable.js'
 
@@ -16,21 +16,21 @@ export interface Payload {
   readonly hasPayload: boolean
   readonly greets: boolean
   /**
-   * Writes what fits before the bit `end`, and gives whether that is worth a packet. The first record may run on to
-   * `firstEnd`.
+   * Writes the records that fit before the bit `end`, and returns whether they are worth a packet. The first record may
+   * run on to `firstEnd`.
    */
-  writePayload(out: WordWriter, end: number, firstEnd: number, carried: Carried[]): boolean
+  writePayload(out: WordWriter, end: number, firstEnd: number, ackCallbacks: AckCallback[]): boolean
 }
 
-/** The end of a packet, read in full. Nothing changes until it is accepted. */
-export interface Ending {
+/** The items of a packet, decoded. Nothing changes until `accept` is called. */
+export interface PacketItems {
   readonly messages: readonly ReceivedMessage[]
   accept(now: number): void
 }
 
 const NO_MESSAGES: readonly ReceivedMessage[] = []
 
-/** Packets are built one at a time, and no listener runs meanwhile. */
+/** One writer serves all sessions, since packets are built one at a time and no listener runs meanwhile. */
 const out = /* @__PURE__ */ new WordWriter()
 
 /** One numbered connection, as either end sees it: it builds packets and takes them apart. */
@@ -57,24 +57,24 @@ export class Session {
     const end = (size - trailerBytes) * 8
     const greets = payload?.greets === true
     if (allowance >= MIN_PACKET_BYTES && (outbox.hasItems || payload?.hasPayload || sequencer.owesContent)) {
-      const carried: Carried[] = []
+      const ackCallbacks: AckCallback[] = []
       this.begin(greets, true, now, end)
       // One bit ends the items.
       const firstEnd = end - 1
       const allowedEnd = allowance < size ? ((allowance | 0) - trailerBytes) * 8 - 1 : firstEnd
       const wanted = outbox.wantedBytes(settings.shareBytes) * 8
       const recordsEnd = allowedEnd - (allowance < size ? Math.min(wanted, allowedEnd >> 1) : wanted)
-      const hasRecords = payload?.writePayload(out, recordsEnd, firstEnd - wanted, carried) === true
+      const hasRecords = payload?.writePayload(out, recordsEnd, firstEnd - wanted, ackCallbacks) === true
       const hasItems = outbox.write(
         out,
         allowedEnd,
         firstEnd,
         this.side === 'server' ? now : undefined,
-        carried,
+        ackCallbacks,
       )
       out.putFlag(false)
       if (hasRecords || hasItems || (sequencer.owesContent && out.position <= end))
-        return this.finish(carried, now)
+        return this.finish(ackCallbacks, now)
     }
     if (!sequencer.owesAnswer) return undefined
     this.begin(greets, false, now, end)
@@ -82,7 +82,11 @@ export class Session {
   }
 
   /** Reads the rest of a packet, from its items on. Throws a `Fault`. */
-  readEnding(input: WordReader, header: Header, readLargeRecord?: (bytes: Uint8Array) => void): Ending {
+  readPacketItems(
+    input: WordReader,
+    header: Header,
+    readLargeRecord?: (bytes: Uint8Array) => void,
+  ): PacketItems {
     const packetTick = this.side === 'client' ? header.tick : undefined
     const items = header.hasContent ? readItems(input, packetTick) : undefined
     if (input.remainingBits >= 8 || input.take(input.remainingBits) !== 0) {
@@ -90,14 +94,14 @@ export class Session {
     }
     if (!items) return { messages: NO_MESSAGES, accept: header.accept }
     const { incoming } = this
-    const { pieces } = items
-    if (pieces[RECORDS].length > 0 && !readLargeRecord) input.refuse('a client sends no records')
+    const { fragments } = items
+    if (fragments[RECORDS].length > 0 && !readLargeRecord) input.refuse('a client sends no records')
     // The cheap parts come first, so that a packet that fails in one does not have a long message read.
     const unreliable = items.unreliable.map(({ bytes, tick }) => incoming.decode(bytes, tick))
     const acceptRecords =
-      readLargeRecord && this.records.assemble(pieces[RECORDS], ({ bytes }) => readLargeRecord(bytes))
+      readLargeRecord && this.records.assemble(fragments[RECORDS], ({ bytes }) => readLargeRecord(bytes))
     const messages: ReceivedMessage[] = []
-    const acceptMessages = this.messages.assemble(pieces[MESSAGES], ({ bytes, tick }) =>
+    const acceptMessages = this.messages.assemble(fragments[MESSAGES], ({ bytes, tick }) =>
       messages.push(incoming.decode(bytes, tick)),
     )
     const accept = (now: number): void => {
@@ -114,8 +118,8 @@ export class Session {
     this.sequencer.writeHeader(out, hasContent, now, end)
   }
 
-  private finish(carried: Carried[] | undefined, now: number): Uint8Array<ArrayBuffer> {
-    this.sequencer.finish(out, carried, now)
+  private finish(ackCallbacks: AckCallback[] | undefined, now: number): Uint8Array<ArrayBuffer> {
+    this.sequencer.finish(out, ackCallbacks, now)
     return out.toBytes()
   }
 }

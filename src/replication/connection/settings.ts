@@ -1,7 +1,7 @@
 import { demandInteger, demandOneOf, demandOptions } from '../../bits/fault.js'
 import { checkSpelling } from '../../runtime/spelling.js'
 import type { EndpointOptions } from './api.js'
-import type { Terms } from './greeting.js'
+import type { HandshakeTerms } from './greeting.js'
 import { MAX_DATAGRAM_BYTES, MAX_PACKET_BYTES, MAX_VALUE_BYTES, MIN_PACKET_BYTES } from './limits.js'
 import { checkLiveness, type Liveness } from './supervisor.js'
 
@@ -10,11 +10,13 @@ const DATAGRAM_BYTES = 1200
 /** What a packet usually takes at most, besides a greeting, records and items. */
 const PACKET_OVERHEAD_BYTES = 30
 
-export interface Settings extends Terms, Liveness {
+export interface Settings extends HandshakeTerms, Liveness {
   readonly isReliable: boolean
   readonly packetBytes: number
   readonly bytesPerTick: number
-  /** Half of a packet's room. Records and items can each count on it, so neither starves the other. */
+  /**
+   * Half of a packet's usable bytes. Records and messages are each guaranteed this much, so neither starves the other.
+   */
   readonly shareBytes: number
   readonly maxQueuedBytes: number
 }

@@ -4,22 +4,22 @@ import type { CloseCause, EndpointOptions } from './api.js'
 export type Liveness = Pick<EndpointOptions, 'heartbeatTicks' | 'timeoutTicks'>
 export type ErrorListener = (error: unknown) => void
 
-/** The adapter that carries an end's packets. What it sets goes before the end's own options. */
+/** The socket adapter that an endpoint is attached to. Its settings override the endpoint's own. */
 export interface Supervisor extends Liveness {
   readonly onError: ErrorListener | undefined
-  /** A client has ended its connection by itself. */
+  /** Called when a client ends its connection by itself, as on a timeout. */
   ended(cause: CloseCause): void
 }
 
 /** What an adapter needs of a link or a client beyond its public members. */
 export interface Supervised {
-  /** Starts a new socket, and so counts silence from now. */
+  /** Attaches an adapter with a new socket. The timeout counts from now. */
   supervise(supervisor: Supervisor): void
   /** Lets a frame pass in which the socket takes nothing. */
   skipFrame(): void
   /** Closes the link, or disconnects the client. */
   end(cause: CloseCause): void
-  /** Takes an exception that has no caller to go to. */
+  /** Reports an exception that no caller can catch. */
   report(error: unknown): void
 }
 

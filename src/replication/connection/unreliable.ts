@@ -5,24 +5,26 @@ import { readAcknowledgement, writeAcknowledgement } from './acknowledgement.js'
 import { MAX_IN_FLIGHT } from './limits.js'
 import { ReceivedPackets } from './received-packets.js'
 import { SentPackets } from './sent-packets.js'
-import type { Carried, Header, Sequencer, Side } from './sequencer.js'
+import type { AckCallback, Header, Sequencer, Side } from './sequencer.js'
 
 const CHECK_BYTES = 4
 const UNSETTLED_ORDER = 3
-/** The most bits of a header besides the runs of its acknowledgement. */
+/** The largest header, without the lost ranges of its ack. */
 const FIXED_BITS = 200
-/** Beside content, the runs of an acknowledgement get this share of the packet. */
+/** In a packet with content, the lost ranges of an ack may take this share of the bits. */
 const RUNS_SHARE = 1 / 16
 
-/** Thrown where the peer's packet shows that it follows, or is, another link with this connection's number. */
+/** Thrown when a packet belongs to another link that has the same connection number, as after a server's restart. */
 export const OTHER_LINK = /* @__PURE__ */ Symbol()
 
 /**
- * For a transport that loses, repeats and reorders. Packets without content have no sequence number.
+ * The sequencer for a transport that loses, duplicates and reorders packets. Packets without content have no sequence
+ * number.
  *
- * A restarted server gives out the same connection numbers again. So until the handshake ends, a client proves which
- * packets it holds with a digest, the sum of their checksums, and a link believes no acknowledgement without one.
- * A link's packets name its first one meanwhile, so that a client does not take another link's for their sequel.
+ * A restarted server gives out the same connection numbers again, so the handshake guards both directions. A client's
+ * acks carry a digest, the sum of the checksums of the packets that it holds, and a link trusts no ack whose digest is
+ * wrong. A link's packets carry the checksum of its first packet, so that a client does not mix the packets of two
+ * links.
  */
 export class UnreliableSequencer implements Sequencer {
   readonly trailerBytes = CHECK_BYTES
@@ -32,11 +34,11 @@ export class UnreliableSequencer implements Sequencer {
   /** During the handshake: on a client, the checksum of each packet that it has accepted. */
   private handshake: Map<number, number> | undefined = new Map()
   /** The checksum of the link's first packet. */
-  private origin: number | undefined = undefined
-  /** On a client: two links have greeted it with this number, so no more greetings are believed. */
+  private firstChecksum: number | undefined = undefined
+  /** On a client: two links have greeted it with this number, so it trusts no more greetings. */
   private isContested = false
-  /** The acknowledgement in the header that was last written is whole. */
-  private tellsAll = false
+  /** The ack in the last header left out nothing. */
+  private isAckComplete = false
 
   /** The checksum starts from the connection's number, so it turns away another connection's packets too. */
   constructor(
@@ -71,31 +73,31 @@ export class UnreliableSequencer implements Sequencer {
   writeHeader(out: WordWriter, hasContent: boolean, now: number, end: number): void {
     const { sent, received } = this
     const isGreeted = out.position > 0
-    const proves = this.side === 'client' && this.handshake !== undefined
+    const sendsDigest = this.side === 'client' && this.handshake !== undefined
     const room = hasContent ? end * RUNS_SHARE : end - out.position - FIXED_BITS
-    const acknowledgement = received.acknowledge(room, proves)
-    this.tellsAll = !hasContent || !received.isCut(acknowledgement)
+    const acknowledgement = received.acknowledge(room, sendsDigest)
+    this.isAckComplete = !hasContent || !received.isCut(acknowledgement)
     out.putFlag(false)
     out.putFlag(acknowledgement !== undefined)
     if (acknowledgement) writeAcknowledgement(out, acknowledgement)
     if (this.side === 'server') out.putCount(now)
-    else out.putFlag(proves)
-    if (proves) out.put(this.digestOfReceived(acknowledgement?.end ?? 0), 32)
+    else out.putFlag(sendsDigest)
+    if (sendsDigest) out.put(this.digestOfReceived(acknowledgement?.end ?? 0), 32)
     out.putFlag(hasContent)
     if (!hasContent) out.putFlag(sent.owesProbe)
     if (!hasContent && !sent.owesProbe) return
     out.putCount(sent.nextSequence)
     out.putGolomb(sent.nextSequence - sent.settled, UNSETTLED_ORDER)
-    if (isGreeted && hasContent && sent.nextSequence > 0) out.put(this.origin!, 32)
+    if (isGreeted && hasContent && sent.nextSequence > 0) out.put(this.firstChecksum!, 32)
   }
 
-  finish(out: WordWriter, carried: readonly Carried[] | undefined, now: number): void {
+  finish(out: WordWriter, ackCallbacks: readonly AckCallback[] | undefined, now: number): void {
     out.align()
     const checksum = crc32(out.written(), this.connection >>> 0) | 0
     out.put(checksum, CHECK_BYTES * 8)
-    if (carried && this.side === 'server') this.origin ??= checksum
-    if (this.tellsAll) this.received.told()
-    if (carried) this.sent.add({ tick: now, bytes: out.position >>> 3, checksum, carried })
+    if (ackCallbacks && this.side === 'server') this.firstChecksum ??= checksum
+    if (this.isAckComplete) this.received.markAckSent()
+    if (ackCallbacks) this.sent.add({ tick: now, bytes: out.position >>> 3, checksum, ackCallbacks })
     else if (this.sent.owesProbe) this.sent.probed()
   }
 
@@ -103,7 +105,7 @@ export class UnreliableSequencer implements Sequencer {
   readHeader(input: WordReader): Header | undefined {
     const { sent, received, handshake } = this
     const isGreeted = input.position > 0
-    const checksum = this.unseal(input)
+    const checksum = this.takeChecksum(input)
     if (checksum === undefined) return undefined
     if (input.takeFlag()) input.refuse('a second greeting follows the first')
     const acknowledgement = input.takeFlag() ? readAcknowledgement(input) : undefined
@@ -113,7 +115,7 @@ export class UnreliableSequencer implements Sequencer {
     const isNumbered = hasContent || input.takeFlag()
     const sequence = isNumbered ? input.takeCount() : 0
     const unsettled = isNumbered ? input.takeGolomb(UNSETTLED_ORDER) : 0
-    const origin = isGreeted && hasContent && sequence > 0 ? input.take(32) | 0 : checksum
+    const firstChecksum = isGreeted && hasContent && sequence > 0 ? input.take(32) | 0 : checksum
 
     const isAhead = acknowledgement !== undefined && acknowledgement.known > sent.nextSequence
     if (this.side === 'server' && handshake) {
@@ -122,7 +124,8 @@ export class UnreliableSequencer implements Sequencer {
     }
     if (isGreeted && handshake && hasContent)
       this.isContested ||=
-        (this.origin ?? origin) !== origin || (handshake.get(sequence) ?? checksum) !== checksum
+        (this.firstChecksum ?? firstChecksum) !== firstChecksum ||
+        (handshake.get(sequence) ?? checksum) !== checksum
     if (isGreeted && (!handshake || this.isContested)) throw OTHER_LINK
     if (isAhead) input.refuse(`packet ${acknowledgement.known - 1} is acknowledged, but was not sent`)
     if (unsettled > Math.min(sequence, MAX_IN_FLIGHT) || !received.hasDecided(sequence - unsettled))
@@ -133,7 +136,7 @@ export class UnreliableSequencer implements Sequencer {
       if (!isGreeted) this.handshake = undefined
       else if (hasContent) {
         handshake!.set(sequence, checksum)
-        this.origin = origin
+        this.firstChecksum = firstChecksum
       }
       if (hasContent) received.add(sequence, sequence - unsettled)
       else if (isNumbered) received.expect(sequence, sequence - unsettled)
@@ -165,8 +168,8 @@ export class UnreliableSequencer implements Sequencer {
     return digest
   }
 
-  /** Gives the checksum if it is right, and ends the input before it. */
-  private unseal(input: WordReader): number | undefined {
+  /** Returns the checksum if it is right, and cuts it off the input. */
+  private takeChecksum(input: WordReader): number | undefined {
     const end = input.end - CHECK_BYTES * 8
     if (end <= input.position) return undefined
     input.end = end

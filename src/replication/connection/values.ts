@@ -2,7 +2,8 @@ import { Ambient, READING, WRITING } from '../../bits/ambient.js'
 import { fail, toFault, type Fault } from '../../bits/fault.js'
 import { MAX_EMPTY_ITEMS, MAX_VALUE_BYTES } from './limits.js'
 
-// What the codecs of messages and fields run under. Both ends have the same definitions, so they use the newest version.
+// The limits and version under which a world's messages and fields are coded. Both ends have the same definitions, so
+// they use the newest version.
 
 export const VALUE_READING = /* @__PURE__ */ new Ambient(READING, {
   version: Infinity,
@@ -15,7 +16,9 @@ export const VALUE_WRITING = /* @__PURE__ */ new Ambient(WRITING, {
   references: { idOf: () => fail('invalid_value', 'in a world, use entityId instead of reference()') },
 })
 
-/** A fault about one of these limits names the option that a codec's call has for it. A world has no such option. */
+/**
+ * Rewords a limit's error. A codec's message names the option that raises the limit, and a world has no such option.
+ */
 export function asWorldFault(thrown: unknown): Fault {
   const fault = toFault(thrown)
   if (fault.code !== 'limit_exceeded') return fault

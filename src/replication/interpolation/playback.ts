@@ -1,7 +1,7 @@
 import { demand, show } from '../../bits/fault.js'
 import { checkSpelling } from '../../runtime/spelling.js'
 import type { ComponentState } from '../components/definition.js'
-import { Announcer } from '../connection/listeners.js'
+import { ListenerQueue } from '../connection/listeners.js'
 import type { MessageValue } from '../connection/message-types.js'
 import { named } from '../connection/names.js'
 import type { Client, ClientEntity, MessageInfo, RemovalReason } from '../world/api/client.js'
@@ -10,7 +10,7 @@ import { internalsOf, type Tap } from '../world/client/internals.js'
 import { layoutOf, type WorldLayout } from '../world/layout.js'
 import type { Blend } from './blend.js'
 import { Delay } from './delay.js'
-import { interpolator, outward } from './interpolator.js'
+import { outward } from './interpolator.js'
 import { Recorder } from './recorder.js'
 import { Scene } from './scene.js'
 import type { Kind } from './track.js'
@@ -91,7 +91,7 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
   const delay = new Delay(minDelay, maxDelay)
   const recorder = new Recorder(kindsOf(client.protocol, layout, blends), delay, mirror)
   const scene = new Scene(layout)
-  const announcer = new Announcer()
+  const listenerQueue = new ListenerQueue()
   let shownTick = -Infinity
   let shownBy = recorder.clock
 
@@ -100,7 +100,7 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
     named(layout.components, type, 'component', caller).index
 
   function present(): void {
-    announcer.run((failures) => {
+    listenerQueue.run((failures) => {
       const { clock, arrivals, handover, timeline } = recorder
       const time = timeNow()
       shownTick = Math.max(clock === shownBy ? shownTick : -Infinity, Math.min(time, clock.newest))

@@ -56,7 +56,7 @@ export class Requester {
     }
     return new Promise((resolve) => {
       const pending = { name, bytes: message.bytes, tick: now, expiresAt: now + timeoutTicks, resolve }
-      if (!outbox.post(pending, true)) return resolve(failure(name, 'queue_full'))
+      if (!outbox.enqueue(pending, true)) return resolve(failure(name, 'queue_full'))
       this.pending.set(number, pending)
       this.nextExpiry = Math.min(this.nextExpiry, pending.expiresAt)
     })

@@ -8,7 +8,7 @@ const MAX_RUNNING = 64
 /** What a responder needs of the link that asks. */
 export interface Asker {
   readonly closed: boolean
-  post(message: EncodedMessage): boolean
+  enqueue(message: EncodedMessage): boolean
   report(error: unknown): void
 }
 
@@ -57,15 +57,17 @@ export class Responder {
 
   /** If the queue has no room even for this, the client's timeout settles the request. */
   refuse(name: string, call: number, refusal: Refusal, link: Asker): void {
-    this.post(name, call - (call % OUTCOMES) + REFUSALS.indexOf(refusal) + 1, undefined, link)
+    this.enqueue(name, call - (call % OUTCOMES) + REFUSALS.indexOf(refusal) + 1, undefined, link)
   }
 
   private answer(name: string, call: number, value: unknown, link: Asker): void {
-    if (!link.closed && !this.post(name, call, value, link)) this.refuse(name, call, 'failed', link)
+    if (!link.closed && !this.enqueue(name, call, value, link)) this.refuse(name, call, 'failed', link)
   }
 
-  private post(name: string, call: number, value: unknown, link: Asker): boolean {
-    return link.post(this.toClient.encodeAs(this.toClient.requestNamed(name, 'onRequest'), { call, value }))
+  private enqueue(name: string, call: number, value: unknown, link: Asker): boolean {
+    return link.enqueue(
+      this.toClient.encodeAs(this.toClient.requestNamed(name, 'onRequest'), { call, value }),
+    )
   }
 
   private count(link: Asker, change: number): void {

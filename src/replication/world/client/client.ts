@@ -123,7 +123,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     const { bytes, type } = message
     const maxAge = type.isInput && !this.settings.isReliable ? REPEATED_INPUT_AGE : type.maxAge
     const expiresAt = maxAge === Infinity ? undefined : this.now + maxAge
-    return this.outbox.post({ bytes, tick: this.now, expiresAt }, type.isReliable)
+    return this.outbox.enqueue({ bytes, tick: this.now, expiresAt }, type.isReliable)
   }
 
   request(name: string, value: unknown, options: RequestOptions = {}): Promise<never> {
@@ -183,12 +183,12 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     try {
       const header = sequencer.readHeader(input)
       if (!header) return undefined
-      const ending = mirror.read(input, header)
+      const items = mirror.read(input, header)
       return () => {
         const happenings = new Happenings()
         if (mirror !== this.mirror) this.follow(mirror, happenings)
         if (header.tick > mirror.store.tick) this.clock.observe(header.tick)
-        const messages = mirror.commit(header, ending, this.now, this.entities, this.events, happenings)
+        const messages = mirror.commit(header, items, this.now, this.entities, this.events, happenings)
         this.requester?.hear(messages)
         const { tick } = mirror.store
         return (failures) => this.events.announce(happenings, messages, tick, failures)
@@ -232,7 +232,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
   }
 
   private announceEnd(cause: CloseCause): void {
-    this.announcer.run((failures) => this.events.disconnect.call(failures, cause))
+    this.listenerQueue.run((failures) => this.events.disconnect.call(failures, cause))
   }
 
   /** The mirror that a greeting belongs to: the current one, a new one, or none. */

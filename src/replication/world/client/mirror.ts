@@ -2,7 +2,7 @@ import type { WordReader } from '../../../bits/word-reader.js'
 import { MAX_VALUE_BYTES } from '../../connection/limits.js'
 import type { ReceivedMessage } from '../../connection/messages.js'
 import type { Header } from '../../connection/sequencer.js'
-import { Session, type Ending } from '../../connection/session.js'
+import { Session, type PacketItems } from '../../connection/session.js'
 import type { Settings } from '../../connection/settings.js'
 import type { WorldLayout } from '../layout.js'
 import type { Events, Happenings } from './events.js'
@@ -44,13 +44,13 @@ export class Mirror {
   }
 
   /** Reads the rest of a packet. Throws a `Fault` or `TOO_LATE`, and has then changed nothing. */
-  read(input: WordReader, header: Header): Ending {
+  read(input: WordReader, header: Header): PacketItems {
     this.staging.onsets = this.taps.size > 0 ? [] : undefined
     try {
       if (header.hasContent) this.records.readEntries(input, header.tick, header.isLate)
-      const ending = this.session.readEnding(input, header, this.readLargeRecord)
+      const items = this.session.readPacketItems(input, header, this.readLargeRecord)
       this.updates.prepare()
-      return ending
+      return items
     } catch (thrown) {
       this.staging.clear()
       throw thrown
@@ -60,7 +60,7 @@ export class Mirror {
   /** Applies the packet that was just read, and gives its messages. */
   commit(
     header: Header,
-    ending: Ending,
+    items: PacketItems,
     now: number,
     entities: Map<number, PublicEntity>,
     events: Events,
@@ -69,15 +69,15 @@ export class Mirror {
     const { store, staging } = this
     const { masks } = staging
     const { tick, hasContent } = header
-    ending.accept(now)
+    items.accept(now)
     store.tick = Math.max(store.tick, tick)
     for (let at = 0; at < masks.length; at += 2)
       store.masks.add(masks[at]!, masks[at + 1]!, tick, store.floor)
     this.updates.commit(entities, events, happenings)
-    for (const tap of this.taps) tap(this, header, ending.messages)
+    for (const tap of this.taps) tap(this, header, items.messages)
     staging.clear()
     if (hasContent) store.noteSettled(this.records.settledTick)
-    return ending.messages
+    return items.messages
   }
 
   /** Notes the removal of every entity, since the client follows another link now. */

@@ -174,7 +174,7 @@ export class RecordReader {
     if (tick <= removedAt || tick < (held?.since ?? 0)) return
     const turnover = staging.turnoverOf(number)
     const isHeld = held !== undefined && held.since > removedAt
-    // A late packet can bring two removals: its own, and one that waited in the ordered channel for its piece.
+    // A late packet can bring two removals: its own, and one that waited in the ordered channel for its fragment.
     turnover.removal = { tick, reason: isHeld ? reason : (turnover.removal?.reason ?? reason) }
     if (bits === 0 || !isHeld) return
     input.position = start

@@ -1,5 +1,5 @@
 import { Queue } from '../../connection/queue.js'
-import type { Carried } from '../../connection/sequencer.js'
+import type { AckCallback } from '../../connection/sequencer.js'
 import { lengthened, setSlot } from '../masks.js'
 import type { Removal, View } from './view.js'
 
@@ -12,7 +12,7 @@ const HARMLESS_BITS = 8 * 8192
 const LOSSY_TICKS = 256
 
 /** The records of one packet. */
-export class Delivery implements Carried {
+export class Delivery implements AckCallback {
   /** Pairs of a chunk and a mask. For a single record, the chunk is inverted. */
   readonly entries: number[] = []
   removals: [number, Removal][] | undefined = undefined
@@ -72,12 +72,12 @@ export class Deliveries {
     else delivery.entries.push(chunk, mask)
   }
 
-  /** Adds a packet's records to what it `carried`, if their fate matters. */
-  add(delivery: Delivery, carried: Carried[]): void {
+  /** Registers a packet's records in `ackCallbacks`, if their loss needs handling. */
+  add(delivery: Delivery, ackCallbacks: AckCallback[]): void {
     if (delivery.entries.length === 0 && !delivery.removals) return
     this.unsettled.push(delivery)
     this.singleBits += delivery.singleBits
-    carried.push(delivery)
+    ackCallbacks.push(delivery)
   }
 
   /** Call before the view begins the tick. */

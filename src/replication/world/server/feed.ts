@@ -1,6 +1,6 @@
 import type { WordWriter } from '../../../bits/word-writer.js'
 import type { OrderedSender } from '../../connection/ordered-sender.js'
-import type { Carried } from '../../connection/sequencer.js'
+import type { AckCallback } from '../../connection/sequencer.js'
 import type { Settings } from '../../connection/settings.js'
 import { CHUNK_SHIFT, countBits, forEachSlot, lowestBit } from '../masks.js'
 import { ENTRY_HEAD_BITS } from '../wire/entries.js'
@@ -83,7 +83,7 @@ export class Feed implements PackedLink {
   }
 
   /** Writes the records that fit before the bit `end`, and gives whether there were any. The first may run on to `firstEnd`. */
-  write(out: WordWriter, end: number, firstEnd: number, carried: Carried[]): boolean {
+  write(out: WordWriter, end: number, firstEnd: number, ackCallbacks: AckCallback[]): boolean {
     const { view, schedule, deliveries } = this
     const start = out.position
     if (this.settings.isReliable) writeWindow(out, view.planes.window)
@@ -102,7 +102,7 @@ export class Feed implements PackedLink {
     }
     list.close()
     if (list.previous < 0) return false
-    deliveries.add(list.delivery, carried)
+    deliveries.add(list.delivery, ackCallbacks)
     this.packetCount++
     // Copied records are not counted, and a link that copies has no limit to estimate.
     if (!copies) this.meanRecordBits += ((out.position - start) / count - this.meanRecordBits) / 8

@@ -14,7 +14,7 @@ import {
 import type { Failures } from '../../connection/listeners.js'
 import type { EncodedMessage, ReceivedMessage } from '../../connection/messages.js'
 import { peekTag, ReliableSequencer } from '../../connection/reliable.js'
-import type { Carried, Header } from '../../connection/sequencer.js'
+import type { AckCallback, Header } from '../../connection/sequencer.js'
 import { Session, type Payload } from '../../connection/session.js'
 import { settingsOf } from '../../connection/settings.js'
 import { reportTo, type ErrorListener } from '../../connection/supervisor.js'
@@ -127,7 +127,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
   send(name: string, value: unknown): boolean {
     const message = this.host.world.layout.toClient.encode(name, value, 'send')
     if (!this.closed) this.outbox.demandRoom(message)
-    return this.post(message)
+    return this.enqueue(message)
   }
 
   /** Throws `CodecError` unless one of these links could ever queue the message. */
@@ -135,7 +135,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     if (!links.some(({ outbox }) => outbox.couldHold(message))) links[0]?.outbox.demandRoom(message)
   }
 
-  post(message: EncodedMessage): boolean {
+  enqueue(message: EncodedMessage): boolean {
     const { meter } = this
     const { bytes, type } = message
     const outgoing = {
@@ -144,7 +144,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
       expiresAt: type.maxAge === Infinity ? undefined : this.now + type.maxAge,
       onSent: meter && (() => meter.addMessage(message)),
     }
-    if (this.closed || !this.outbox.post(outgoing, type.isReliable)) return false
+    if (this.closed || !this.outbox.enqueue(outgoing, type.isReliable)) return false
     if (type.isReliable) this.unconfirmed?.add(outgoing)
     return true
   }
@@ -203,8 +203,10 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     return this.settings.isReliable ? this.owesGreeting : !this.connected
   }
 
-  writePayload(out: WordWriter, end: number, firstEnd: number, carried: Carried[]): boolean {
-    return this.feed!.write(out, end, firstEnd, carried) || (this.owesGreeting && out.position <= firstEnd)
+  writePayload(out: WordWriter, end: number, firstEnd: number, ackCallbacks: AckCallback[]): boolean {
+    return (
+      this.feed!.write(out, end, firstEnd, ackCallbacks) || (this.owesGreeting && out.position <= firstEnd)
+    )
   }
 
   protected override isClosed(): boolean {
@@ -235,7 +237,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
       this.restart(sequencer.connection)
     }
     if (!header) return undefined
-    const { messages, accept } = session.readEnding(input, header)
+    const { messages, accept } = session.readPacketItems(input, header)
     return () => {
       const isNew = !this.connected
       this.connected = true
@@ -283,7 +285,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     view.reset()
     this.forgetOutgoing()
     this.start(connection, view)
-    for (const message of this.unconfirmed!.messages) this.outbox.post(message, true)
+    for (const message of this.unconfirmed!.messages) this.outbox.enqueue(message, true)
   }
 
   private start(connection: number, view: View): void {

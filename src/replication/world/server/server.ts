@@ -176,7 +176,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
       const message = layout.toClient.encode(name, value, 'broadcast')
       const all = [...links.values()]
       ServerLink.demandRoom(all, message)
-      return all.filter((link) => !link.post(message))
+      return all.filter((link) => !link.enqueue(message))
     },
     onConnect: (listener) => connectListeners.add(listener, 'onConnect'),
     onDisconnect: (listener) => disconnectListeners.add(listener, 'onDisconnect'),

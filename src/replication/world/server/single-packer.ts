@@ -96,7 +96,7 @@ export class SinglePacker {
       setSlot(view.anchored, number, true)
     }
     const bytes = framed(body, now, number, isAnchor)
-    channel.post({
+    channel.enqueue({
       bytes,
       tick: now,
       onSent() {
