@@ -61,7 +61,7 @@ export function shareEngines(from: Engines | undefined, to: Engines, caller: str
   to.guests.add(from)
 }
 
-function formOf(node: Node): Form {
+export function formOf(node: Node): Form {
   if (node.kind === 'frame') return node.frame
   if (node.kind === 'list' && isOpen(node.length)) return `${node.length.rule}List`
   if (node.kind !== 'struct') return node.kind
