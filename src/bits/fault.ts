@@ -77,7 +77,7 @@ export function reasonOf({ path, message }: CodecIssue): string {
   return message.startsWith(prefix) ? message.slice(prefix.length) : message
 }
 
-function prefixOf(path: Path): string {
+export function prefixOf(path: Path): string {
   if (path.length > 32) return `${formatPath(path.slice(0, 8))} … ${formatPath(path.slice(-8))}: `
   return path.length === 0 ? '' : `${formatPath(path)}: `
 }

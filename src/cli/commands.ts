@@ -1,7 +1,9 @@
+import { check } from './check/command.js'
 import type { Command } from './command.js'
 import { inspect } from './inspect.js'
 
 /** By name, in the order of the help. */
 export const commands: Readonly<Record<string, Command>> = {
   inspect,
+  check,
 }

@@ -1,0 +1,52 @@
+import type { AnyComponent } from '../../replication/components/definition.js'
+import { messagesOf } from '../../replication/connection/message-types.js'
+import type { Protocol } from '../../replication/index.js'
+import type { Codec } from '../../runtime/codec.js'
+import { makeCodec, nodeOf } from '../../runtime/make.js'
+import { isCodec } from '../../runtime/options.js'
+
+/** One thing to check and to lock. */
+export interface Subject {
+  /** The export's name, or a part of one, such as `Game.toServer.chat`. */
+  readonly name: string
+  readonly codec: Codec<unknown>
+  /** If the codec holds a component's fields. */
+  readonly component?: AnyComponent
+}
+
+/** The codecs and components that a module exports, and the components and messages of its protocols, by name. */
+export function subjectsOf(exports: Readonly<Record<string, unknown>>): Subject[] {
+  return Object.keys(exports)
+    .sort()
+    .flatMap((name) => subjectsIn(name, exports[name]))
+}
+
+function subjectsIn(name: string, value: unknown): Subject[] {
+  if (isCodec(value)) {
+    nodeOf(value as Codec<unknown>, name)
+    return [{ name, codec: value as Codec<unknown> }]
+  }
+  if (isComponent(value))
+    return subjectsIn(name, value.codec).map((subject) => ({ ...subject, component: value }))
+  if (!isProtocol(value)) return []
+  const components = Object.entries(value.components).flatMap(([key, each]) =>
+    subjectsIn(`${name}.components.${key}`, each),
+  )
+  const messages = (['toServer', 'toClient'] as const).flatMap((direction) =>
+    messagesOf(value[direction]).map((message) => ({
+      name: `${name}.${direction}.${message.name}`,
+      codec: makeCodec<unknown>(message.node),
+    })),
+  )
+  return [...components, ...messages]
+}
+
+function isComponent(value: unknown): value is AnyComponent {
+  const { codec, fields } = Object(value) as Partial<AnyComponent>
+  return isCodec(codec) && Array.isArray(fields)
+}
+
+function isProtocol(value: unknown): value is Protocol {
+  const { components, fingerprint } = Object(value) as Partial<Protocol>
+  return typeof components === 'object' && typeof fingerprint === 'string'
+}
