@@ -1,8 +1,8 @@
 export type { BytesLike } from './bits/input.js'
 export { CodecError, type CodecIssue, type IssueCode, type Path } from './bits/issue.js'
 export type { CodecOptions, Endian, ReferenceResolver } from './bits/options.js'
-export { BitReader, type BitReaderOptions } from './runtime/bit-reader.js'
-export { BitWriter, type BitWriterOptions, type Marker } from './runtime/bit-writer.js'
+export { BitReader, type BitReaderOptions, type Readable } from './runtime/bit-reader.js'
+export { BitWriter, type BitWriterOptions, type Marker, type Writable } from './runtime/bit-writer.js'
 
 export { activeBackend, setBackend, type BackendName } from './runtime/choice.js'
 export type {
@@ -16,6 +16,7 @@ export type {
   Prefix,
   Wrapped,
 } from './runtime/codec.js'
+export type { Either, Left, Right } from './runtime/either.js'
 export { asReceived, equals, sizeBounds, type SizeBounds } from './runtime/queries.js'
 
 export { textEncoding, type CustomEncoding, type EncodingDefinition } from './bits/text/custom.js'
@@ -25,6 +26,7 @@ export { charArray, type CharArrayOptions, type TextWithJunk } from './codecs/ch
 export { bytesUntil, stringUntil } from './codecs/delimited.js'
 export { withTag } from './codecs/with-tag.js'
 export { bigInt, bigRanged, bigUint, i64, u64 } from './codecs/bigints.js'
+export type { BufferCodec } from './codecs/buffer-codec.js'
 export { bytes } from './codecs/bytes.js'
 export { custom, type CustomDefinition } from './codecs/custom.js'
 export { align, magic, padding, type PaddingOptions } from './codecs/fillers.js'
@@ -93,10 +95,10 @@ export {
   type ArrayWhileOptions,
   type SentinelOptions,
 } from './combinators/sentinel.js'
-export type { Shape, ShapeValue } from './combinators/shape.js'
+export type { Flatten, Shape, ShapeValue } from './combinators/shape.js'
 export { sparse, type SparseOptions } from './combinators/sparse.js'
 export { decodeStream } from './combinators/stream/decode-stream.js'
-export { bind, extend, struct, tuple } from './combinators/struct.js'
+export { bind, extend, struct, tuple, type BoundValue } from './combinators/struct.js'
 export { tagged, type TaggedOptions, type TaggedValue } from './combinators/tagged.js'
 export { quat, vec2, vec3, vec4 } from './combinators/vectors.js'
 

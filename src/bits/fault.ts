@@ -38,14 +38,18 @@ export function isFault(thrown: unknown): thrown is Fault {
 }
 
 export function isCodecError(thrown: unknown): thrown is CodecError {
-  return thrown instanceof Error && thrown.name === 'CodecError' && Array.isArray((thrown as CodecError).path)
+  return isError(thrown) && thrown.name === 'CodecError' && Array.isArray((thrown as CodecError).path)
+}
+
+function isError(thrown: unknown): thrown is Error {
+  return thrown instanceof Error || ['Error', 'DOMException'].includes(tagOf(thrown))
 }
 
 function convert(thrown: unknown): Fault {
   if (isCodecError(thrown)) {
     return new Fault(thrown.code, reasonOf(thrown), undefined, [...thrown.path])
   }
-  if (!(thrown instanceof Error)) {
+  if (!isError(thrown)) {
     return new Fault('invalid_value', typeof thrown === 'string' ? thrown : show(thrown))
   }
   // No regular expression here or below: compiling one on an exhausted stack aborts V8.
@@ -108,7 +112,10 @@ export function show(value: unknown): string {
     : `${'AEIO'.includes(name[0]!) ? 'an' : 'a'} ${name}`
 }
 
-/** The name of a value's built-in class, which unlike `instanceof` holds across realms. */
+/**
+ * The name of a value's built-in class. Unlike `instanceof`, it also holds for a value from another realm: an iframe,
+ * a `vm` context, or Node itself as seen from a test under Jest.
+ */
 export function tagOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice(8, -1)
 }

@@ -9,6 +9,7 @@ import { makeCodec } from '../runtime/make.js'
 import { knownOptions } from '../runtime/options.js'
 import { fixedExtent, repetition, sequence } from '../schema/extent.js'
 import type { DelimitedNode } from '../schema/node.js'
+import type { BufferCodec } from './buffer-codec.js'
 import { maxLengthOf, type LengthOptions } from './sizing.js'
 import { conversionOf, type ExtendedStringOptions } from './string.js'
 
@@ -38,9 +39,9 @@ export function stringUntil(
 export function bytesUntil(
   terminator: string | ArrayLike<number>,
   options: Pick<LengthOptions, 'maxLength'> = {},
-): Codec<Uint8Array> {
+): BufferCodec<Uint8Array> {
   const limit = knownOptions(options, 'bytesUntil', ['maxLength'])
-  return makeCodec(delimitedNode(terminator, undefined, limit, 'bytesUntil'))
+  return makeCodec(delimitedNode(terminator, undefined, limit, 'bytesUntil')) as never
 }
 
 function delimitedNode(

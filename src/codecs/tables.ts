@@ -10,7 +10,7 @@ import { bitLength, unsignedNode } from './integers.js'
 import { prefixOf } from './sizing.js'
 
 /** A value that can be named in a definition. */
-export type Literal = string | number | bigint | boolean | null | undefined
+type Literal = string | number | bigint | boolean | null | undefined
 
 /** Settings for {@link enumeration}. */
 export interface EnumerationOptions<T extends string | number> {

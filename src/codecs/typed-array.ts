@@ -3,7 +3,7 @@ import { demandOneOf, tagOf, wrongType } from '../bits/fault.js'
 import { asBytes } from '../bits/input.js'
 import { markRest } from '../bits/limits.js'
 import { takeBytes } from '../bits/reader.js'
-import type { AnyCodec, Codec } from '../runtime/codec.js'
+import type { AnyCodec } from '../runtime/codec.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { countReader, countWriter } from '../runtime/interpreter/counts.js'
 import { makeCodec, nodeOf } from '../runtime/make.js'
@@ -13,6 +13,7 @@ import { arrayClassOf, type TypedArrays } from '../schema/elements.js'
 import { measureRun } from '../schema/measure.js'
 import type { TypedArrayNode } from '../schema/node.js'
 import { i64, u64 } from './bigints.js'
+import type { BufferCodec } from './buffer-codec.js'
 import { f32, f64 } from './floats.js'
 import { byteOrderOf, i16, i32, i8, u16, u32, u8, type IntegerOptions } from './integers.js'
 import { lengthOf, maxLengthOf, type ExtendedLengthOptions } from './sizing.js'
@@ -42,14 +43,14 @@ const ITEMS: Readonly<Record<keyof TypedArrays, AnyCodec>> = {
 export function typedArray<Element extends keyof TypedArrays>(
   element: Element,
   options: TypedArrayOptions = {},
-): Codec<TypedArrays[Element]> {
+): BufferCodec<TypedArrays[Element]> {
   demandOneOf('typedArray', 'the element', element, Object.keys(ITEMS))
   const { endian, ...lengths } = knownOptions(options, 'typedArray', ['length', 'maxLength', 'endian'])
   const maxLength = maxLengthOf(lengths, 'typedArray')
   const length = lengthOf(lengths.length, maxLength, 'typedArray')
   const plain = nodeOf(ITEMS[element], 'typedArray') as TypedArrayNode['item']
   const item = { ...plain, order: byteOrderOf('typedArray', plain.bits, { endian }) }
-  return makeCodec(runBy(TYPED_ARRAY, { kind: 'typedArray', element, item, length, maxLength }))
+  return makeCodec(runBy(TYPED_ARRAY, { kind: 'typedArray', element, item, length, maxLength })) as never
 }
 
 const TYPED_ARRAY: Engine<TypedArrayNode> = {

@@ -1,4 +1,4 @@
-import { counted } from '../bits/fault.js'
+import { counted, tagOf } from '../bits/fault.js'
 import { hex } from '../bits/hex.js'
 import { isUint8Array } from '../bits/input.js'
 import type { TraceField } from './model.js'
@@ -31,7 +31,7 @@ function preview(value: unknown, expand: boolean): string {
   if (typeof value !== 'object' || value === null) return String(value)
   if (isUint8Array(value))
     return `<${hex(value.subarray(0, MAX_BYTES))}${value.length > MAX_BYTES ? ' …' : ''}>`
-  if (value instanceof Date) return value.toJSON() ?? 'an invalid date'
+  if (tagOf(value) === 'Date') return (value as Date).toJSON() ?? 'an invalid date'
   const size = sizeOf(value)
   if (size !== undefined) return counted(size, 'item')
   if (!expand) return '{…}'
@@ -45,7 +45,7 @@ function preview(value: unknown, expand: boolean): string {
 function sizeOf(value: object): number | undefined {
   if (Array.isArray(value)) return value.length
   if (ArrayBuffer.isView(value) && 'length' in value) return value.length as number
-  return value instanceof Map || value instanceof Set ? value.size : undefined
+  return ['Map', 'Set'].includes(tagOf(value)) ? (value as Set<unknown>).size : undefined
 }
 
 function numberText(value: number, digits: number): string {

@@ -1,5 +1,5 @@
 import * as t from 'io-ts'
-import { Fault, show, toIssue } from '../bits/fault.js'
+import { Fault, show, tagOf, toIssue } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
 
 /** `PathReporter` prints an error's message in place of its context, so the message has the whole path. */
@@ -30,7 +30,7 @@ export function toCodecFault([error]: t.Errors, typeName: string): Fault {
 
 function partOf(whole: unknown, key: string | number): unknown {
   try {
-    return whole instanceof Map ? whole.get(key) : Object(whole)[key]
+    return tagOf(whole) === 'Map' ? (whole as Map<unknown, unknown>).get(key) : Object(whole)[key]
   } catch {
     // A getter that throws is what the error is about.
     return undefined

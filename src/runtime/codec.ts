@@ -1,10 +1,10 @@
-import type { Either } from 'fp-ts/lib/Either.js'
 import type { BytesLike } from '../bits/input.js'
 import type { CodecIssue } from '../bits/issue.js'
 import type { CodecOptions } from '../bits/options.js'
 import type { Node } from '../schema/node.js'
 import type { Readable } from './bit-reader.js'
 import type { Writable } from './bit-writer.js'
+import type { Either } from './either.js'
 import type { Engines } from './engines.js'
 
 /**

@@ -469,6 +469,37 @@ test('a slow consumer holds the source back', async () => {
   await reader.cancel()
 })
 
+describe('the readable side ends with the writable side, though nothing more is read', () => {
+  function open() {
+    const { readable, writable } = decodeStream(u8)
+    return { reader: readable.getReader(), writer: writable.getWriter() }
+  }
+
+  test('when it is closed', async () => {
+    const { reader, writer } = open()
+    await writer.close()
+    await expect(reader.closed).resolves.toBeUndefined()
+  })
+
+  test('when it is aborted', async () => {
+    const { reader, writer } = open()
+    await writer.abort('gone')
+    await expect(reader.closed).rejects.toBe('gone')
+  })
+
+  test.each([
+    ['close', 'closed'],
+    ['abort', 'gone'],
+  ] as const)('but after the messages that wait, on %s', async (end, outcome) => {
+    const { reader, writer } = open()
+    const [first] = await Promise.all([reader.read(), writer.write(Uint8Array.of(1, 2, 3))])
+    await writer[end]('gone')
+    const values = [first, await reader.read(), await reader.read()].map(({ value }) => value)
+    expect(values).toEqual([1, 2, 3])
+    expect(await reader.closed.then(() => 'closed', String)).toBe(outcome)
+  })
+})
+
 describe('the combinators for files', () => {
   const wide = context<boolean>('wide')
   const flip = (data: Uint8Array) => data.map((byte) => ~byte)

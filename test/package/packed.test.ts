@@ -60,6 +60,9 @@ describe.each([
 describe('the public API', () => {
   const names = Object.keys(entryPoints)
   const internals = ['Backend', 'Engine', 'Extent', 'Fault', 'Job', 'Node', 'Plan', 'ReadStep', 'WriteStep']
+  // These are only extended, so no value has one as its type.
+  const baseTypes =
+    'BitCursor CompressedMath Containers MathTypes NativeValues Quantizers Scalars SimpleValues'.split(' ')
   let surfaces: Record<string, Surface>
 
   beforeAll(() => {
@@ -90,6 +93,11 @@ describe('the public API', () => {
 
   test.each(names)('of %s has doc comments', (name) => {
     expect(surfaces[name]!.undocumented.filter((part) => !obviousMembers.has(part))).toEqual([])
+  })
+
+  // Otherwise a user who exports a value of such a type gets TS2883, TS2742 or TS4023.
+  test.each(names)('of %s exports the types that it mentions', (name) => {
+    expect(surfaces[name]!.unnameable.filter((type) => !baseTypes.includes(type))).toEqual([])
   })
 
   test.each(names)('of %s mentions no internal type', (name) => {

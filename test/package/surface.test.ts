@@ -39,6 +39,7 @@ test('a surface has the exports and what they mention, and names what lacks a co
   expect(lists).toEqual({
     values: ['Key', 'open'],
     unexported: ['Side', 'Hand'],
+    unnameable: ['Side'],
     undocumented: ['Key', 'Key.turn', 'Options.side'],
   })
 })

@@ -1,6 +1,7 @@
 import { normalize, sep } from 'node:path'
 import ts from 'typescript'
 import { programOf } from './type-checker.js'
+import { exportedLater } from './widened.js'
 
 export interface Surface {
   /** Every declaration that a user of the entry point can meet, with no comments or file names. */
@@ -9,6 +10,8 @@ export interface Surface {
   values: string[]
   /** The types that the exports mention, at any depth, and that no entry point exports. */
   unexported: string[]
+  /** Those of them that a user's declarations could neither name nor write out in full. */
+  unnameable: string[]
   /** The exports, and the members of exported interfaces and classes, that have no doc comment. */
   undocumented: string[]
 }
@@ -17,6 +20,12 @@ const printer = ts.createPrinter({ removeComments: true, newLine: ts.NewLineKind
 const statementOf = (node: ts.Node) => (ts.isVariableDeclaration(node) ? node.parent.parent : node)
 const isPrivate = (node: ts.Node) =>
   ts.isClassElement(node) && Boolean(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Private)
+/** TypeScript writes out an alias that its own file keeps private. Any other type it needs to import by name. */
+const isWrittenOut = ({ declarations }: ts.Symbol) =>
+  declarations!.every(
+    (node) =>
+      ts.isTypeAliasDeclaration(node) && !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Export),
+  )
 const isDocumented = (node: ts.Node) => ts.getJSDocCommentsAndTags(node).length > 0
 
 /**
@@ -47,8 +56,11 @@ export function surfacesOf(
       .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(path)!)!)
       .map((symbol) => ({ name: symbol.name, symbol: original(symbol) }))
       .sort((a, b) => (a.name < b.name ? -1 : 1))
+  const isLater = ({ name }: { name: string }) => exportedLater.includes(name)
   const everyExport = Object.entries(paths).flatMap(([entry, path]) =>
-    exportsOf(path).map((found) => ({ ...found, entry })),
+    exportsOf(path)
+      .filter((found) => !isLater(found))
+      .map((found) => ({ ...found, entry })),
   )
 
   /** The `declare module` and `declare global` blocks that come with a file. */
@@ -66,7 +78,8 @@ export function surfacesOf(
   }
 
   function surfaceOf(path: string): Surface {
-    const exported = exportsOf(path)
+    const exported = exportsOf(path).filter((found) => !isLater(found))
+    const later = exportsOf(path).filter(isLater)
     const imports = new Set<string>()
     const unexported = new Map<ts.Symbol, string>()
 
@@ -131,6 +144,7 @@ export function surfacesOf(
     const blocks = [
       [...imports].sort().join('\n'),
       ...declarations,
+      later.map(({ name }) => `export type { ${name} };`).join('\n'),
       ...augmentations.sort(),
       ...helpers.sort(),
     ]
@@ -138,6 +152,9 @@ export function surfacesOf(
       text: `${blocks.filter(Boolean).join('\n\n')}\n`,
       values: exported.filter(({ symbol }) => symbol.flags & ts.SymbolFlags.Value).map(({ name }) => name),
       unexported: [...unexported.keys()].map(({ name }) => name),
+      unnameable: [...unexported.keys()]
+        .filter((type) => !isLater(type) && !isWrittenOut(type))
+        .map(({ name }) => name),
       undocumented: exported.flatMap(({ name, symbol }) => undocumentedIn(name, symbol.declarations!)),
     }
   }

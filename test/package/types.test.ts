@@ -30,6 +30,7 @@ const modules = {
   'inference.ts': readFileSync(pathOf('inference.ts'), 'utf8'),
   'mistakes.ts': readFileSync(pathOf('mistakes.ts'), 'utf8'),
   'file-combinators.ts': readFileSync(pathOf('file-combinators.ts'), 'utf8'),
+  'decoded-bytes.ts': readFileSync(pathOf('decoded-bytes.ts'), 'utf8'),
   'large.ts': largeSchemas,
   'hovers.ts': [
     "import { array, bool, extend, optional, padding, sparse, struct, tagged, tuple, u8, vec2, type Infer } from 'bitloom'",

@@ -32,6 +32,21 @@ const released = [
 /** A union that has gained members. */
 const releasedTarget = `export type Target = 'all' | 'ownerOnly' | 'nonOwner';`
 
+/** These entry points took `Either` from fp-ts, and now have their own of the same shape. */
+const releasedEither = `import { Either } from 'fp-ts/lib/Either.js'`
+
+/**
+ * Types that were released as parts of other declarations, and have since been exported so that users' own
+ * declarations can name them. Their pins stay as they were, and a line lists them.
+ */
+export const exportedLater = ['BoundValue', 'CodecOf', 'Flatten', 'Json', 'Readable', 'TargetOf', 'Writable']
+
+function withReleasedEither(surface: string) {
+  if (surface.includes('export type Either<')) return `${releasedEither}\n\n${surface}`
+  const isReleasedUser = surface.includes('export function decodeVersioned<')
+  return isReleasedUser ? surface.replace(/^import \{ Either \}.*/m, `$&\n${releasedEither}`) : surface
+}
+
 const nameOf = (signature: string) => /function (\w+)/.exec(signature)![1]!
 
 /** A surface with each released signature in front of its successor. */
@@ -42,7 +57,7 @@ export function withReleasedSignatures(surface: string) {
         new RegExp(`export function ${nameOf(signature)}[<(]`),
         (start) => `${signature}\n${start}`,
       ),
-    surface.replace('export type Target = ', (start) => `${releasedTarget}\n${start}`),
+    withReleasedEither(surface).replace('export type Target = ', (start) => `${releasedTarget}\n${start}`),
   )
 }
 
@@ -60,6 +75,9 @@ export function widenedProgram() {
     import * as fp from 'bitloom/fp-ts'
     import * as replication from 'bitloom/replication'
     import type { Endpoint, SocketConnection, Target as TargetToday, UnreliableMessage, WebSocketLike, WebSocketOptions } from 'bitloom/replication'
+    import type { Either } from 'fp-ts/lib/Either.js'
+    type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false
+    export const isSameEither: Same<core.Either<string, number>, Either<string, number>> = true
     ${releasedTarget}
     export const widenTarget = (target: Target): TargetToday => target
     const today = { ...core, ...fp, ...replication }

@@ -4,6 +4,7 @@ import { checkSurrogatePair, type TextConversion } from './encoding.js'
 /** From about this many bytes, a call into the platform is quicker than a loop. */
 const MIN_NATIVE_BYTES = 96
 
+// Made on first use. Where the platform has none, as under jsdom, the loops do all the work.
 let encoder: TextEncoder | undefined
 let decoder: TextDecoder | undefined
 
@@ -31,8 +32,12 @@ function measure(text: string): number {
 }
 
 function encode(text: string, bytes: Uint8Array, at: number, byteLength: number): void {
-  if (byteLength < MIN_NATIVE_BYTES || !isPlainMemory(bytes)) encodeByHand(text, bytes, at)
-  else (encoder ??= new TextEncoder()).encodeInto(text, bytes.subarray(at, at + byteLength))
+  if (byteLength >= MIN_NATIVE_BYTES && isPlainMemory(bytes)) {
+    encoder ??= globalThis.TextEncoder && new TextEncoder()
+    // Polyfills often lack `encodeInto`.
+    if (encoder?.encodeInto) return void encoder.encodeInto(text, bytes.subarray(at, at + byteLength))
+  }
+  encodeByHand(text, bytes, at)
 }
 
 /** Gives the index after the text. */
@@ -54,9 +59,10 @@ function encodeByHand(text: string, bytes: Uint8Array, at: number): number {
 
 function decode(bytes: Uint8Array, at: number, byteLength: number): string {
   if (byteLength < MIN_NATIVE_BYTES) return decodeByHand(bytes, at, at + byteLength)
-  const part = bytes.subarray(at, at + byteLength)
   // With `ignoreBOM`, a leading U+FEFF is kept as text.
-  decoder ??= new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
+  decoder ??= globalThis.TextDecoder && new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
+  if (!decoder) return decodeByHand(bytes, at, at + byteLength)
+  const part = bytes.subarray(at, at + byteLength)
   try {
     return decoder.decode(isPlainMemory(part) ? part : new Uint8Array(part))
   } catch {

@@ -45,8 +45,28 @@ export function decodeStream<T>(
   return Object.defineProperty(stream, 'readable', { value: readable }) as TransformStream<BytesLike, T>
 }
 
+/** `arrivals` gives one item for each chunk that the splitter's backlog has gained. */
 function messagesOf<T>(splitter: Splitter<T>, arrivals: ReadableStreamDefaultReader): ReadableStream<T> {
   let ended = false
+  /** Ends this stream as the input ended: closed, or with its error. Set from then until it has been done. */
+  let finish: (() => void) | undefined
+  let isCancelled = false
+
+  /** Like any `TransformStream`, this one ends with its input once nothing is unread, without a further read. */
+  function finishIfDrained(): void {
+    if (splitter.backlog.length > 0 || isCancelled) return
+    finish?.()
+    finish = undefined
+  }
+
+  async function watchInput(controller: ReadableStreamDefaultController<T>): Promise<void> {
+    finish = await arrivals.closed.then(
+      () => () => controller.close(),
+      (error: unknown) => () => controller.error(error),
+    )
+    finishIfDrained()
+  }
+
   async function pull(controller: ReadableStreamDefaultController<T>): Promise<void> {
     try {
       let message = splitter.next(ended)
@@ -55,14 +75,24 @@ function messagesOf<T>(splitter: Splitter<T>, arrivals: ReadableStreamDefaultRea
         message = splitter.next(ended)
       }
       if (message) controller.enqueue(message.value)
-      else controller.close()
+      finishIfDrained()
     } catch (error) {
       // Stops the source. If the error came from there, cancelling only repeats it.
-      arrivals.cancel(error).catch(() => undefined)
+      cancel(error).catch(() => undefined)
       throw error
     }
   }
-  return new ReadableStream<T>({ pull, cancel: (reason) => arrivals.cancel(reason) }, { highWaterMark: 0 })
+
+  function cancel(reason: unknown): Promise<void> {
+    isCancelled = true
+    return arrivals.cancel(reason)
+  }
+
+  // Not awaited, since a stream calls no `pull` until its `start` has settled.
+  return new ReadableStream<T>(
+    { start: (controller) => void watchInput(controller), pull, cancel },
+    { highWaterMark: 0 },
+  )
 }
 
 function bytesOf(chunk: BytesLike): Uint8Array {

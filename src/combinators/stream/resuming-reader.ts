@@ -1,4 +1,3 @@
-import type { Either } from 'fp-ts/lib/Either.js'
 import { boundValue, type Ambient } from '../../bits/ambient.js'
 import { NO_BYTES } from '../../bits/cursor.js'
 import { Fault, toFault, toIssue } from '../../bits/fault.js'
@@ -6,7 +5,7 @@ import type { CodecIssue } from '../../bits/issue.js'
 import type { Backend, ReadStep } from '../../runtime/backend.js'
 import { BitReader, type Readable } from '../../runtime/bit-reader.js'
 import type { Codec } from '../../runtime/codec.js'
-import { left, right } from '../../runtime/either.js'
+import { left, right, type Either } from '../../runtime/either.js'
 import { nodeOf } from '../../runtime/make.js'
 import { SPACE } from '../../runtime/space.js'
 

@@ -45,7 +45,8 @@ export function gvas<Body = SaveContent>(options: GvasOptions<Body> = {}): Codec
   checkOptions(options)
   const { body, structs, maps } = options
   if (!body && !structs && !maps) return (plainSave ??= saveCodec(plainContent)) as Codec<SaveGame<Body>>
-  const content = structs || maps ? contentCodecs({ ...structs }, structuredClone({ ...maps })) : plainContent
+  const hints = Object.fromEntries(Object.entries(maps ?? {}).map(([name, hint]) => [name, { ...hint }]))
+  const content = structs || maps ? contentCodecs({ ...structs }, hints) : plainContent
   if (!body) return saveCodec(content) as Codec<SaveGame<Body>>
   const bodies = memo((dialect: string) => {
     const codec = body(content(dialect))

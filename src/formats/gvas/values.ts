@@ -56,22 +56,26 @@ export type Property =
   | MapProperty<Value, Value>
   | OpaqueProperty
 
+/** A property of one `type`, with its value. */
 export interface Tagged<Type, T> extends TagDetails {
   type: Type
   value: T
   opaque?: undefined
 }
 
+/** A `TSet`. */
 export interface SetProperty<Item> extends Tagged<'SetProperty', Item[]> {
   /** Items to take out of the class's default. `'all'` replaces the default. */
   removed?: Item[] | 'all'
 }
 
+/** A `TMap`, as a list of entries in the file's order. */
 export interface MapProperty<Key, T> extends Tagged<'MapProperty', { key: Key; value: T }[]> {
   /** Keys to take out of the class's default. `'all'` replaces the default. */
   removed?: Key[] | 'all'
 }
 
+/** A property that only the game can read, kept as its bytes. */
 export interface OpaqueProperty extends TagDetails {
   /** It may also be a type of the game's own, or any type if `skipped`. */
   type: 'StructProperty' | 'ArrayProperty' | 'SetProperty' | 'MapProperty' | 'OptionalProperty'
@@ -175,11 +179,11 @@ export interface NativeValues
 type Integer32 = `${'Int' | 'Uint'}${'' | 32}`
 type Integer64 = `${'Int' | 'Uint'}64`
 
-export type Vector2 = { x: number; y: number }
-export type Vector3 = { x: number; y: number; z: number }
-export type Vector4 = { x: number; y: number; z: number; w: number }
-export type Box<Corner> = { min: Corner; max: Corner; isValid: number }
-export type Delegate = { object: string; function: string }
+type Vector2 = { x: number; y: number }
+type Vector3 = { x: number; y: number; z: number }
+type Vector4 = { x: number; y: number; z: number; w: number }
+type Box<Corner> = { min: Corner; max: Corner; isValid: number }
+type Delegate = { object: string; function: string }
 
 /** `subPath` is there from engine 4.18. From 5.1, `path` is only the package, and `asset` names what is in it. */
 export type SoftObjectPath = { path: string; asset?: string; subPath?: string }
@@ -190,6 +194,7 @@ export interface Text {
   history: TextHistory
 }
 
+/** How a {@link Text} was made. */
 export type TextHistory =
   | { type: 'None'; text?: string | null }
   | { type: 'Base'; namespace: string; key: string; text: string }
@@ -208,15 +213,16 @@ export type TextHistory =
   | { type: 'StringTableEntry'; table: string; key: string }
   | { type: 'TextGenerator'; generator: string; data?: Uint8Array }
 
+/** A value that a {@link Text} formats. */
 export type TextArgument =
   | { type: 'Int' | 'UInt'; value: bigint }
   | { type: 'Float' | 'Double'; value: number }
   | { type: 'Text'; value: Text }
   | { type: 'Gender'; value?: bigint }
 
-export type FormattedTime = { ticks: bigint; timeZone: string; culture: string }
+type FormattedTime = { ticks: bigint; timeZone: string; culture: string }
 
-export type FormattedNumber = {
+type FormattedNumber = {
   value: TextArgument
   options: {
     alwaysSign?: boolean

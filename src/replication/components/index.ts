@@ -18,11 +18,13 @@ export {
   priority,
   replicated,
   teamOnly,
+  type CodecOf,
   type Condition,
   type FieldDefinition,
   type FieldPolicy,
   type ReplicatedField,
   type Target,
+  type TargetOf,
 } from './policy.js'
 export { createReceiver, type Applied, type Receiver, type ReceiverOptions } from './receiver.js'
 export { createSender, type Sender, type Updates } from './sender.js'

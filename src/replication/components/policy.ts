@@ -32,7 +32,10 @@ export interface ReplicatedField<
 /** A component's field: a bare codec, or one with a policy. */
 export type FieldDefinition = AnyCodec | ReplicatedField
 
+/** The codec of a field. */
 export type CodecOf<F> = F extends { readonly codec: infer C extends AnyCodec } ? C : Extract<F, AnyCodec>
+
+/** Who is sent a field. */
 export type TargetOf<F> = F extends ReplicatedField<AnyCodec, infer T> ? T : 'all'
 
 /** The same codec and target, with another setting. */

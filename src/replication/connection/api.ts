@@ -1,6 +1,6 @@
-import type { Either } from 'fp-ts/lib/Either.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
+import type { Either } from '../../runtime/either.js'
 import type { MessageShape, MessageValue } from './message-types.js'
 
 /** Whether every packet arrives once and in order (WebSocket), or may be lost, late or repeated (UDP). */

@@ -1,4 +1,3 @@
-import type { Either } from 'fp-ts/lib/Either.js'
 import { inVersion, READING, under, WRITING } from '../../bits/ambient.js'
 import { resetCounts, runUnder } from '../../bits/cursor.js'
 import { demand, toError, toIssue } from '../../bits/fault.js'
@@ -10,7 +9,7 @@ import type { WriteCursor } from '../../bits/writer.js'
 import type { BitReader } from '../../runtime/bit-reader.js'
 import type { BitWriter } from '../../runtime/bit-writer.js'
 import type { Codec } from '../../runtime/codec.js'
-import { left, right } from '../../runtime/either.js'
+import { left, right, type Either } from '../../runtime/either.js'
 import { Job } from '../../runtime/job.js'
 import { nodeOf } from '../../runtime/make.js'
 import {

@@ -109,7 +109,13 @@ function canTake(held: unknown, value: unknown): boolean {
   if (typeof held !== 'object' || typeof value !== 'object' || !held || !value || Object.isFrozen(held))
     return false
   if (Array.isArray(value)) return Array.isArray(held) && held.length === value.length
-  if (Object.getPrototypeOf(value) !== Object.prototype) return false
+  if (!isPlainObject(value)) return false
   // An instance may have more than its codec's fields. A plain object that has may be another case of a union.
-  return Object.getPrototypeOf(held) !== Object.prototype || Object.keys(held).every((key) => key in value)
+  return !isPlainObject(held) || Object.keys(held).every((key) => key in value)
+}
+
+/** Whether its prototype is `Object.prototype`, of this realm or another. */
+function isPlainObject(value: object): boolean {
+  const prototype: object | null = Object.getPrototypeOf(value)
+  return prototype !== null && Object.getPrototypeOf(prototype) === null
 }

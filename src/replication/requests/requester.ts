@@ -1,7 +1,6 @@
-import type { Either } from 'fp-ts/lib/Either.js'
 import { demandInteger } from '../../bits/fault.js'
 import { CodecError, type CodecIssue } from '../../bits/issue.js'
-import { right } from '../../runtime/either.js'
+import { right, type Either } from '../../runtime/either.js'
 import { knownOptions } from '../../runtime/options.js'
 import { OUTCOMES, type EncodedMessage, type Messages, type ReceivedMessage } from '../connection/messages.js'
 import type { Outbox } from '../connection/outbox.js'

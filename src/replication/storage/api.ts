@@ -1,6 +1,6 @@
-import type { Either } from 'fp-ts/lib/Either.js'
 import type { BytesLike } from '../../bits/input.js'
 import type { CodecIssue } from '../../bits/issue.js'
+import type { Either } from '../../runtime/either.js'
 import type { ComponentValue } from '../components/definition.js'
 import type { MessageShape, MessageValue } from '../connection/message-types.js'
 import type { Blend } from '../interpolation/blend.js'

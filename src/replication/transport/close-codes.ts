@@ -30,5 +30,13 @@ export function sendable(code: number): number {
 
 /** A longer reason would make `close` throw. */
 export function shortened(reason: string): string {
-  return reason.slice(0, new TextEncoder().encodeInto(reason, new Uint8Array(MAX_REASON_BYTES)).read)
+  let kept = ''
+  let bytes = 0
+  for (const char of reason) {
+    const point = char.codePointAt(0)!
+    bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4
+    if (bytes > MAX_REASON_BYTES) break
+    kept += char
+  }
+  return kept
 }

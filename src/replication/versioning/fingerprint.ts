@@ -1,3 +1,5 @@
+import { utf8 } from '../../bits/text/utf8.js'
+
 /** Plain data that survives `JSON.stringify`. */
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json }
 
@@ -6,10 +8,13 @@ export type Json = null | boolean | number | string | readonly Json[] | { readon
  * Users store these, so none of that may change.
  */
 export function fingerprintOf(json: unknown): string {
+  const text = canonical(json)
+  const bytes = new Uint8Array(utf8.measure(text))
+  utf8.encode(text, bytes, 0, bytes.length)
   // In two halves, since bigints are slow. The prime is 2^40 + 0x1b3.
   let high = 0xcbf29ce4
   let low = 0x84222325
-  for (const byte of new TextEncoder().encode(canonical(json))) {
+  for (const byte of bytes) {
     const mixed = (low ^ byte) >>> 0
     const product = mixed * 0x1b3
     high = (Math.imul(high, 0x1b3) + (mixed << 8) + Math.floor(product / 2 ** 32)) >>> 0

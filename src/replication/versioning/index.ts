@@ -1,6 +1,7 @@
 export { decodeVersioned, type VersionedValue } from './decode.js'
 export { describeLayout, fingerprint, type LayoutOptions } from './describe.js'
 export { byVersion, removed, since, until, type VersionedFieldOptions } from './fields.js'
+export type { Json } from './fingerprint.js'
 export type { Layout } from './layout-leaves.js'
 export type { Migration, Refuse } from './migrations.js'
 export { atVersion, versioned, type VersionedCodec, type VersionedOptions } from './versioned.js'

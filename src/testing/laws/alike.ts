@@ -1,4 +1,5 @@
-import { isCodecError } from '../../bits/fault.js'
+import { isCodecError, tagOf } from '../../bits/fault.js'
+import { isUint8Array } from '../../bits/input.js'
 
 /**
  * Deep equality that tells −0 from 0 and minds classes and order. Numbers that differ pass if
@@ -35,13 +36,17 @@ function partOf(value: object, key: string): unknown {
   }
 }
 
+/** A built-in class goes by its name, so that it is the same in every realm. Any other goes by its prototype. */
 function classOf(value: object): unknown {
-  return value instanceof Uint8Array ? Uint8Array : (Object.getPrototypeOf(value) ?? Object.prototype)
+  const name = tagOf(value)
+  const prototype: object | null = Object.getPrototypeOf(value)
+  if (!prototype || isUint8Array(value)) return name
+  return Object.hasOwn(prototype, 'constructor') && prototype.constructor?.name === name ? name : prototype
 }
 
 /** What an object holds, if that is not in its properties. */
 function contentOf(value: object): unknown[] | undefined {
-  if (value instanceof Date) return [value.getTime()]
-  if (value instanceof ArrayBuffer) return [...new Uint8Array(value)]
+  if (tagOf(value) === 'Date') return [(value as Date).getTime()]
+  if (tagOf(value) === 'ArrayBuffer') return [...new Uint8Array(value as ArrayBuffer)]
   return Symbol.iterator in value ? [...(value as Iterable<unknown>)] : undefined
 }

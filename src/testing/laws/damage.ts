@@ -1,4 +1,5 @@
 import fc from 'fast-check'
+import { tagOf } from '../../bits/fault.js'
 
 /** The random numbers that decide where and how something is damaged. */
 export interface Damage {
@@ -28,16 +29,17 @@ const MISFITS = [undefined, null, NaN, Infinity, -1, 0.5, 2 ** 32, 2 ** 53, '', 
 /** A copy of the value with one part changed, so that it most likely does not fit. */
 export function damagedValue(value: unknown, { place, how }: Damage): unknown {
   const isLeaf = typeof value !== 'object' || value === null || ArrayBuffer.isView(value)
+  const tag = tagOf(value)
   const entries = isLeaf
     ? []
-    : Object.entries(value instanceof Map || value instanceof Set ? [...value] : value)
+    : Object.entries(tag === 'Map' || tag === 'Set' ? [...(value as Iterable<unknown>)] : value)
   if (isLeaf || entries.length === 0 || place % 7 === 0) return misfit(value, how)
   const entry = entries[Math.floor(place / 7) % entries.length]!
   entry[1] = damagedValue(entry[1], { place: Math.floor(place / 11), how })
   const items = entries.map(([, item]) => item)
   if (Array.isArray(value)) return items
-  if (value instanceof Set) return new Set(items)
-  if (value instanceof Map) return new Map(items.filter(Array.isArray) as [unknown, unknown][])
+  if (tag === 'Set') return new Set(items)
+  if (tag === 'Map') return new Map(items.filter(Array.isArray) as [unknown, unknown][])
   return Object.setPrototypeOf(Object.fromEntries(entries), Object.getPrototypeOf(value))
 }
 

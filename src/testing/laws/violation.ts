@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { hex } from '../../bits/hex.js'
+import { isUint8Array } from '../../bits/input.js'
 
 export type Law = 'round trip' | 'stable re-encoding' | 'size bounds' | 'back ends agree' | 'damaged input'
 
@@ -15,7 +16,7 @@ export class Violation {
 const MAX_PRINTED = 2000
 
 export function printed(value: unknown): string {
-  const text = value instanceof Uint8Array ? bracketed(value) : fc.stringify(value)
+  const text = isUint8Array(value) ? bracketed(value) : fc.stringify(value)
   return text.length > MAX_PRINTED ? `${text.slice(0, MAX_PRINTED)}…` : text
 }
 

@@ -1,4 +1,5 @@
 import { demand, show } from '../../bits/fault.js'
+import { isUint8Array } from '../../bits/input.js'
 import { Bottleneck, type Medium } from './bottleneck.js'
 import type { Fate } from './fate.js'
 
@@ -70,7 +71,7 @@ export function createChannel(medium: Medium, fate: Fate, isReliable: boolean): 
 
   return {
     send(packet) {
-      demand(packet instanceof Uint8Array, 'send', `the packet must be a Uint8Array, got ${show(packet)}`)
+      demand(isUint8Array(packet), 'send', `the packet must be a Uint8Array, got ${show(packet)}`)
       stats.packets++
       stats.bytes += packet.length
       if (isReliable || bottleneck.hasRoomFor(packet)) bottleneck.enqueue(new Uint8Array(packet))

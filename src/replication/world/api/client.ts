@@ -1,5 +1,5 @@
-import type { Either } from 'fp-ts/lib/Either.js'
 import type { CodecIssue } from '../../../bits/issue.js'
+import type { Either } from '../../../runtime/either.js'
 import type { ComponentState } from '../../components/definition.js'
 import type { CloseCause, Endpoint } from '../../connection/api.js'
 import type { MessageValue } from '../../connection/message-types.js'
