@@ -12,7 +12,7 @@ const layers = [
   ['codecs'],
   ['combinators'],
   ['replication'],
-  ['inspect', 'testing', 'interop'],
+  ['inspect', 'json', 'testing', 'interop'],
   ['formats'],
   ['cli'],
 ]

@@ -6,7 +6,7 @@ import { BitWriter } from '../runtime/bit-writer.js'
 import type { Codec } from '../runtime/codec.js'
 import { runBy, type Engine } from '../runtime/engines.js'
 import { lookBack } from '../runtime/look-back.js'
-import { makeCodec } from '../runtime/make.js'
+import { makeCodec, nodeOf } from '../runtime/make.js'
 import { demandType, knownOptions } from '../runtime/options.js'
 import { fixedExtent, repetition } from '../schema/extent.js'
 import type { CustomNode } from '../schema/node.js'
@@ -32,6 +32,27 @@ export interface CustomDefinition<T> {
    * It must change neither. Default: the earlier value is held.
    */
   readonly blend?: ((from: NoInfer<T>, to: NoInfer<T>, share: number) => NoInfer<T>) | undefined
+  /**
+   * For `bitloom/json`: a codec whose JSON the values have, such as `f32`, or two functions. The codec's bits do not
+   * matter. Default: plain data is shown as it is, and any other value as the bytes that `write` gives.
+   */
+  readonly json?: Codec<NoInfer<T>> | CustomJson<NoInfer<T>> | undefined
+}
+
+/** A custom codec's own JSON form. The functions must be pure. Refuse bad input with `failWith`. */
+export interface CustomJson<T> {
+  /** Gives data that `JSON.stringify` writes without loss. */
+  readonly to: (value: T, parts: JsonParts) => unknown
+  /** Gives a value that writes the same bits as the one that `to` got. The JSON may have been edited. */
+  readonly from: (json: unknown, parts: JsonParts) => T
+}
+
+/** Converts the parts of a custom codec's value with their own codecs. A `key` is added to the path of an issue. */
+export interface JsonParts {
+  /** Like `toJson`, under the version and the contexts in force. */
+  readonly toJson: <P>(codec: Codec<P>, value: NoInfer<P>, key?: string | number) => unknown
+  /** Like `fromJson`, but it gives the value itself. An issue ends the whole conversion. */
+  readonly fromJson: <P>(codec: Codec<P>, json: unknown, key?: string | number) => P
 }
 
 /**
@@ -56,6 +77,7 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
     maxError = 0,
     examples = [],
     blend,
+    json,
   } = knownOptions(definition, 'custom', [
     'read',
     'write',
@@ -65,6 +87,7 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
     'maxError',
     'examples',
     'blend',
+    'json',
   ])
   demand(
     typeof read === 'function' && typeof write === 'function',
@@ -77,9 +100,19 @@ export function custom<T>(definition: CustomDefinition<T>): Codec<T> {
   demand(maxError >= 0, 'custom', 'maxError must be at least 0')
   demandInteger('custom', 'minBits', minBits, 0)
   if (maxBits !== Infinity) demandInteger('custom', 'maxBits', maxBits, minBits)
-  const functions = { read, write, blend } as unknown as Pick<CustomNode, 'read' | 'write' | 'blend'>
+  const form = json && (hasFunctions(json) ? json : nodeOf(json, 'custom', 'json, without to and from,'))
+  const functions = { read, write, blend, json: form } as unknown as Pick<
+    CustomNode,
+    'read' | 'write' | 'blend' | 'json'
+  >
   return makeCodec(
     runBy(CUSTOM, { kind: 'custom', name, minBits, maxBits, maxError, examples, ...functions }),
+  )
+}
+
+function hasFunctions<T>(json: Codec<T> | Partial<CustomJson<T>>): json is CustomJson<T> {
+  return (
+    typeof (json as CustomJson<T>).to === 'function' && typeof (json as CustomJson<T>).from === 'function'
   )
 }
 

@@ -4,6 +4,7 @@ import { markRest } from '../bits/limits.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { loadBytes } from '../bits/runs.js'
 import { putBits, type WriteCursor } from '../bits/writer.js'
+import { bytes } from '../codecs/bytes.js'
 import { custom } from '../codecs/custom.js'
 import type { AnyCodec, Codec, Infer } from '../runtime/codec.js'
 import { mapNode } from '../runtime/kinds.js'
@@ -42,7 +43,13 @@ export function withRest<C extends AnyCodec>(codec: C): Codec<WithRest<Infer<C>>
 
 /** Not `bytes`, which would drop the last few bits after a value that ends inside a byte. */
 function restNode(): Node {
-  const { node } = custom({ name: 'rest', read: readRest, write: writeRest, examples: [undefined] })
+  const { node } = custom({
+    name: 'rest',
+    read: readRest,
+    write: writeRest,
+    examples: [undefined],
+    json: bytes() as Codec<Uint8Array | undefined>,
+  })
   // Bytes that start inside a byte may come back with the block's padding.
   const rest = mapNode('normalized', node, { decode: unchanged, encode: unchanged })
   return { ...rest, extent: { ...rest.extent, greedy: true } }

@@ -251,6 +251,9 @@ export interface CustomNode extends NodeBase {
   /** Values for generators to start from. */
   readonly examples: readonly unknown[]
   readonly blend?: ((from: unknown, to: unknown, share: number) => unknown) | undefined
+  /** For `bitloom/json`: the node whose form its values have, or the user's own conversion. */
+  readonly json?:
+    Node | Readonly<Record<'to' | 'from', (input: unknown, parts: object) => unknown>> | undefined
 }
 
 export interface StructNode extends NodeBase {

@@ -45,6 +45,12 @@ export const entryPoints: Record<string, EntryPoint> = {
     type: 'boolean',
     gives: true,
   },
+  'bitloom/json': {
+    loads: [],
+    use: 'JSON.stringify(entry.toJson(core.struct({ id: core.u64 }), { id: 7n }))',
+    type: 'string',
+    gives: '{"id":"7"}',
+  },
   'bitloom/formats/unreal': {
     loads: [],
     use: 'entry.fString.decodeOrThrow(Uint8Array.of(2, 0, 0, 0, 97, 0))',

@@ -1,7 +1,7 @@
 import { NO_BYTES } from '../../bits/cursor.js'
-import { within, wrongType } from '../../bits/fault.js'
+import { within } from '../../bits/fault.js'
+import { fromHex, toHex } from '../../bits/hex.js'
 import type { ReadCursor } from '../../bits/reader.js'
-import { utf8 } from '../../bits/text/utf8.js'
 import { bytesAt } from '../../runtime/look-back.js'
 import { checkArray, checkLength, checkObject } from '../../schema/codes.js'
 import type { ReadSpace } from './follow.js'
@@ -93,10 +93,10 @@ export function arrangementOf(layout: unknown): Arrangement {
     const index = part('pointer', () => checkLength(pointer, 'pointer', Infinity))
     placements.set(index, {
       pointer: index,
-      gap: part('gap', () => fromHex(gap)),
+      gap: part('gap', () => optionalBytes(gap)),
       overlap:
         overlap === undefined ? undefined : part('overlap', () => checkLength(overlap, 'byte', Infinity)),
-      slack: part('slack', () => fromHex(slack)),
+      slack: part('slack', () => optionalBytes(slack)),
       unaligned: unaligned === true,
       offsetBits: part('offsetBits', () => checkLength(offsetBits, 'bit', Infinity)),
     })
@@ -104,28 +104,10 @@ export function arrangementOf(layout: unknown): Arrangement {
   return part('layout', () => {
     const { targets, tail } = checkObject(layout)
     part('targets', () => checkArray(targets).forEach((given, index) => part(index, () => place(given))))
-    return { placements, tail: part('tail', () => fromHex(tail)) }
+    return { placements, tail: part('tail', () => optionalBytes(tail)) }
   })
 }
 
-const DIGITS = '0123456789abcdef'
-
-/** A gap may take megabytes, so this makes no string for each byte. */
-function toHex(bytes: Uint8Array): string {
-  const text = new Uint8Array(bytes.length * 2)
-  for (let at = 0; at < text.length; at++)
-    text[at] = DIGITS.charCodeAt((bytes[at >> 1]! >> (at & 1 ? 0 : 4)) & 15)
-  return utf8.decode(text, 0, text.length)
-}
-
-function fromHex(text: unknown): Uint8Array {
-  if (text === undefined) return NO_BYTES
-  if (typeof text !== 'string' || text.length % 2 !== 0) return wrongType('bytes in hex', text)
-  const bytes = new Uint8Array(text.length / 2)
-  for (let at = 0; at < text.length; at++) {
-    const digit = DIGITS.indexOf(text[at]!.toLowerCase())
-    if (digit < 0) wrongType('bytes in hex', text)
-    bytes[at >> 1]! |= digit << (at & 1 ? 0 : 4)
-  }
-  return bytes
+function optionalBytes(text: unknown): Uint8Array {
+  return text === undefined ? NO_BYTES : fromHex(text)
 }

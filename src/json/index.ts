@@ -1,0 +1,2 @@
+export { fromJson, toJson } from './convert.js'
+export type { Json } from './form.js'
