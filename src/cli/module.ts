@@ -14,6 +14,7 @@ export interface UserModule {
 const ENTRY_POINTS: Readonly<Record<string, () => Promise<unknown>>> = {
   bitloom: () => import('../index.js'),
   'bitloom/replication': () => import('../replication/index.js'),
+  'bitloom/json': () => import('../json/index.js'),
   'bitloom/inspect': () => import('../inspect/index.js'),
   'bitloom/formats/unreal': () => import('../formats/unreal/index.js'),
   'bitloom/formats/gridmate': () => import('../formats/gridmate/index.js'),
@@ -22,14 +23,16 @@ const ENTRY_POINTS: Readonly<Record<string, () => Promise<unknown>>> = {
 
 /** Runs a JavaScript or TypeScript module, ES or CommonJS. Its types are not checked. */
 export async function loadModule(path: string): Promise<UserModule> {
-  try {
-    const file = await realpath(path)
-    if ((await stat(file)).isDirectory()) throw new Error('it is a folder')
-    if (!/\.[cm]?[jt]sx?$/.test(file)) throw new Error('it is not a JavaScript or TypeScript module')
-    return { file, exports: exportsOf(await evaluate(file)) }
-  } catch (thrown) {
-    throw new WrongCall(`cannot load ${path}: ${causeOf(thrown).split('\nRequire stack:')[0]}`)
+  const refuse = (cause: string): never => {
+    throw new WrongCall(`cannot load ${path}: ${cause}`)
   }
+  const file = await realpath(path).catch((thrown) => refuse(causeOf(thrown)))
+  if ((await stat(file)).isDirectory()) refuse('it is a folder')
+  if (!/\.[cm]?[jt]sx?$/.test(file)) refuse('it is not a JavaScript or TypeScript module')
+  const loaded = await evaluate(file).catch((thrown) =>
+    refuse(String(thrown?.message ?? thrown).split('\nRequire stack:')[0]!),
+  )
+  return { file, exports: exportsOf(loaded) }
 }
 
 async function evaluate(file: string): Promise<unknown> {
