@@ -75,6 +75,9 @@ function tryEvaluating(): boolean | undefined {
   try {
     return new Function('return true')() === true
   } catch (thrown) {
-    return thrown instanceof RangeError ? undefined : false
+    // Firefox has an error of its own for a full stack.
+    const isStackFull =
+      thrown instanceof RangeError || (thrown as Error | undefined)?.name === 'InternalError'
+    return isStackFull ? undefined : false
   }
 }

@@ -36,6 +36,21 @@ test('defining a codec generates nothing', async () => {
   expect([sizeBounds(codec).minBits, attempts.count]).toEqual([1, 0])
 })
 
+test
+  .runIf(compiles)
+  .each([
+    new RangeError('Maximum call stack size exceeded'),
+    Object.assign(new Error('too much recursion'), { name: 'InternalError' }),
+  ])('a full stack is not taken for a refusal: %s', async (overflow) => {
+  const { activeBackend } = await freshLibrary()
+  vi.stubGlobal('Function', function () {
+    throw overflow
+  })
+  const whileFull = activeBackend()
+  vi.unstubAllGlobals()
+  expect([whileFull, activeBackend()]).toEqual(['interpreter', 'compiler'])
+})
+
 test.runIf(!compiles)('a refused attempt is not repeated', async () => {
   const { activeBackend, attempts, u16, u8 } = await freshLibrary()
   expect([toHex(u8.encode(1)), toHex(u16.encode(2))]).toEqual(['01', '02 00'])
