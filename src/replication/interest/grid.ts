@@ -1,4 +1,4 @@
-import { CHUNK_SHIFT, roomFor } from '../world/masks.js'
+import { CHUNK_SHIFT, capacityFor } from '../world/masks.js'
 import type { Viewpoint } from './api.js'
 
 /** Widens a search, so that rounding cannot leave out the cell of an entity that is just in range. */
@@ -23,7 +23,7 @@ export class Grid {
   /** `positions` has an x and a y for each slot, and NaN for one that is nowhere. */
   build(positions: Float64Array, cellSize: number): void {
     const count = positions.length >>> 1
-    if (this.cells.length < count) this.resize(roomFor(count))
+    if (this.cells.length < count) this.resize(capacityFor(count))
     const { starts, cells, slots, points, shift } = this
     const scale = (this.cellsPerUnit = 1 / cellSize)
     const wrap = (1 << shift) - 1

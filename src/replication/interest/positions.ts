@@ -1,5 +1,5 @@
 import { show } from '../../bits/fault.js'
-import { CHUNK_SIZE, lengthened } from '../world/masks.js'
+import { CHUNK_SIZE, grown } from '../world/masks.js'
 import type { Entity } from '../world/server/entity.js'
 import type { World } from '../world/server/world.js'
 
@@ -58,7 +58,7 @@ export class Positions {
   }
 
   private resize(count: number): void {
-    this.points = lengthened(this.points, 2 * count).fill(NaN, this.points.length)
+    this.points = grown(this.points, 2 * count).fill(NaN, this.points.length)
     while (this.entities.length < count) this.entities.push(undefined)
   }
 }

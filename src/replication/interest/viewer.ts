@@ -1,6 +1,6 @@
 import { show } from '../../bits/fault.js'
 import type { Link } from '../world/api/server.js'
-import { CHUNK_SHIFT, hasSlot, lengthened, lowestBit, setSlot } from '../world/masks.js'
+import { CHUNK_SHIFT, hasSlot, grown, lowestBit, setSlot } from '../world/masks.js'
 import type { Viewpoint } from './api.js'
 import type { Positions } from './positions.js'
 
@@ -32,7 +32,7 @@ export class Viewer {
 
   /** Makes room for new slots, and forgets the earlier entities of those that were replaced. */
   keepUp(chunks: number): void {
-    if (this.shown.length < chunks) this.shown = lengthened(this.shown, chunks)
+    if (this.shown.length < chunks) this.shown = grown(this.shown, chunks)
     for (const slot of this.positions.replaced) setSlot(this.shown, slot, false)
   }
 

@@ -6,7 +6,7 @@ import type { MessageValue } from '../connection/message-types.js'
 import { named } from '../connection/names.js'
 import type { Client, ClientEntity, MessageInfo, RemovalReason } from '../world/api/client.js'
 import type { EntityType, Protocol } from '../world/api/protocol.js'
-import { internalsOf, type Tap } from '../world/client/internals.js'
+import { internalsOf, type PacketObserver } from '../world/client/internals.js'
 import { layoutOf, type WorldLayout } from '../world/layout.js'
 import type { Blend } from './blend.js'
 import { Delay } from './delay.js'
@@ -82,7 +82,7 @@ export function createPlayback<P extends Protocol>(
 export function createPlayback(client: Client, options: PlaybackOptions = {}): Playback {
   checkSpelling(options, 'createPlayback', ['delay', 'maxDelay', 'extrapolationTicks', 'blends'])
   const { delay: minDelay = 2, maxDelay = minDelay, extrapolationTicks = 0, blends = {} } = options
-  const { taps, mirror } = internalsOf(client, 'createPlayback')
+  const { observers, mirror } = internalsOf(client, 'createPlayback')
   checkTicks(minDelay, 'createPlayback', 'delay')
   checkTicks(maxDelay, 'createPlayback', 'maxDelay')
   checkTicks(extrapolationTicks, 'createPlayback', 'extrapolationTicks')
@@ -113,8 +113,8 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
     })
   }
 
-  const tap: Tap = (from, header, messages) => recorder.record(from, header, messages)
-  taps.add(tap)
+  const observer: PacketObserver = (from, header, messages) => recorder.record(from, header, messages)
+  observers.add(observer)
   // Nothing may pile up in a hidden tab, which gets no frames.
   const stopListening = client.onPacket(() => {
     const { clock, timeline } = recorder
@@ -143,7 +143,7 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
     onMessage: (name, listener) =>
       scene.message[layout.toClient.named(name, 'onMessage').index]!.add(listener, 'onMessage'),
     stop() {
-      taps.delete(tap)
+      observers.delete(observer)
       stopListening()
     },
   }

@@ -43,7 +43,7 @@ export class Recorder {
     if (mirror !== this.mirror) this.follow(mirror, header.tick)
     this.clock.observe(header.tick)
     if (header.hasContent) this.recordStates(mirror, this.arrivals.add(header, mirror.records.isPrompt))
-    for (const [number, { removal }] of mirror.staging.turnovers) {
+    for (const [number, { removal }] of mirror.staging.lifecycles) {
       const replica = mirror.store.replicas[number]
       if (!removal || replica?.removedAt !== removal.tick) continue
       const track = this.live.get(replica.id)
@@ -70,7 +70,7 @@ export class Recorder {
         if (replica.entity) this.begin(replica, sampleOf(replica, row, replica.entity.state))
         continue
       }
-      const before = track.sampleBy(replica.form.rows.ticks[row]!)
+      const before = track.sampleBy(replica.schema.rows.ticks[row]!)
       const sample = sampleOf(replica, row, before.state, packet, staging.onsets?.[at])
       if (sample.tick < track.firstTick && track.stage === 'coming')
         this.timeline.at(sample.tick).spawns.push(track)
@@ -80,8 +80,8 @@ export class Recorder {
     }
   }
 
-  private begin({ id, form, since }: Replica, sample: Sample): void {
-    const kind = this.kinds.get(form.component.name)!
+  private begin({ id, schema, since }: Replica, sample: Sample): void {
+    const kind = this.kinds.get(schema.component.name)!
     let track = this.handover?.claim(id, kind, since, sample.tick)
     if (track) track.record(sample)
     else this.timeline.at(sample.tick).spawns.push((track = new Track(id, kind, sample)))
@@ -114,7 +114,7 @@ function sampleOf(
   packet?: Packet,
   onset?: number,
 ): Sample {
-  const { rows, record } = replica.form
+  const { rows, record } = replica.schema
   // A shallow copy will do, since a client replaces a field's value and never mutates it.
   const state =
     replica.entity && replica.shown === row

@@ -70,8 +70,8 @@ export function createHistory(server: Server, options: HistoryOptions = {}): Wor
     // The first audience and the last see every field between them.
     for (let chunk = 0, at = 0; chunk < tables.length; chunk++, at += AUDIENCE_COUNT)
       forEachSlot(chunk, changed[at]! | changed[at + AUDIENCE_COUNT - 1]!, recordSlot)
-    for (const { id, slot } of world.born) if (!trails.has(id)) recordSlot(slot)
-    for (const entity of world.died) {
+    for (const { id, slot } of world.spawned) if (!trails.has(id)) recordSlot(slot)
+    for (const entity of world.despawned) {
       if (!trails.has(entity.id)) continue
       const trail = record(entity, entity.lastState!)
       trail.removedAt = now

@@ -88,7 +88,7 @@ export class Run {
     const { rule, pending } = this
     if (replica.shownTick === this.serverTick) return false
     this.serverTick = replica.shownTick
-    const { rows, component } = replica.form
+    const { rows, component } = replica.schema
     const lane = rows.cells[replica.shown * rows.stride + component.firstInputLane + rule.inputIndex]!
     const consumed = (lane - this.acknowledged) & (2 ** INPUT_LANE.bits - 1)
     if (consumed > 0 && consumed <= pending.length) {
@@ -127,7 +127,7 @@ export class Run {
 }
 
 /** From the wire's codes, whatever the game has done to the client's own copy. */
-function stateOf({ form: { record, rows }, shown, entity }: Replica, { predictedFields }: Rule): State {
+function stateOf({ schema: { record, rows }, shown, entity }: Replica, { predictedFields }: Rule): State {
   const cells = rows.cells.slice(shown * rows.stride, (shown + 1) * rows.stride)
   const blocks = rows.blocksOf(shown)
   const state = readState(record.fields, cells, 0, blocks, entity!.state)

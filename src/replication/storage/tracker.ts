@@ -45,8 +45,8 @@ export class Tracker {
 
   /** Reads only those that the latest tick spawned, reassigned or found changed. */
   latestChanges(): Changes {
-    const { born, reassigned, changed, changedCount, bySlot } = this.world
-    const touched = new Set([...born, ...reassigned])
+    const { spawned, reassigned, changed, changedCount, bySlot } = this.world
+    const touched = new Set([...spawned, ...reassigned])
     for (let chunk = 0; changedCount > 0 && chunk * AUDIENCE_COUNT < changed.length; chunk++) {
       let mask = 0
       for (let audience = 0; audience < AUDIENCE_COUNT; audience++)
@@ -81,7 +81,7 @@ export class Tracker {
       )
         updated.push(stored)
     }
-    const removed = world.died.map(({ id }) => id).filter((id) => recorded.has(id))
+    const removed = world.despawned.map(({ id }) => id).filter((id) => recorded.has(id))
     return { removed, spawned, updated: updated.sort((a, b) => a.id - b.id) }
   }
 

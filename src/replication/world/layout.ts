@@ -10,7 +10,10 @@ import { LaneCoder } from './coding/lane-coder.js'
 import { lanesOfField, type RowField } from './rows/field-lanes.js'
 import type { Lane, PlacedLane } from './rows/lane.js'
 
-/** A field, and how it travels: as lanes if its shape allows, and otherwise as a block of bits. */
+/**
+ * A field, and how it is stored: as lanes (integers in the entity's row) if its layout is fixed, and otherwise as a
+ * block of bits.
+ */
 export interface WorldField extends LayoutField, RowField {
   readonly key: string
   /** Its place among the component's fields, fillers left out. */
@@ -19,7 +22,10 @@ export interface WorldField extends LayoutField, RowField {
   readonly check: DecodeCheck
 }
 
-/** What one audience is sent of a component. */
+/**
+ * The fields of a component that one audience is sent. An audience is a client's relation to the entity: owner or not,
+ * teammate or not.
+ */
 export interface RecordLayout {
   readonly audience: Audience
   readonly fields: readonly WorldField[]
@@ -34,11 +40,11 @@ export interface ComponentLayout {
   readonly name: string
   readonly index: number
   readonly fields: readonly WorldField[]
-  /** The fields' lanes, and then one for each kind of input: how many of the owner's the state includes. */
+  /** The fields' lanes, and then one lane for each input message, which acknowledges the owner's inputs. */
   readonly laneCount: number
   readonly firstInputLane: number
   readonly hasBlocks: boolean
-  /** Otherwise a team makes no difference to it. */
+  /** Without `teamOnly` fields, a change of team needs no record. */
   readonly hasTeamFields: boolean
   /** By audience. */
   readonly records: readonly RecordLayout[]
@@ -55,7 +61,7 @@ export interface WorldLayout {
   readonly toClient: Messages
 }
 
-/** It wraps, and is 0 until an input has been applied. */
+/** The lane that acknowledges inputs. It wraps around, and is 0 until an input has been applied. */
 export const INPUT_LANE: Lane = { bits: 24, isQuantity: true, isOftenSmall: true }
 
 const layouts = /* @__PURE__ */ new WeakMap<Protocol, WorldLayout>()

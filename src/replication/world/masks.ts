@@ -31,12 +31,12 @@ export function setSlot(masks: Int32Array, slot: number, isSet: boolean): void {
 }
 
 /** The size to grow to, so that `needed` fits with some to spare. */
-export function roomFor(needed: number): number {
+export function capacityFor(needed: number): number {
   return needed + (needed >>> 2) + 1
 }
 
-/** A longer copy of a column. */
-export function lengthened<A extends Int32Array | Float32Array | Float64Array>(column: A, length: number): A {
+/** A longer copy of a typed array. */
+export function grown<A extends Int32Array | Float32Array | Float64Array>(column: A, length: number): A {
   const longer = new (column.constructor as new (length: number) => A)(length)
   longer.set(column)
   return longer

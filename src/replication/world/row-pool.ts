@@ -1,5 +1,5 @@
 import type { Blocks } from './blocks/block.js'
-import { lengthened, roomFor } from './masks.js'
+import { grown, capacityFor } from './masks.js'
 
 export const NO_BLOCKS: Blocks = []
 
@@ -18,9 +18,9 @@ export class RowPool {
     readonly hasBlocks: boolean,
   ) {}
 
-  /** Gives a row whose lanes are left over from its last use. */
+  /** Returns a free row. Its lanes still hold whatever they held last. */
   allocate(): number {
-    if (this.freeCount === 0) this.grow(roomFor(this.capacity + 4))
+    if (this.freeCount === 0) this.grow(capacityFor(this.capacity + 4))
     return this.free[--this.freeCount]!
   }
 
@@ -34,7 +34,7 @@ export class RowPool {
   }
 
   protected grow(capacity: number): void {
-    this.cells = lengthened(this.cells, capacity * this.stride)
+    this.cells = grown(this.cells, capacity * this.stride)
     this.free = new Int32Array(capacity)
     for (let row = capacity - 1; row >= this.capacity; row--) this.free[this.freeCount++] = row
     while (this.hasBlocks && this.blocks.length < capacity) this.blocks.push(NO_BLOCKS)

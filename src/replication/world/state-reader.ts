@@ -12,8 +12,8 @@ export function rowValuesOf(fields: readonly WorldField[]): RowValues {
 }
 
 /**
- * A new state, sharing nothing, from the lanes at `at` and these blocks. A field whose codec refuses its value has the
- * one in `otherwise`.
+ * Builds a new state object from the lanes at `at` and these blocks. A field whose codec refuses its value takes the
+ * value in `otherwise`.
  */
 export function readState(
   fields: readonly WorldField[],

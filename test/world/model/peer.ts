@@ -114,8 +114,14 @@ export class Peer {
    * read then. Only the engine knows of slots, so the model asks it, and `checkSettled` sees that no wait lasts.
    */
   waitsForSlot(id: number): boolean {
-    const { feed, host } = this.link as unknown as { feed: { view: View }; host: { world: World } }
-    return feed.view.numbering.isBySlot && hasSlot(feed.view.vacated, host.world.entities.get(id)!.slot)
+    const { replicator, host } = this.link as unknown as {
+      replicator: { view: View }
+      host: { world: World }
+    }
+    return (
+      replicator.view.numbering.isBySlot &&
+      hasSlot(replicator.view.vacated, host.world.entities.get(id)!.slot)
+    )
   }
 
   send(isFromServer: boolean, isReliable: boolean, size: number): void {

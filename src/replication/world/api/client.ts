@@ -32,7 +32,10 @@ export type RemovalReason = 'despawned' | 'hidden' | 'reconnected'
 
 /** What a client knows of a message besides its value. */
 export interface MessageInfo {
-  /** The first of the server's ticks that holds the message's effects: the one after it was sent, however late it arrives. */
+  /**
+   * The first server tick whose state includes the message's effects. It is the tick after the message was sent,
+   * however late it arrives.
+   */
   readonly tick: number
 }
 
@@ -89,8 +92,8 @@ export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toSer
   /** Runs when a connection ends, and when an attempt at one times out. */
   onDisconnect(listener: (cause: CloseCause) => void): () => void
   /**
-   * Asks the server, in order with reliable messages. The promise never rejects: it gives the answer, or why there is
-   * none. With no connection, the request waits for one until it times out.
+   * Sends a request to the server, in order with the reliable messages. The promise never rejects: it resolves to the
+   * answer, or to the reason why there is none. With no connection, the request waits for one until it times out.
    */
   request<Name extends keyof RequestsOf<P> & string>(
     name: Name,
@@ -100,8 +103,9 @@ export interface Client<P extends Protocol = Protocol> extends Endpoint<P['toSer
   /** Runs last for every accepted packet, with the client's `tick`. */
   onPacket(listener: (tick: number) => void): () => void
   /**
-   * Forgets the connection, and so follows whichever link it hears next, of any server. Entities stay until
-   * then. Queued messages are dropped, and later ones wait for that link. `attachWebSocket` does this for you.
+   * Drops the connection. The client then connects to the next link that it gets a packet from, on any server, and
+   * keeps its entities until then. Queued messages are dropped, and later ones wait for the new link. `attachWebSocket`
+   * calls this for you.
    */
   disconnect(): void
 }

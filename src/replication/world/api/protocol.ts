@@ -20,7 +20,10 @@ export interface Protocol<
   readonly components: Components
   readonly toServer: ToServer
   readonly toClient: ToClient
-  /** 16 hex digits that stand for every name, range and policy. The handshake compares them. */
+  /**
+   * A hash of every name, range and policy, as 16 hex digits. The handshake compares it. It cannot see inside `bind`,
+   * `custom` or other functions.
+   */
   readonly fingerprint: string
 }
 
@@ -107,7 +110,7 @@ export function protocol(definition: {
   const fingerprint = fingerprintOf({
     components: entriesOf(components, 'protocol').map(([name, component]) => ({
       name,
-      // Priority is the server's own business.
+      // Priority is left out, since only the server uses it.
       fields: fieldsOfComponent(component, 'protocol', name).map(({ key, condition, target, node }) => ({
         key,
         condition,

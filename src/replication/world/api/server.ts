@@ -9,8 +9,9 @@ import type { EntityType, Protocol } from './protocol.js'
 /** Settings for `createServer`. */
 export interface ServerOptions {
   /**
-   * The number of the first connection. A client follows the highest that it has met, and asks a link with a lower
-   * one to take a new number. A rising one, such as `Date.now()`, saves that round trip after a restart. Default: 1.
+   * The number of the first connection. A client uses the link with the highest number that it has seen, and asks a
+   * link with a lower one to renumber itself. A value that rises with each start, such as `Date.now()`, saves that
+   * round trip after a restart. Default: 1.
    */
   readonly firstConnection?: number | undefined
   /**
@@ -91,17 +92,20 @@ export interface Link<P extends Protocol = Protocol> extends Endpoint<P['toClien
   readonly waitingEntities: number
   /** Lets the client see an entity, which reaches it as a spawn. An id that is gone is ignored. */
   show(id: number): void
-  /** Takes an entity from the client, with the reason `'hidden'`. An id that is gone is ignored. */
+  /** Removes an entity from the client's view, with the reason `'hidden'`. An id that is gone is ignored. */
   hide(id: number): void
   /** Shows exactly these entities, and hides all others, later ones included. */
   setVisible(ids: Iterable<number>): void
   /** Whether the entity exists and the client is meant to see it. */
   sees(id: number): boolean
-  /** Has the client sent the `teamOnly` fields of this team's entities, and no others, from the next tick on. */
+  /**
+   * Puts the client on a team. From the next tick on, it is sent the `teamOnly` fields of that team's entities, and of
+   * no others.
+   */
   setTeam(team: string | undefined): void
   /**
-   * Steps an entity by those of this client's inputs that are due, and gives how many that was. Call it before each
-   * `tick`. It does nothing unless the client owns the entity. The listener runs after each step.
+   * Runs the rule's `step` on an entity for each of this client's inputs that is due, and returns how many there were.
+   * Call it before each `tick`. It does nothing unless the client owns the entity. The listener runs after each step.
    */
   applyInputs<Input>(
     rule: PredictionRule<Protocol, EntityType<P>, Input>,

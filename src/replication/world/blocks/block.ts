@@ -35,9 +35,9 @@ export const SIZE_ORDER = 3
 export class BlockFormat {
   readonly minBits: number
   readonly isFixed: boolean
-  /** Its changes start with their form. */
+  /** Whether a change starts with a code for its form: whole, value delta or bit delta. */
   readonly hasForms: boolean
-  /** A client must be able to decode every baseline of a value delta, so fields that it may refuse have none. */
+  /** False for a field whose value the client may refuse, since a value delta needs its baseline decoded. */
   readonly hasValueDeltas: boolean
   private readonly writing: WriteJob<unknown>
   private readonly reading: ReadJob<Block, unknown>
@@ -91,7 +91,10 @@ export function blockOf<A>(job: WriteJob<A>, value: A, last?: Block): Block {
   }
 }
 
-/** Whether reading runs a user's function. The fingerprint does not cover those, so a client's may be another. */
+/**
+ * Whether decoding runs a user's function. The fingerprint does not cover functions, so the client's may differ from
+ * the server's.
+ */
 function mayDifferAtClient(node: Node): boolean {
   if (node.kind === 'frame') return node.frame === 'transformed'
   if (node.kind !== 'map') return node.kind === 'custom' || (node.kind !== 'lazy' && hidesChildren(node))

@@ -51,7 +51,7 @@ export function writeBlockChanges(
   blocks: Blocks,
   fieldBits?: number[],
 ): void {
-  // By their bits, since whether two are one object may depend on what happened while the client could not see.
+  // Compared by bits. Whether two blocks are the same object could depend on changes that the client may not see.
   const differs = ({ index }: WorldField): boolean => !areSameBlocks(baselines[index], blocks[index])
   const hasChanges = baselines !== blocks && fields.some(differs)
   out.putFlag(hasChanges)
@@ -99,7 +99,10 @@ function changeOf(format: BlockFormat, baseline: Block, target: Block): Change {
   return best
 }
 
-/** A client encodes the patched value to get its next baseline. So this gives a delta only if that yields `target`. */
+/**
+ * Returns a value delta, but only if the patched value encodes to exactly `target`: the client uses those bits as its
+ * next baseline.
+ */
 function valueDelta(format: BlockFormat, baseline: Block, target: Block): Block | undefined {
   let job = deltaJobs.get(format)
   if (!job) {
@@ -114,7 +117,7 @@ function valueDelta(format: BlockFormat, baseline: Block, target: Block): Block 
     const delta = blockOf(job, [from, format.decode(target)])
     return format.encode(format.patch(from, delta), target) === target ? delta : undefined
   } catch {
-    // Such as a delta that is past a limit which the value keeps. The other forms always serve.
+    // A delta can exceed a limit that the value itself keeps. The other two forms always work.
     return undefined
   }
 }

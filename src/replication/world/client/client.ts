@@ -17,14 +17,17 @@ import type { Requester } from '../../requests/requester.js'
 import type { Client } from '../api/client.js'
 import type { Protocol } from '../api/protocol.js'
 import { layoutOf, type WorldLayout } from '../layout.js'
-import { Events, Happenings } from './events.js'
+import { ClientListeners, PacketEvents } from './listeners.js'
 import { Handshake } from './handshake.js'
-import type { ClientInternals, Tap } from './internals.js'
+import type { ClientInternals, PacketObserver } from './internals.js'
 import { Mirror } from './mirror.js'
 import { TOO_LATE } from './record-reader.js'
 import type { PublicEntity } from './replica.js'
 
-/** On a lossy link each message of inputs repeats the ones before, so one that has waited only holds up a better one. */
+/**
+ * On a lossy link, every input message repeats the unacknowledged inputs. One that has waited this many ticks is
+ * dropped, since a newer one replaces it.
+ */
 const REPEATED_INPUT_AGE = 3
 
 type Listener = (a: never, b: never) => void
@@ -55,13 +58,13 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
   readonly entities = new Map<number, PublicEntity>()
   protected session: Session | undefined = undefined
   mirror: Mirror | undefined = undefined
-  readonly taps = new Set<Tap>()
+  readonly observers = new Set<PacketObserver>()
   readonly frameEnds = new Set<(ticks: number) => void>()
-  private readonly events: Events
+  private readonly listeners: ClientListeners
   private readonly handshake: Handshake
   private readonly clock = new FrameClock()
   private readonly requester: Requester | undefined
-  /** From the end of a connection until the next attempt, so that an end is reported once. */
+  /** True from the end of a connection until the next attempt, so that each end is reported once. */
   private hasEnded = false
 
   constructor(
@@ -70,7 +73,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     options: EndpointOptions,
   ) {
     super(settingsOf(options, layout.fingerprint, 'createClient'), 0)
-    this.events = new Events(layout)
+    this.listeners = new ClientListeners(layout)
     this.handshake = new Handshake(this.settings)
     const ends = endsOfProtocol(protocol)
     this.requester = ends && new ends.Requester(layout.toServer)
@@ -85,36 +88,36 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
   }
 
   onSpawn(type: string, listener: Listener): () => void {
-    return this.events.spawn[this.indexOf(type, 'onSpawn')]!.add(listener, 'onSpawn')
+    return this.listeners.spawn[this.indexOf(type, 'onSpawn')]!.add(listener, 'onSpawn')
   }
 
   onChange(type: string, listener: Listener): () => void {
-    return this.events.change[this.indexOf(type, 'onChange')]!.add(listener, 'onChange')
+    return this.listeners.change[this.indexOf(type, 'onChange')]!.add(listener, 'onChange')
   }
 
   onRemove(type: string, listener: Listener): () => void {
-    return this.events.remove[this.indexOf(type, 'onRemove')]!.add(listener, 'onRemove')
+    return this.listeners.remove[this.indexOf(type, 'onRemove')]!.add(listener, 'onRemove')
   }
 
   onMessage(name: string, listener: Listener): () => void {
     const { index } = this.layout.toClient.named(name, 'onMessage')
-    return this.events.onMessage(index, listener)
+    return this.listeners.onMessage(index, listener)
   }
 
   onConnect(listener: Listener): () => void {
-    return this.events.connect.add(listener, 'onConnect')
+    return this.listeners.connect.add(listener, 'onConnect')
   }
 
   onDisconnect(listener: Listener): () => void {
-    return this.events.disconnect.add(listener, 'onDisconnect')
+    return this.listeners.disconnect.add(listener, 'onDisconnect')
   }
 
   onIssue(listener: Listener): () => void {
-    return this.events.issue.add(listener, 'onIssue')
+    return this.listeners.issue.add(listener, 'onIssue')
   }
 
   onPacket(listener: Listener): () => void {
-    return this.events.packet.add(listener, 'onPacket')
+    return this.listeners.packet.add(listener, 'onPacket')
   }
 
   send(name: string, value: unknown): boolean {
@@ -134,11 +137,11 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
   disconnect(): void {
     const wasConnected = this.leave()
     this.beginAttempt()
-    if (wasConnected) this.announceEnd('closed')
+    if (wasConnected) this.emitDisconnect('closed')
   }
 
   end(cause: CloseCause): void {
-    if (this.leave()) this.announceEnd(cause)
+    if (this.leave()) this.emitDisconnect(cause)
   }
 
   override supervise(supervisor: Supervisor): void {
@@ -150,7 +153,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     reportTo(this.supervisor?.onError, error)
   }
 
-  /** With no clock, a client counts time by how often it is drained. */
+  /** Ends a frame. A client has no clock, so it counts the times that `nextPacket` runs out of packets. */
   skipFrame(): void {
     this.clock.frame()
     this.advance(this.now + this.clock.ticksPerFrame)
@@ -158,7 +161,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     for (const end of this.frameEnds) end(this.clock.ticksPerFrame)
     if (this.hasEnded || !this.isTimedOut) return
     this.giveUp('timeout')
-    this.announceEnd('timeout')
+    this.emitDisconnect('timeout')
   }
 
   protected build(size: number): Uint8Array<ArrayBuffer> | undefined {
@@ -176,8 +179,8 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
       if (connection === undefined) return undefined
       if (connection === NO_CONNECTION) input.refuse("this is a client's greeting")
       if (isDisconnectPacket(input)) return this.readDisconnectPacket(input, connection)
-      mirror = this.mirrorGreeted(connection)
-    } else mirror = this.mirrorAddressed(input)
+      mirror = this.mirrorForGreeting(connection)
+    } else mirror = this.mirrorForPacket(input)
     if (!mirror) return undefined
     const { sequencer } = mirror.session
     try {
@@ -185,13 +188,13 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
       if (!header) return undefined
       const items = mirror.read(input, header)
       return () => {
-        const happenings = new Happenings()
-        if (mirror !== this.mirror) this.follow(mirror, happenings)
+        const events = new PacketEvents()
+        if (mirror !== this.mirror) this.follow(mirror, events)
         if (header.tick > mirror.store.tick) this.clock.observe(header.tick)
-        const messages = mirror.commit(header, items, this.now, this.entities, this.events, happenings)
+        const messages = mirror.commit(header, items, this.now, this.entities, this.listeners, events)
         this.requester?.hear(messages)
         const { tick } = mirror.store
-        return (failures) => this.events.announce(happenings, messages, tick, failures)
+        return (failures) => this.listeners.dispatch(events, messages, tick, failures)
       }
     } catch (thrown) {
       if (thrown === OTHER_LINK) this.handshake.refuse(sequencer.connection, sequencer.connection)
@@ -205,7 +208,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     if (!cause || connection !== this.session?.sequencer.connection) return undefined
     return () => {
       this.giveUp(cause)
-      return (failures) => this.events.disconnect.call(failures, cause)
+      return (failures) => this.listeners.disconnect.call(failures, cause)
     }
   }
 
@@ -214,7 +217,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     this.heardAt = this.now
   }
 
-  /** Forgets the connection, and gives whether there was one. */
+  /** Forgets the connection. Returns whether there was one. */
   private leave(): boolean {
     const { connected } = this
     if (connected) this.forgetOutgoing()
@@ -225,49 +228,52 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
     return connected
   }
 
-  /** Leaves, and has the adapter close the socket. */
+  /** Forgets the connection, and tells the adapter to close the socket. */
   private giveUp(cause: CloseCause): void {
     this.leave()
     this.supervisor?.ended(cause)
   }
 
-  private announceEnd(cause: CloseCause): void {
-    this.listenerQueue.run((failures) => this.events.disconnect.call(failures, cause))
+  private emitDisconnect(cause: CloseCause): void {
+    this.listenerQueue.run((failures) => this.listeners.disconnect.call(failures, cause))
   }
 
   /** The mirror that a greeting belongs to: the current one, a new one, or none. */
-  private mirrorGreeted(connection: number): Mirror | undefined {
+  private mirrorForGreeting(connection: number): Mirror | undefined {
     const { layout, settings } = this
     const current = this.session?.sequencer.connection ?? NO_CONNECTION
     // A reliable transport repeats nothing, so there a second greeting with one number is a restarted server's.
     if (connection === current && !settings.isReliable) return this.mirror
-    if (connection >= current) return new Mirror(connection, layout, settings, this.taps)
-    // It is an earlier link's, which is closed and will not answer, or that of a server which has restarted.
+    if (connection >= current) return new Mirror(connection, layout, settings, this.observers)
+    // A lower number comes from an earlier link, which is closed and will not answer, or from a restarted server.
     this.handshake.refuse(connection, current)
     return undefined
   }
 
-  private mirrorAddressed(input: WordReader): Mirror | undefined {
+  private mirrorForPacket(input: WordReader): Mirror | undefined {
     if (this.settings.isReliable) {
       const tag = peekTag(input)
       if (tag === tagOf(this.session?.sequencer.connection ?? -1)) return this.mirror
-      if (this.handshake.hasPassed(tag)) return undefined
+      if (this.handshake.isIgnored(tag)) return undefined
       // The link's first packet was missed.
       if (!this.session) this.handshake.refuse(tag, NO_CONNECTION)
     }
     return this.session && this.mirror
   }
 
-  /** Messages that were sent with no connection go out on this one. Those of an earlier one are dropped. */
-  private follow(mirror: Mirror, happenings: Happenings): void {
-    happenings.connection = this.session ? 'next' : 'first'
+  /**
+   * Switches to a new link. Messages queued while there was no connection go out on it, and those queued for an earlier
+   * link are dropped.
+   */
+  private follow(mirror: Mirror, events: PacketEvents): void {
+    events.connection = this.session ? 'next' : 'first'
     this.hasEnded = false
     if (this.session) {
       this.forgetOutgoing()
       this.requester?.abandon(this.outbox, this.now)
-      this.handshake.pass(this.session.sequencer.connection)
+      this.handshake.ignore(this.session.sequencer.connection)
     }
-    this.mirror?.abandon(happenings)
+    this.mirror?.abandon(events)
     this.entities.clear()
     this.mirror = mirror
     this.session = mirror.session

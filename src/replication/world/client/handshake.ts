@@ -13,41 +13,44 @@ const GREETING_PERIOD = 8
 /** How many earlier connections' packets a reliable client still recognizes. */
 const REMEMBERED_TAGS = 4
 
-/** A client's greetings: the one that announces it, and those that ask a link which it cannot follow to start again. */
+/**
+ * The client's side of the handshake. It sends greetings until a link answers, and asks a link whose packets it cannot
+ * use to restart.
+ */
 export class Handshake {
   private greetAt = 0
   private request: RestartRequest | undefined = undefined
-  private passedTags: number[] = []
+  private ignoredTags: number[] = []
 
   constructor(private readonly settings: Settings) {}
 
-  /** The client is without a connection again. */
+  /** Starts greeting again, after a connection has ended. */
   restart(): void {
     this.greetAt = 0
     this.request = undefined
-    this.passedTags = []
+    this.ignoredTags = []
   }
 
   /** Notes a connection whose packets are to be ignored. */
-  pass(connection: number): void {
+  ignore(connection: number): void {
     const tag = tagOf(connection)
-    this.passedTags = [...this.passedTags.filter((other) => other !== tag).slice(1 - REMEMBERED_TAGS), tag]
+    this.ignoredTags = [...this.ignoredTags.filter((other) => other !== tag).slice(1 - REMEMBERED_TAGS), tag]
   }
 
-  hasPassed(tag: number): boolean {
-    return this.passedTags.includes(tag)
+  isIgnored(tag: number): boolean {
+    return this.ignoredTags.includes(tag)
   }
 
   /** Asks a link to start again. On a reliable transport, its packets are ignored from now on. */
   refuse(connection: number, floor: number): void {
     this.request = { tag: tagOf(connection), floor }
-    this.pass(connection)
+    this.ignore(connection)
   }
 
-  /** The client follows a new link, which must not be taken for one that it has passed or refused. */
+  /** Notes the link that the client now uses, whose tag may have been ignored before. */
   follow(connection: number): void {
     const tag = tagOf(connection)
-    this.passedTags = this.passedTags.filter((other) => other !== tag)
+    this.ignoredTags = this.ignoredTags.filter((other) => other !== tag)
     this.request = undefined
   }
 

@@ -1,4 +1,7 @@
-/** The masks of the deltas that each chunk has had, against which the server codes the next. */
+/**
+ * For each chunk, which entities had a delta in each recent tick. The server codes a mask as its difference from the
+ * latest settled one.
+ */
 export class MaskHistory {
   /** By chunk: pairs of a tick and a mask, oldest first. */
   private readonly chunks: (number[] | undefined)[] = []
@@ -12,7 +15,7 @@ export class MaskHistory {
     return at < 0 ? 0 : pairs[at + 1]!
   }
 
-  /** No packet is accepted any more whose settled tick is before `floor`. */
+  /** Adds a tick's mask. Masks that only a packet with a settled tick before `floor` could need are dropped. */
   add(chunk: number, mask: number, tick: number, floor: number): void {
     const pairs = (this.chunks[chunk] ??= [])
     let at = pairs.length
@@ -20,7 +23,7 @@ export class MaskHistory {
     if (at > 0 && pairs[at - 2] === tick) pairs[at - 1]! |= mask
     else if (at === pairs.length) pairs.push(tick, mask)
     else pairs.splice(at, 0, tick, mask)
-    // Now and then, since removing from the front moves the rest.
+    // Pruned in batches, since removing from the front moves the rest.
     if (pairs.length % 32 !== 0) return
     let outdated = 0
     while (outdated + 2 < pairs.length && pairs[outdated + 2]! <= floor) outdated += 2

@@ -5,8 +5,8 @@ import type { Header } from '../../connection/sequencer.js'
 import { Session, type PacketItems } from '../../connection/session.js'
 import type { Settings } from '../../connection/settings.js'
 import type { WorldLayout } from '../layout.js'
-import type { Events, Happenings } from './events.js'
-import type { Tap } from './internals.js'
+import type { ClientListeners, PacketEvents } from './listeners.js'
+import type { PacketObserver } from './internals.js'
 import { RecordReader } from './record-reader.js'
 import type { PublicEntity } from './replica.js'
 import { Staging } from './staging.js'
@@ -26,7 +26,7 @@ export class Mirror {
     connection: number,
     layout: WorldLayout,
     settings: Settings,
-    private readonly taps: ReadonlySet<Tap>,
+    private readonly observers: ReadonlySet<PacketObserver>,
   ) {
     // A large record holds at most one value for each field.
     const fieldCount = layout.components.reduce((most, { fields }) => Math.max(most, fields.length), 0)
@@ -45,7 +45,7 @@ export class Mirror {
 
   /** Reads the rest of a packet. Throws a `Fault` or `TOO_LATE`, and has then changed nothing. */
   read(input: WordReader, header: Header): PacketItems {
-    this.staging.onsets = this.taps.size > 0 ? [] : undefined
+    this.staging.onsets = this.observers.size > 0 ? [] : undefined
     try {
       if (header.hasContent) this.records.readEntries(input, header.tick, header.isLate)
       const items = this.session.readPacketItems(input, header, this.readLargeRecord)
@@ -63,8 +63,8 @@ export class Mirror {
     items: PacketItems,
     now: number,
     entities: Map<number, PublicEntity>,
-    events: Events,
-    happenings: Happenings,
+    listeners: ClientListeners,
+    events: PacketEvents,
   ): readonly ReceivedMessage[] {
     const { store, staging } = this
     const { masks } = staging
@@ -73,19 +73,19 @@ export class Mirror {
     store.tick = Math.max(store.tick, tick)
     for (let at = 0; at < masks.length; at += 2)
       store.masks.add(masks[at]!, masks[at + 1]!, tick, store.floor)
-    this.updates.commit(entities, events, happenings)
-    for (const tap of this.taps) tap(this, header, items.messages)
+    this.updates.commit(entities, listeners, events)
+    for (const observer of this.observers) observer(this, header, items.messages)
     staging.clear()
     if (hasContent) store.noteSettled(this.records.settledTick)
     return items.messages
   }
 
-  /** Notes the removal of every entity, since the client follows another link now. */
-  abandon(happenings: Happenings): void {
+  /** Reports every entity as removed, because the client has switched to another link. */
+  abandon(events: PacketEvents): void {
     const { replicas, numbers } = this.store
     for (const number of numbers.values()) {
-      const { form, entity } = replicas[number]!
-      if (entity) happenings.removed.push([form.component, entity, 'reconnected'])
+      const { schema, entity } = replicas[number]!
+      if (entity) events.removed.push([schema.component, entity, 'reconnected'])
     }
   }
 }

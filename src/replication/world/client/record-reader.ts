@@ -20,32 +20,35 @@ import { isSameEntity, Replica } from './replica.js'
 import { ANCHOR, BASELINE, NO_REST, type Staging } from './staging.js'
 import { NO_ROW } from './stored-rows.js'
 
-/** Thrown for a packet that was overtaken, and needs what the client no longer has. It goes unacknowledged. */
+/**
+ * Thrown for a reordered packet that needs a state which the client has already dropped. The packet is ignored and not
+ * acknowledged.
+ */
 export const TOO_LATE = /* @__PURE__ */ Symbol()
 
 const from = /* @__PURE__ */ new Baselines()
 
 /** Reads records into a staging. Its methods throw a `Fault` or `TOO_LATE`. */
 export class RecordReader {
-  /** Of the latest packet. */
+  /** These two come from the latest packet. */
   settledTick = 0
   isPrompt = true
   private window = WINDOW
 
   constructor(private readonly staging: Staging) {}
 
-  /** Reads a packet's list of entries. Those of one that `isLate` are no baselines. */
+  /** Reads a packet's entries. If the packet `isLate` (already reported as lost), its states never become baselines. */
   readEntries(input: WordReader, tick: number, isLate: boolean): void {
     const { staging } = this
     const { store } = staging
     const role = isLate ? 0 : BASELINE
     const settledTick = (this.settledTick = tick - (store.isReliable ? 1 : readSettledAge(input)))
     if (store.isReliable) this.window = readWindow(input)
-    // An age of `WINDOW` stands for any greater one too, so the server's references are then unknown.
+    // An age of `WINDOW` also stands for any greater age, so the masks that the server compared with are then unknown.
     const hasReferences = tick - settledTick < WINDOW
     const isPrompt = (this.isPrompt = input.takeFlag())
     for (let chunk = -1; (chunk = readStep(input, chunk)) >= 0;) {
-      if (settledTick < store.floor) this.lack(input, tick, 'the settled tick has gone back')
+      if (settledTick < store.floor) this.missingState(input, tick, 'the settled tick has gone back')
       const first = chunk << CHUNK_SHIFT
       const mask = readMask(input, hasReferences ? store.masks.referenceOf(chunk, settledTick) : 0)
       if (mask === 0) {
@@ -59,7 +62,7 @@ export class RecordReader {
     }
   }
 
-  /** Reads a record that came through the ordered channel. Packets may have overtaken it. */
+  /** Reads a record that came through the ordered channel. Newer packets may have arrived before it. */
   readLargeRecord(bytes: Uint8Array): void {
     const input = new WordReader().open(bytes)
     const tick = input.takeCount()
@@ -84,9 +87,9 @@ export class RecordReader {
   private readDelta(input: WordReader, number: number, tick: number, role: number): void {
     const { staging } = this
     const replica = this.heldAt(input, number, tick)
-    const { rows, record } = replica.form
+    const { rows, record } = replica.schema
     const base = rows.newestBy(replica.newest, this.settledTick)
-    if (base === NO_ROW) this.lack(input, tick, 'a delta has no baseline')
+    if (base === NO_ROW) this.missingState(input, tick, 'a delta has no baseline')
     const row = staging.addState(replica, tick, role)
     const { ticks, stride } = rows
     const baseAge = Math.min(tick - ticks[base]!, this.window) | 0
@@ -123,10 +126,10 @@ export class RecordReader {
     tick: number,
     role: number,
   ): void {
-    const { rows, record } = replica.form
+    const { rows, record } = replica.schema
     const anchor = this.staging.anchorOf(replica)
     if (isAnchored && tick - input.takeCount() !== rows.ticks[anchor])
-      this.lack(input, tick, 'a delta has no anchor')
+      this.missingState(input, tick, 'a delta has no anchor')
     const row = this.staging.addState(replica, tick, role)
     if (isAnchored) {
       from.base = from.prior = from.earlier = anchor * rows.stride
@@ -147,7 +150,7 @@ export class RecordReader {
     if (held && isSameEntry(held, spawned)) return this.heldAt(input, number, tick)
     const removedAt = staging.removedAt(number)
     if (spawned.since <= Math.max(removedAt, held?.since ?? -1))
-      this.lack(input, tick, 'a spawn is out of date')
+      this.missingState(input, tick, 'a spawn is out of date')
     const isTaken = held !== undefined && held.since > removedAt
     if (isTaken && !isSameEntity(held, spawned)) input.refuse(`entity ${spawned.id} is out of its place`)
     staging.create(number, spawned)
@@ -159,9 +162,9 @@ export class RecordReader {
     const id = input.takeCount()
     const type = input.take(store.layout.typeBits)
     const component = store.layout.components[type] ?? input.refuse(`no component has the code ${type}`)
-    const form = store.formOf(component, input.take(AUDIENCE_BITS))
+    const schema = store.schemaOf(component, input.take(AUDIENCE_BITS))
     const since = input.takeFlag() ? tick - input.takeCount() : tick
-    return new Replica(id, form, since, readBlocks(input, form.record.initial, NO_BLOCKS))
+    return new Replica(id, schema, since, readBlocks(input, schema.record.initial, NO_BLOCKS))
   }
 
   private readRemoval(input: WordReader, number: number, tick: number): void {
@@ -172,10 +175,10 @@ export class RecordReader {
     const held = staging.replicaAt(number)
     const removedAt = staging.removedAt(number)
     if (tick <= removedAt || tick < (held?.since ?? 0)) return
-    const turnover = staging.turnoverOf(number)
+    const lifecycle = staging.lifecycleOf(number)
     const isHeld = held !== undefined && held.since > removedAt
     // A late packet can bring two removals: its own, and one that waited in the ordered channel for its fragment.
-    turnover.removal = { tick, reason: isHeld ? reason : (turnover.removal?.reason ?? reason) }
+    lifecycle.removal = { tick, reason: isHeld ? reason : (lifecycle.removal?.reason ?? reason) }
     if (bits === 0 || !isHeld) return
     input.position = start
     const kind = input.take(KIND_BITS)
@@ -196,10 +199,10 @@ export class RecordReader {
   private heldAt(input: WordReader, number: number, tick: number): Replica {
     const replica = this.staging.replicaAt(number)
     if (replica !== undefined && replica.since <= tick && tick < replica.removedAt) return replica
-    return this.lack(input, tick, 'a record is for no entity')
+    return this.missingState(input, tick, 'a record is for no entity')
   }
 
-  private lack(input: WordReader, tick: number, reason: string): never {
+  private missingState(input: WordReader, tick: number, reason: string): never {
     const { store } = this.staging
     if (!store.isReliable && tick < store.tick) throw TOO_LATE
     return input.refuse(reason)
@@ -207,5 +210,5 @@ export class RecordReader {
 }
 
 function isSameEntry(a: Replica, b: Replica): boolean {
-  return a.id === b.id && a.since === b.since && a.form === b.form
+  return a.id === b.id && a.since === b.since && a.schema === b.schema
 }

@@ -4,7 +4,7 @@ import type { RowValues } from '../rows/values.js'
 import { WINDOW } from '../wire/window.js'
 import { NO_ROW, type StoredRows } from './stored-rows.js'
 
-/** What the game sees. */
+/** The entity object that the game gets. */
 export interface PublicEntity {
   readonly id: number
   readonly type: string
@@ -14,7 +14,7 @@ export interface PublicEntity {
 }
 
 /** What a client needs for the entities of one component and audience. */
-export interface Form {
+export interface ReplicaSchema {
   readonly component: ComponentLayout
   readonly record: RecordLayout
   readonly values: RowValues
@@ -23,7 +23,7 @@ export interface Form {
 
 /** A client's copy of one entity, from when it came into view or changed audience. */
 export class Replica {
-  /** Until a state has been shown, there is none. */
+  /** `undefined` until the entity has a state that decodes. */
   entity: PublicEntity | undefined = undefined
   /** The newest of the states that the server may use as baselines. The others follow it through `rows.older`. */
   newest = NO_ROW
@@ -39,15 +39,18 @@ export class Replica {
 
   constructor(
     readonly id: number,
-    readonly form: Form,
+    readonly schema: ReplicaSchema,
     readonly since: number,
     /** The blocks of its `initialOnly` fields. */
     readonly initial: Blocks,
   ) {}
 
-  /** No packet is accepted any more whose settled tick is before `floor`. `gap` is the largest that it may use. */
+  /**
+   * Keeps a row as a baseline. `floor` is the oldest settled tick that a packet may still have, and `gap` the most
+   * ticks between a delta's baselines: they say which old rows can go.
+   */
   addBaseline(row: number, floor: number, gap: number): void {
-    const { rows } = this.form
+    const { rows } = this.schema
     const { ticks, older } = rows
     const tick = ticks[row]!
     let next = this.newest
@@ -62,7 +65,7 @@ export class Replica {
 
   /** Lets go of all its rows. */
   release(): void {
-    const { rows } = this.form
+    const { rows } = this.schema
     this.dropFrom(this.newest)
     rows.drop(this.shown)
     rows.drop(this.anchor)
@@ -70,7 +73,7 @@ export class Replica {
   }
 
   private prune(floor: number, gap: number): void {
-    const { rows } = this.form
+    const { rows } = this.schema
     const { ticks, older } = rows
     let last = rows.newestBy(this.newest, floor)
     for (let priors = 0; priors < 2 && last !== NO_ROW; priors++) {
@@ -84,11 +87,11 @@ export class Replica {
   }
 
   private dropFrom(first: number): void {
-    const { rows } = this.form
+    const { rows } = this.schema
     for (let row = first; row !== NO_ROW; row = rows.older[row]!) rows.drop(row)
   }
 }
 
 export function isSameEntity(a: Replica, b: Replica): boolean {
-  return a.id === b.id && a.form.component === b.form.component
+  return a.id === b.id && a.schema.component === b.schema.component
 }

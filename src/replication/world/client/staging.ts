@@ -2,31 +2,37 @@ import type { RemovalReason } from '../api/client.js'
 import type { Replica } from './replica.js'
 import type { Store } from './store.js'
 
-// What a staged state is for, besides being shown if it is the newest.
+// The roles that a staged state can have. Whatever its role, an entity's newest state is shown to the game.
 export const BASELINE = 1
 export const ANCHOR = 2
 
-/** In place of an onset: the entity changed in the tick right after its last record. */
+/** Stands in `onsets` for an entity that changed in the tick right after its last record. */
 export const NO_REST = -1
 
-/** A number that gains or loses an entity. */
-export interface Turnover {
+/** What a packet spawns and removes under one entity number. */
+export interface Lifecycle {
   /** The replica that a spawn creates. */
   created?: Replica
   removal?: { readonly tick: number; readonly reason: RemovalReason }
 }
 
-/** What a packet's records would do. Until it is committed, it changes nothing in the store but which rows are free. */
+/**
+ * The changes that a packet would make. Until it is committed, the store only loses free rows, so a bad packet changes
+ * nothing.
+ */
 export class Staging {
-  /** The states, as columns. Each holds its row. */
+  /** The number of staged states. The next three arrays have an entry for each. */
   count = 0
   readonly replicas: (Replica | undefined)[] = []
   readonly rows: number[] = []
   readonly roles: number[] = []
-  /** For the deltas of a packet that is not prompt: the ticks since each began to change. Kept only for taps. */
+  /**
+   * For each delta of a packet that is not prompt, its onset: how many ticks ago the entity began to change. Only kept
+   * if there are observers.
+   */
   onsets: (number | undefined)[] | undefined = undefined
   /** By number. */
-  readonly turnovers = new Map<number, Turnover>()
+  readonly lifecycles = new Map<number, Lifecycle>()
   /** Pairs of a chunk and the mask of its deltas. */
   readonly masks: number[] = []
   private readonly anchors = new Map<Replica, number>()
@@ -35,14 +41,14 @@ export class Staging {
 
   constructor(readonly store: Store) {}
 
-  /** As it would be after what has been staged. */
+  /** The replica that the number would have after the staged changes. */
   replicaAt(number: number): Replica | undefined {
-    const { turnovers } = this
-    return (turnovers.size > 0 && turnovers.get(number)?.created) || this.store.replicas[number]
+    const { lifecycles } = this
+    return (lifecycles.size > 0 && lifecycles.get(number)?.created) || this.store.replicas[number]
   }
 
   removedAt(number: number): number {
-    return this.turnovers.get(number)?.removal?.tick ?? this.store.removedAt[number] ?? -1
+    return this.lifecycles.get(number)?.removal?.tick ?? this.store.removedAt[number] ?? -1
   }
 
   anchorOf(replica: Replica): number {
@@ -51,7 +57,7 @@ export class Staging {
 
   /** Gives a new row to read the state into. */
   addState(replica: Replica, tick: number, role: number): number {
-    const { rows } = replica.form
+    const { rows } = replica.schema
     const at = this.count++
     const row = rows.create(tick)
     this.replicas[at] = replica
@@ -63,15 +69,15 @@ export class Staging {
     return row
   }
 
-  turnoverOf(number: number): Turnover {
-    if (!this.turnovers.has(number)) this.turnovers.set(number, {})
-    return this.turnovers.get(number)!
+  lifecycleOf(number: number): Lifecycle {
+    if (!this.lifecycles.has(number)) this.lifecycles.set(number, {})
+    return this.lifecycles.get(number)!
   }
 
   create(number: number, replica: Replica): void {
-    const turnover = this.turnoverOf(number)
-    if (turnover.created) this.superseded.push(turnover.created)
-    turnover.created = replica
+    const lifecycle = this.lifecycleOf(number)
+    if (lifecycle.created) this.superseded.push(lifecycle.created)
+    lifecycle.created = replica
   }
 
   /** Keeps the staged states that later records may refer to. */
@@ -82,7 +88,7 @@ export class Staging {
       const row = this.rows[at]!
       if (this.roles[at] === BASELINE) replica.addBaseline(row, floor, maxGap)
       else if (this.roles[at] === ANCHOR) {
-        const { rows } = replica.form
+        const { rows } = replica.schema
         rows.drop(replica.anchor)
         replica.anchor = rows.hold(row)
       }
@@ -92,13 +98,13 @@ export class Staging {
   clear(): void {
     for (let at = 0; at < this.count; at++) {
       const replica = this.replicas[at]!
-      replica.form.rows.drop(this.rows[at]!)
+      replica.schema.rows.drop(this.rows[at]!)
       replica.stagedAt = -1
       this.replicas[at] = undefined
     }
     this.count = this.masks.length = 0
     while (this.superseded.length > 0) this.superseded.pop()!.release()
-    if (this.turnovers.size > 0) this.turnovers.clear()
+    if (this.lifecycles.size > 0) this.lifecycles.clear()
     if (this.anchors.size > 0) this.anchors.clear()
   }
 }

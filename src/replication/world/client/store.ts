@@ -4,15 +4,15 @@ import type { ComponentLayout, WorldLayout } from '../layout.js'
 import { rowValuesOf } from '../state-reader.js'
 import { MAX_GAP } from '../wire/window.js'
 import { MaskHistory } from './mask-history.js'
-import type { Form, Replica } from './replica.js'
+import type { ReplicaSchema, Replica } from './replica.js'
 import { StoredRows } from './stored-rows.js'
 
 /** A packet may be this many ticks behind the newest, by its settled tick, and still find its baselines. */
 const LATE_TICKS = 16
 
-/** What a client holds of one connection. */
+/** The replicas and baselines that a client holds for one connection. */
 export class Store {
-  /** By the link's number. A removed one stays for a while, so that packets which it overtook can be read. */
+  /** By entity number. A removed replica stays for a while, so that reordered packets can still be read. */
   readonly replicas: (Replica | undefined)[] = []
   /** By number: the tick of the latest removal. A spawn from before it is stale. */
   readonly removedAt: (number | undefined)[] = []
@@ -24,7 +24,7 @@ export class Store {
   floor = -Infinity
   /** The largest gap between a delta's states. */
   readonly maxGap: number
-  private readonly forms: (Form | undefined)[][]
+  private readonly schemas: (ReplicaSchema | undefined)[][]
   private readonly rows: readonly StoredRows[]
   private readonly removed = new Queue<readonly [number: number, Replica]>()
 
@@ -33,14 +33,14 @@ export class Store {
     readonly isReliable: boolean,
   ) {
     this.maxGap = isReliable ? 1 : MAX_GAP
-    this.forms = layout.components.map(() => [])
+    this.schemas = layout.components.map(() => [])
     this.rows = layout.components.map(({ laneCount, hasBlocks }) => new StoredRows(laneCount, hasBlocks))
   }
 
-  formOf(component: ComponentLayout, audience: Audience): Form {
+  schemaOf(component: ComponentLayout, audience: Audience): ReplicaSchema {
     const record = component.records[audience]!
     const rows = this.rows[component.index]!
-    return (this.forms[component.index]![audience] ??= {
+    return (this.schemas[component.index]![audience] ??= {
       component,
       record,
       values: rowValuesOf(record.fields),

@@ -1,9 +1,12 @@
-import { lengthened } from '../masks.js'
+import { grown } from '../masks.js'
 import { RowPool } from '../row-pool.js'
 
 export const NO_ROW = -1
 
-/** A client's rows of one component. Each has its tick, and may be a baseline, the state shown and an anchor at once. */
+/**
+ * A client's rows of one component, each with its tick. They are reference-counted, since one row can be a baseline, an
+ * anchor and the state shown.
+ */
 export class StoredRows extends RowPool {
   ticks = new Float64Array(0)
   /** For a baseline: the entity's next older one. */
@@ -37,8 +40,8 @@ export class StoredRows extends RowPool {
 
   protected override grow(capacity: number): void {
     super.grow(capacity)
-    this.ticks = lengthened(this.ticks, capacity)
-    this.older = lengthened(this.older, capacity)
-    this.holders = lengthened(this.holders, capacity)
+    this.ticks = grown(this.ticks, capacity)
+    this.older = grown(this.older, capacity)
+    this.holders = grown(this.holders, capacity)
   }
 }

@@ -5,25 +5,31 @@ import { areSameBlocks } from '../blocks/block.js'
 import type { WorldField } from '../layout.js'
 import type { RowField } from '../rows/field-lanes.js'
 import { UNCHANGED } from '../rows/values.js'
-import type { Events, Happenings } from './events.js'
+import type { ClientListeners, PacketEvents } from './listeners.js'
 import { isSameEntity, type PublicEntity, type Replica } from './replica.js'
-import type { Staging, Turnover } from './staging.js'
+import type { Staging, Lifecycle } from './staging.js'
 import { NO_ROW } from './stored-rows.js'
 
-/** In place of where an entity's values start: it has none that changed, or it cannot be shown yet. */
+/**
+ * Special entries of `starts`: no field of the entity changed, or the entity is new and has a value that its codec
+ * refused.
+ */
 const NO_CHANGE = -1
 const WITHHELD = -2
 
-/** Turns staged states into the game's values, which may fail, and then hands them to the game, which cannot. */
+/**
+ * Applies a packet in two steps. `prepare` decodes the staged rows into values, which may fail. `commit` stores them in
+ * the game's objects, which cannot.
+ */
 export class Updates {
-  /** A run of one for each of a state's fields. */
+  /** The decoded values: for each state, one for each of its fields. */
   private readonly values: unknown[] = []
   private valueCount = 0
-  /** By the place in the staging. */
+  /** For each staged state, where its values start in `values`. */
   private readonly starts: number[] = []
-  /** For a replica that takes over from another of the same entity, as at a change of owner. */
+  /** Maps a replica to the one of the same entity that it replaces, as after a change of owner. */
   private readonly predecessors = new Map<Replica, Replica>()
-  private issues: Happenings['issues'] = []
+  private issues: PacketEvents['issues'] = []
   private replica!: Replica
 
   constructor(private readonly staging: Staging) {}
@@ -34,18 +40,18 @@ export class Updates {
     this.valueCount = 0
     if (this.issues.length > 0) this.issues = []
     if (predecessors.size > 0) predecessors.clear()
-    if (staging.turnovers.size > 0) this.checkTurnovers()
+    if (staging.lifecycles.size > 0) this.checkLifecycles()
     for (let at = 0; at < staging.count; at++) {
       const replica = staging.replicas[at]!
       if (replica.stagedAt === at) this.starts[at] = this.stage(replica, staging.rows[at]!)
     }
   }
 
-  commit(entities: Map<number, PublicEntity>, events: Events, happenings: Happenings): void {
+  commit(entities: Map<number, PublicEntity>, listeners: ClientListeners, events: PacketEvents): void {
     const { staging } = this
-    const { turnovers } = staging
-    const leaving = turnovers.size > 0 ? this.leavers() : undefined
-    happenings.issues = this.issues
+    const { lifecycles } = staging
+    const leaving = lifecycles.size > 0 ? this.removedReplicas() : undefined
+    events.issues = this.issues
     staging.keepStates()
     for (let at = 0; at < staging.count; at++) {
       const replica = staging.replicas[at]!
@@ -54,27 +60,27 @@ export class Updates {
       const isLeaving = leaving !== undefined && leaving.has(replica)
       if (replica.entity === undefined || replica.shown === NO_ROW) {
         if (!isLeaving || this.predecessors.has(replica))
-          this.showFirst(replica, start, isLeaving, entities, happenings)
+          this.showFirst(replica, start, isLeaving, entities, events)
       } else if (start !== NO_CHANGE) {
-        replica.form.values.apply(replica.entity.state, this.values, start)
-        if (!isLeaving && !events.change[replica.form.component.index]!.isEmpty)
-          happenings.changed.push([replica.form.component, replica.entity, this.changedKeys(replica, start)])
+        replica.schema.values.apply(replica.entity.state, this.values, start)
+        if (!isLeaving && !listeners.change[replica.schema.component.index]!.isEmpty)
+          events.changed.push([replica.schema.component, replica.entity, this.changedKeys(replica, start)])
       }
       if (replica.entity === undefined) continue
-      const { rows } = replica.form
+      const { rows } = replica.schema
       const row = rows.hold(staging.rows[at]!)
       rows.drop(replica.shown)
       replica.shown = row
       replica.entity.tick = replica.shownTick = rows.ticks[row]!
     }
-    for (const [number, turnover] of turnovers) this.turnOver(number, turnover, entities, happenings)
+    for (const [number, lifecycle] of lifecycles) this.applyLifecycle(number, lifecycle, entities, events)
     this.values.fill(undefined, 0, this.valueCount)
   }
 
-  private checkTurnovers(): void {
-    const { store, turnovers, replicas, count } = this.staging
+  private checkLifecycles(): void {
+    const { store, lifecycles, replicas, count } = this.staging
     const ids = new Set<number>()
-    for (const [number, { created }] of turnovers) {
+    for (const [number, { created }] of lifecycles) {
       if (!created) continue
       if ((store.numbers.get(created.id) ?? number) !== number || ids.has(created.id))
         fail('protocol_violation', `entity ${created.id} is out of its place`)
@@ -85,12 +91,14 @@ export class Updates {
       this.predecessors.set(created, before)
     }
     // Of several spawns under one number, only the last is shown.
-    const latest = new Set([...turnovers.values()].map(({ created }) => created))
-    const replaced = new Set([...turnovers].map(([number, { created }]) => created && store.replicas[number]))
+    const latest = new Set([...lifecycles.values()].map(({ created }) => created))
+    const replaced = new Set(
+      [...lifecycles].map(([number, { created }]) => created && store.replicas[number]),
+    )
     for (let at = 0; at < count; at++) {
       const replica = replicas[at]!
-      const isUnborn = replica.entity === undefined && !latest.has(replica) && !this.isStored(replica)
-      if (isUnborn || replaced.has(replica)) replica.stagedAt = -1
+      const isNeverShown = replica.entity === undefined && !latest.has(replica) && !this.isStored(replica)
+      if (isNeverShown || replaced.has(replica)) replica.stagedAt = -1
     }
   }
 
@@ -99,14 +107,14 @@ export class Updates {
     return store.replicas[store.numbers.get(replica.id) ?? -1] === replica
   }
 
-  /** Gives where the state's values start. */
+  /** Decodes the fields that changed, and returns where their values start. */
   private stage(replica: Replica, row: number): number {
     const { values } = this
-    const { rows, record, values: lanes } = replica.form
+    const { rows, record, values: lanes } = replica.schema
     const { fields } = record
     const { shown } = replica
     const start = this.valueCount
-    const known = this.issues.length
+    const issueCount = this.issues.length
     while (values.length < start + fields.length) values.push(undefined)
     this.replica = replica
     const shownAt = shown === NO_ROW ? -1 : shown * rows.stride
@@ -116,13 +124,13 @@ export class Updates {
     if (shown === NO_ROW) {
       const before = this.predecessors.get(replica)
       if (before) this.keepUnchanged(replica, row, before, start)
-      else if (this.issues.length > known) return WITHHELD
+      else if (this.issues.length > issueCount) return WITHHELD
     } else if (!hasChanged) return NO_CHANGE
     this.valueCount += fields.length
     return start
   }
 
-  private stageBlocks({ form: { rows, record }, shown }: Replica, row: number, start: number): boolean {
+  private stageBlocks({ schema: { rows, record }, shown }: Replica, row: number, start: number): boolean {
     let hasChanged = false
     record.fields.forEach((field, at) => {
       const block = rows.blocks[row]![field.index]
@@ -140,7 +148,7 @@ export class Updates {
 
   /** The fields that the entity had before and that have not changed keep their values. */
   private keepUnchanged(
-    { form: { rows, record } }: Replica,
+    { schema: { rows, record } }: Replica,
     row: number,
     before: Replica,
     start: number,
@@ -153,11 +161,14 @@ export class Updates {
       return isLaned || areSameBlocks(rows.blocks[row]![index], rows.blocks[shown]![index])
     }
     record.fields.forEach((field, at) => {
-      if (before.form.record.fields.includes(field) && isSame(field)) this.values[start + at] = UNCHANGED
+      if (before.schema.record.fields.includes(field) && isSame(field)) this.values[start + at] = UNCHANGED
     })
   }
 
-  /** A value that a correct server could have sent costs only itself. Any other refuses the packet. */
+  /**
+   * If a correct server could have sent the value, only that value is dropped and reported. Otherwise the whole packet
+   * is refused.
+   */
   private readonly onFault = (field: RowField, thrown: unknown): void => {
     const fault = within(asWorldFault(thrown), field.key)
     if (!(field as WorldField).check.isNeeded) throw fault
@@ -169,32 +180,32 @@ export class Updates {
     start: number,
     isLeaving: boolean,
     entities: Map<number, PublicEntity>,
-    happenings: Happenings,
+    events: PacketEvents,
   ): void {
-    const { id, form } = replica
+    const { id, schema } = replica
     const before = this.predecessors.get(replica)
-    const owned = (form.record.audience & OWNER) !== 0
+    const owned = (schema.record.audience & OWNER) !== 0
     const entity = (replica.entity = before?.entity ?? {
       id,
-      type: form.component.name,
+      type: schema.component.name,
       state: {},
       owned,
       tick: 0,
     })
-    form.values.apply(entity.state, this.values, start)
+    schema.values.apply(entity.state, this.values, start)
     if (!before) {
       entities.set(id, entity)
-      return void happenings.spawned.push([form.component, entity])
+      return void events.spawned.push([schema.component, entity])
     }
-    const lost = before.form.record.fields.filter((field) => !form.record.fields.includes(field))
+    const lost = before.schema.record.fields.filter((field) => !schema.record.fields.includes(field))
     for (const { key } of lost) Reflect.deleteProperty(entity.state, key)
     const keys = [...this.changedKeys(replica, start), ...lost.map(({ key }) => key)]
     if (!isLeaving && (keys.length > 0 || entity.owned !== owned))
-      happenings.changed.push([form.component, entity, keys])
+      events.changed.push([schema.component, entity, keys])
     entity.owned = owned
   }
 
-  private changedKeys({ form: { record } }: Replica, start: number): string[] {
+  private changedKeys({ schema: { record } }: Replica, start: number): string[] {
     const keys: string[] = []
     for (let at = 0; at < record.fields.length; at++)
       if (this.values[start + at] !== UNCHANGED) keys.push(record.fields[at]!.key)
@@ -202,19 +213,19 @@ export class Updates {
   }
 
   /** The replicas that this packet removes. */
-  private leavers(): Set<Replica | undefined> {
+  private removedReplicas(): Set<Replica | undefined> {
     const { staging } = this
     const leaving = new Set<Replica | undefined>()
-    for (const [number, { created, removal }] of staging.turnovers)
+    for (const [number, { created, removal }] of staging.lifecycles)
       if (removal && removal.tick > (created?.since ?? -1)) leaving.add(staging.replicaAt(number))
     return leaving
   }
 
-  private turnOver(
+  private applyLifecycle(
     number: number,
-    { created, removal }: Turnover,
+    { created, removal }: Lifecycle,
     entities: Map<number, PublicEntity>,
-    happenings: Happenings,
+    events: PacketEvents,
   ): void {
     const { store } = this.staging
     const before = store.replicas[number]
@@ -231,6 +242,6 @@ export class Updates {
     store.remove(number, replica, removal.tick)
     if (!entity) return
     entities.delete(entity.id)
-    happenings.removed.push([replica.form.component, entity, removal.reason])
+    events.removed.push([replica.schema.component, entity, removal.reason])
   }
 }

@@ -1,13 +1,16 @@
-/** Offsets of rows in `cells`. A missing prior equals base; a missing earlier equals prior. */
+/**
+ * The three earlier states that a delta is predicted from, newest first: base, prior and earlier. Each is a row's
+ * offset in `cells`. A missing prior equals base, and a missing earlier equals prior.
+ */
 export class Baselines {
   base = 0
   prior = 0
   earlier = 0
-  /** In 256ths, the factor that extrapolates the step from prior to base as far as the record. */
+  /** The extrapolation factor (now − base) / (base − prior), in ticks, with 8 fraction bits. */
   pace = 0
-  /** In 256ths, the factor that extrapolates the step from earlier to prior as far as base. 0 with no earlier. */
+  /** The same factor one state back: (base − prior) / (prior − earlier). 0 if there is no earlier state. */
   priorPace = 0
-  /** In 256ths, how much larger the error of the first extrapolation is expected to be than the second's. */
+  /** The expected ratio of this prediction's error to the previous one's, with 8 fraction bits. */
   errorGain = 0
   private ages = 0
 

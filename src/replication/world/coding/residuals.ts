@@ -55,8 +55,8 @@ const classOf = (level: number): number => STEADY + 3 + ((level - 3) & ((level -
 const shiftOf = (level: number): number => level + ((0 - level) >> 31)
 
 /**
- * Writes the moving groups and lists the resting ones in `groups`, or writes `only` the resting group with that last
- * lane. `announces` puts `CHANGES` first. Tells whether a resting group has changed.
+ * Writes the moving groups, and lists the resting ones in `groups`. If `only` is a lane, writes just the resting group
+ * that ends there. With `announces`, the symbol `CHANGES` comes first. Returns whether a resting group has changed.
  */
 export function writeGroups(
   out: WordWriter,

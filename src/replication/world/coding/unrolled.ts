@@ -25,9 +25,9 @@ import type { PlacedLane } from '../rows/lane.js'
 import type { Groups } from './groups.js'
 import { codesOf, ESCAPE, RAW, RESTING_MASK, STEADY, STILL, tableOf, WINDOWS } from './symbols.js'
 
-// The usual delta as straight-line code: groups that move, tags and resting groups that have not changed, and nothing
-// raw. It gives up on any other, which `residuals.ts` then codes, and which defines the bits of both. Noise makes the
-// classes of lanes unpredictable, so they are chosen with masks of −1 or 0 instead of branches.
+// Generated code for the common delta, in which only moving groups changed and none is sent raw. For any other delta it
+// gives up, and `residuals.ts` takes over. That module defines the bits. Noisy motion makes a lane's class
+// unpredictable, so this code selects with masks of −1 or 0 and avoids branches.
 
 /** Both take `(cursor, cells, row, from)`. They give `false` if the delta is unusual, and may have moved the cursor. */
 const PARAMETERS = ['cursor', 'cells', 'row', 'from']
@@ -35,7 +35,7 @@ const GIVE_UP = ['return', ['constant', false]] as const
 /** A step of a lane no wider than this, times any pace, fits in 32 bits. */
 const NARROW_BITS = 17
 
-/** What the baselines say of one lane. */
+/** The prediction for one lane, and how its residual is coded. */
 interface Forecast {
   readonly guess: Expression
   readonly kind: Expression

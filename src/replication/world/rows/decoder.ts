@@ -11,8 +11,8 @@ import type { Node, PlainField } from '../../../schema/node.js'
 import { planLanes, type LanePlan } from './plan.js'
 
 /**
- * Turns lanes into a value by way of its bits: they are put together again, and the node's own reader runs. So it
- * refuses codes that the codec never writes. This defines what generated code must do.
+ * Turns lanes into a value without generated code. It joins them into the codec's bits and runs the codec's reader, so
+ * it refuses just what the codec does. Generated code must behave the same.
  */
 export class LaneDecoder {
   private readonly plan: LanePlan

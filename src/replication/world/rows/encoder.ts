@@ -11,8 +11,8 @@ import { borrowReaderOf } from './decoder.js'
 import { planLanes, type LanePlan } from './plan.js'
 
 /**
- * Turns a value into lanes by way of its bits: the node's own writer runs, and what it wrote is cut up. So it refuses
- * just what the codec does. This defines what generated code must do.
+ * Turns a value into lanes without generated code. It runs the codec's writer and splits the bits, so it refuses just
+ * what the codec does. Generated code must behave the same.
  */
 export class LaneEncoder {
   private readonly plan: LanePlan

@@ -16,7 +16,10 @@ export interface FieldGroup {
   readonly isInlined: boolean
 }
 
-/** Cuts a component's fields into runs. Those that cannot be inlined go by way of their bits. */
+/**
+ * Splits a component's fields into groups, one for each generated function. Fields that cannot be inlined use
+ * `LaneEncoder` and `LaneDecoder`.
+ */
 export function groupFields(fields: readonly RowField[], ambient: Ambient): FieldGroup[] {
   const groups: { first: number; end: number; isInlined: boolean }[] = []
   let room = 0

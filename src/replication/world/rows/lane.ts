@@ -2,7 +2,10 @@
 export interface Lane {
   /** 1 to 32. No bit is set above them, and a lane of 32 bits is a signed word. */
   readonly bits: number
-  /** Close values have close codes. Not so for tags, flags, enumerations, ids and a quaternion's index. */
+  /**
+   * True if close values have close codes, so that the lane can be predicted. False for tags, flags, enumerations, ids
+   * and a quaternion's index.
+   */
   readonly isQuantity: boolean
   /** It belongs to a varint, or to a part that may be absent and is then 0. So its whole width is seldom needed. */
   readonly isOftenSmall: boolean

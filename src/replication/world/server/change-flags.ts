@@ -2,8 +2,9 @@ import { AUDIENCES, isVisible } from '../../components/audience.js'
 import { TARGETS } from '../../components/policy.js'
 import type { WorldField } from '../layout.js'
 
-// What a capture says of a change: one bit for each pair of a target and a level of priority. A client's packets may
-// depend only on the bits of the targets that it is sent.
+// Change flags say what kind of field changed: there is one bit for each pair of a target (such as `ownerOnly`) and a
+// priority level. A client's packets may depend only on the flags of the targets that it is sent, or hidden fields
+// would leak.
 
 const TARGET_COUNT = 4
 const MAX_LEVELS = 7
@@ -15,11 +16,14 @@ export const FLAGS_SEEN = /* @__PURE__ */ Int32Array.from(AUDIENCES, (audience) 
   TARGETS.reduce((flags, target, at) => flags | (isVisible({ target }, audience) ? EACH_LEVEL << at : 0), 0),
 )
 
-/** A component's priorities, as levels. Where there are too many, neighbours share the level of the highest. */
+/**
+ * Maps a component's priorities to at most 7 levels. If there are more, neighbours share a level, which has the highest
+ * of their priorities.
+ */
 export class PriorityLevels {
   /** By level, ascending. */
   readonly priorities: number[] = []
-  /** The flag of an acknowledgement of inputs: for the owner, and as urgent as any field. */
+  /** The flag for a new input acknowledgement. It is for the owner only, at the highest priority. */
   readonly inputFlag: number
   private readonly distinct: number[]
 

@@ -1,11 +1,11 @@
 import { Queue } from '../../connection/queue.js'
 import type { AckCallback } from '../../connection/sequencer.js'
-import { lengthened, setSlot } from '../masks.js'
+import { grown, setSlot } from '../masks.js'
 import type { Removal, View } from './view.js'
 
-/** Spawns are no longer repeated once the oldest packet in flight is this many ticks later than any has been. */
-const PATIENCE_TICKS = 8
-/** So little of them in flight harms no path. */
+/** Spawns are not repeated while the oldest packet in flight is this many ticks older than the quickest ack so far. */
+const OVERDUE_TICKS = 8
+/** With no more than this many bits of single records in flight, spawns are always repeated. */
 const HARMLESS_BITS = 8 * 8192
 
 /** A path counts as lossy for this many ticks after a loss. */
@@ -34,7 +34,7 @@ export class Delivery implements AckCallback {
   }
 }
 
-/** Tells a view what became of its packets. That happens between ticks, so that one tick's baselines do not move. */
+/** Applies acks and losses to a view. It does so between ticks, so that baselines stay the same throughout a tick. */
 export class Deliveries {
   /** By chunk: the mask of its deltas in the latest settled tick that had any. The next mask is coded against it. */
   references = new Int32Array(0)
@@ -60,7 +60,7 @@ export class Deliveries {
    */
   get withholdsRepeats(): boolean {
     if (this.singleBits <= HARMLESS_BITS) return false
-    return this.now - this.unsettled.at(0)!.tick >= (this.quickest ?? 0) + PATIENCE_TICKS
+    return this.now - this.unsettled.at(0)!.tick >= (this.quickest ?? 0) + OVERDUE_TICKS
   }
 
   get isLossy(): boolean {
@@ -101,12 +101,12 @@ export class Deliveries {
     const { length } = this.view.visible
     this.now = now
     if (this.references.length === length) return
-    this.references = lengthened(this.references, length)
+    this.references = grown(this.references, length)
     if (this.isReliable) this.latestDeltas = new Int32Array(length)
-    else this.referenceTicks = lengthened(this.referenceTicks, length)
+    else this.referenceTicks = grown(this.referenceTicks, length)
   }
 
-  /** Has the entities of a packet sent again, unless they have been since. */
+  /** Marks a packet's entities to be sent again, unless they have been sent since. */
   repeat({ entries, removals, tick }: Delivery): void {
     const { dirty, visible, planes } = this.view
     for (let at = 0; at < entries.length; at += 2) {

@@ -9,7 +9,7 @@ import type { SharedDeltas } from './shared-deltas.js'
 import type { SharedEntries } from './shared-entries.js'
 import type { View } from './view.js'
 
-/** What one link brings to the packing of an entry. */
+/** What the packers need to know about a link. */
 export interface PackedLink {
   readonly view: View
   /** A larger record goes through the ordered channel. */
@@ -19,7 +19,9 @@ export interface PackedLink {
 
 /** Puts the deltas of one chunk in a packet. A server has one, since it builds one packet at a time. */
 export class DeltaPacker {
-  /** After `pack`: those that have no baseline, or whose delta is too large. */
+  /**
+   * After `pack`: the entities that need a single record, because they have no baseline or their delta is too large.
+   */
   leftOver = 0
   private readonly groups = new Groups()
   /** By the place in the chunk. */
@@ -35,7 +37,7 @@ export class DeltaPacker {
     readonly entries: SharedEntries,
   ) {}
 
-  /** Adds an entry for as many of `candidates` as fit, and gives those. */
+  /** Adds an entry with as many of `candidates` as fit, and returns the mask of those. */
   pack(link: PackedLink, list: EntryList, chunk: number, candidates: number, reference: number): number {
     const { view, meter } = link
     const { groups, entries } = this
@@ -46,14 +48,14 @@ export class DeltaPacker {
     // An entry of a packet that is not prompt has a flag more.
     const step = 2 * (chunk - list.previous) + (view.isPrompt ? 0 : 1)
     const mayShare = rested === 0 && view.numbering.isBySlot && meter === undefined
-    const isStandard =
+    const isCommon =
       view.mayBeInStep &&
-      view.offbeat[chunk] === 0 &&
+      view.divergedTicks[chunk] === 0 &&
       wanted === view.dirty[chunk] &&
       view.planes.sentWithin(chunk, 1) === 0
     const isFound = mayShare && entries.find(chunk, step, reference, groups)
     if (isFound && entries.bits + ENTRY_HEAD_BITS <= list.room && entries.largest <= link.maxRecordBits) {
-      if (isStandard) entries.markStandard(chunk)
+      if (isCommon) entries.markCommon(chunk)
       list.copy(entries.buffer, entries.start, entries.bits)
       return wanted
     }
@@ -70,18 +72,18 @@ export class DeltaPacker {
     if (meter) this.measure(meter, view, chunk, mask)
     if (isKept) {
       entries.add(chunk, step, reference, groups, start, this.largest)
-      if (isStandard) entries.markStandard(chunk)
+      if (isCommon) entries.markCommon(chunk)
       list.copy(out, start, entries.bits)
     }
     return mask
   }
 
-  /** Fills `groups`, and gives those that have no baseline. */
+  /** Groups the entities by their baselines. Returns the mask of those that have none. */
   private split(view: View, chunk: number, mask: number): number {
     const { groups } = this
     const { planes } = view
     groups.count = 0
-    if ((view.special[chunk]! & mask) === 0) return planes.split(chunk, mask, STRANGER, groups)
+    if ((view.needsReview[chunk]! & mask) === 0) return planes.split(chunk, mask, STRANGER, groups)
     const isOwned = view.owned[chunk]!
     const isAllied = view.allied[chunk]!
     let rest = 0
@@ -93,7 +95,7 @@ export class DeltaPacker {
     return rest
   }
 
-  /** Finds each entity's delta, until the packet is full. Gives those that fit. */
+  /** Finds or encodes each entity's delta, until the packet is full. Returns the mask of those that fit. */
   private gather(link: PackedLink, list: EntryList, chunk: number, wanted: number, rested: number): number {
     const { view, meter, maxRecordBits } = link
     const { groups, deltas, keys, starts, sizes } = this

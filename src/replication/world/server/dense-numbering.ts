@@ -3,9 +3,9 @@ import {
   CHUNK_SIZE,
   forEachSlot,
   hasSlot,
-  lengthened,
+  grown,
   lowestBit,
-  roomFor,
+  capacityFor,
   setSlot,
 } from '../masks.js'
 import { FLAGS_SEEN } from './change-flags.js'
@@ -15,7 +15,10 @@ import { SlotIndex } from './slot-index.js'
 import type { Table } from './table.js'
 import type { World } from './world.js'
 
-/** For a client with a view of its own. Its numbers are packed, so the link's time and memory follow what it sees. */
+/**
+ * The numbering for a client that sees a part of the world. Its entities get consecutive numbers, so the link's time
+ * and memory depend only on how many it sees.
+ */
 export class DenseNumbering implements Numbering {
   readonly isBySlot = false
   readonly tables: Table[] = []
@@ -27,7 +30,7 @@ export class DenseNumbering implements Numbering {
   private pinned = new Int32Array(0)
   private readonly index: SlotIndex = new SlotIndex(this)
   /** By table: its chunks that have a free number. */
-  private readonly roomy = new Map<Table, number[]>()
+  private readonly openChunks = new Map<Table, number[]>()
 
   constructor(private readonly world: World) {
     world.alwaysVisible.forEach((mask, chunk) =>
@@ -61,7 +64,7 @@ export class DenseNumbering implements Numbering {
   }
 
   beginTick(): void {
-    for (const entity of this.world.born) if (entity.isAlwaysVisible) this.set(entity, true)
+    for (const entity of this.world.spawned) if (entity.isAlwaysVisible) this.set(entity, true)
   }
 
   forget(entity: Entity): void {
@@ -97,20 +100,20 @@ export class DenseNumbering implements Numbering {
   }
 
   private take({ slot, table, isAlwaysVisible }: Entity): number {
-    const roomy = this.roomyOf(table)
-    if (roomy.length === 0) roomy.push(this.addChunk(table))
-    const chunk = roomy.at(-1)!
+    const openChunks = this.openChunksOf(table)
+    if (openChunks.length === 0) openChunks.push(this.addChunk(table))
+    const chunk = openChunks.at(-1)!
     const number = (chunk << CHUNK_SHIFT) | lowestBit(~this.taken[chunk]!)
     setSlot(this.taken, number, true)
     setSlot(this.pinned, number, isAlwaysVisible)
-    if (this.taken[chunk] === -1) roomy.pop()
+    if (this.taken[chunk] === -1) openChunks.pop()
     this.slots[number] = slot
     this.index.add(number)
     return number
   }
 
   private free(chunk: number, mask: number): void {
-    if (this.taken[chunk] === -1) this.roomyOf(this.tables[chunk]!).push(chunk)
+    if (this.taken[chunk] === -1) this.openChunksOf(this.tables[chunk]!).push(chunk)
     this.taken[chunk]! &= ~mask
     forEachSlot(chunk, mask, (number) => {
       const slot = this.slots[number]!
@@ -118,19 +121,19 @@ export class DenseNumbering implements Numbering {
     })
   }
 
-  private roomyOf(table: Table): number[] {
-    if (!this.roomy.has(table)) this.roomy.set(table, [])
-    return this.roomy.get(table)!
+  private openChunksOf(table: Table): number[] {
+    if (!this.openChunks.has(table)) this.openChunks.set(table, [])
+    return this.openChunks.get(table)!
   }
 
   private addChunk(table: Table): number {
     const count = this.tables.push(table)
     if (count > this.taken.length) {
-      const chunks = roomFor(count)
-      this.slots = lengthened(this.slots, chunks * CHUNK_SIZE)
-      this.taken = lengthened(this.taken, chunks)
-      this.shown = lengthened(this.shown, chunks)
-      this.pinned = lengthened(this.pinned, chunks)
+      const chunks = capacityFor(count)
+      this.slots = grown(this.slots, chunks * CHUNK_SIZE)
+      this.taken = grown(this.taken, chunks)
+      this.shown = grown(this.shown, chunks)
+      this.pinned = grown(this.pinned, chunks)
     }
     return count - 1
   }

@@ -2,22 +2,22 @@ import type { Blocks } from '../blocks/block.js'
 import { NO_BLOCKS } from '../row-pool.js'
 import type { Table } from './table.js'
 
-/** A copy of one state, for those who need it after its row has left the window. */
+/** A copy of one row, which stays valid after the row has left the history window. */
 export interface Snapshot {
   readonly lanes: Int32Array
   readonly blocks: Blocks
 }
 
-/** Who an entity is. What changes from tick to tick is in the world's columns, under its slot. */
+/** An entity's identity. Its state is in the world's arrays, under its slot. */
 export class Entity {
   /** The blocks of its `initialOnly` fields, and the tick at which they were read. */
   initial: Blocks = NO_BLOCKS
   initialAt = -1
-  /** What it was when it was despawned. */
+  /** Its state when it was despawned. */
   lastState: Snapshot | undefined = undefined
   /** The flags of the fields that had changed by then. */
   lastFlags = 0
-  /** By the kind of input: the lane that acknowledges its owner's. */
+  /** For each input message, the value of the lane that acknowledges the owner's inputs. */
   inputLanes: number[] | undefined = undefined
 
   constructor(

@@ -31,7 +31,7 @@ export class EntryList {
     return this.previous < 0 ? Math.max(this.room, this.room + this.firstEnd - this.end) : this.room
   }
 
-  /** Makes the copy that is due, and gives where to write the next entry. */
+  /** Makes the pending copy, and returns the writer for the next entry. */
   flush(): WordWriter {
     if (this.bits > 0) this.writer.copy(this.source!, this.start, this.bits)
     this.bits = 0

@@ -1,4 +1,4 @@
-import { CHUNK_SHIFT, countBits, lengthened, roomFor } from '../masks.js'
+import { CHUNK_SHIFT, countBits, grown, capacityFor } from '../masks.js'
 import { WINDOW } from '../wire/window.js'
 import type { Table } from './table.js'
 
@@ -21,7 +21,10 @@ class Replaced {
   }
 }
 
-/** Finds the row that an entity had at any tick of the window. Its memory follows the changes, not the entities. */
+/**
+ * Finds the row that an entity had at any tick of the window. It stores only the rows that changes replaced, so
+ * entities at rest cost no history.
+ */
 export class History {
   /** By slot. */
   current = new Int32Array(0)
@@ -33,11 +36,11 @@ export class History {
   private freedTick = 0
 
   resize(chunks: number): void {
-    this.current = lengthened(this.current, chunks << CHUNK_SHIFT)
-    this.changedAt = lengthened(this.changedAt, chunks << CHUNK_SHIFT)
+    this.current = grown(this.current, chunks << CHUNK_SHIFT)
+    this.changedAt = grown(this.changedAt, chunks << CHUNK_SHIFT)
     for (const tick of this.ticks) {
-      tick.masks = lengthened(tick.masks, chunks)
-      tick.starts = lengthened(tick.starts, chunks)
+      tick.masks = grown(tick.masks, chunks)
+      tick.starts = grown(tick.starts, chunks)
     }
   }
 
@@ -56,7 +59,7 @@ export class History {
   replace(slot: number, row: number): void {
     const { latest } = this
     const chunk = slot >>> CHUNK_SHIFT
-    if (latest.count === latest.rows.length) latest.rows = lengthened(latest.rows, roomFor(latest.count + 16))
+    if (latest.count === latest.rows.length) latest.rows = grown(latest.rows, capacityFor(latest.count + 16))
     if (latest.masks[chunk] === 0) latest.starts[chunk] = latest.count
     latest.masks[chunk]! |= 1 << slot
     latest.rows[latest.count++] = this.current[slot]!

@@ -3,9 +3,9 @@ import { demand, demandInteger } from '../../../bits/fault.js'
 /** The highest id that a spawn may ask for, which leaves room to count on from it. */
 export const MAX_CHOSEN_ID = 2 ** 52
 
-/** Gives out entities' ids. None is used twice, so that a reference is either right or not there yet. */
+/** Allocates entity ids. None is used twice, so an old reference never points at a new entity. */
 export class Ids {
-  /** Those that have been used, as ascending pairs of a first one and the one after the last. */
+  /** The used ids, as ascending ranges: the first of a range, then the one after its last. */
   private readonly used: number[] = []
   /** No id below this is given out unless it is asked for. */
   private least = 1

@@ -23,10 +23,10 @@ import type { BandwidthReport, Link, LinkOptions } from '../api/server.js'
 import { checkTeam } from './checks.js'
 import { DenseNumbering } from './dense-numbering.js'
 import type { Entity } from './entity.js'
-import { Feed, type Packers } from './feed.js'
+import { Replicator, type Packers } from './replicator.js'
 import { Meter } from './meter.js'
 import { SlotNumbering } from './numbering.js'
-import { Unconfirmed } from './unconfirmed.js'
+import { HandshakeBacklog } from './handshake-backlog.js'
 import { View } from './view.js'
 
 /** What a link needs of its server. */
@@ -34,7 +34,7 @@ export interface LinkHost extends Packers {
   deliver(message: ReceivedMessage, link: ServerLink, failures: Failures): void
   readonly onMessage: (name: string, listener: (value: unknown, link: ServerLink) => void) => void
   readonly onError: ErrorListener | undefined
-  welcome(link: ServerLink, failures: Failures): void
+  onLinkConnected(link: ServerLink, failures: Failures): void
   release(link: ServerLink, cause: CloseCause): void
 }
 
@@ -42,13 +42,13 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
   connected = false
   closeCause: CloseCause | undefined = undefined
   team: string | undefined
-  /** These two go when the link closes, so that holding on to it costs nothing. */
+  /** The session and the replicator are dropped when the link closes, so that a closed link holds no memory. */
   protected session: Session | undefined
-  private feed: Feed | undefined
+  private replicator: Replicator | undefined
   private meter: Meter | undefined = undefined
   private readonly priority: LinkOptions['priority']
   /** On a reliable transport, until the client answers. */
-  private unconfirmed: Unconfirmed | undefined
+  private handshakeBacklog: HandshakeBacklog | undefined
   private owesGreeting = true
   /** The connection's number when the link closed. */
   private lastConnection = NO_CONNECTION
@@ -67,7 +67,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     demand(priority === undefined || typeof priority === 'function', 'connect', 'priority must be a function')
     this.team = checkTeam(team, 'connect')
     this.priority = priority
-    this.unconfirmed = isReliable ? new Unconfirmed(maxQueuedBytes) : undefined
+    this.handshakeBacklog = isReliable ? new HandshakeBacklog(maxQueuedBytes) : undefined
     const numbering = visible === 'all' ? new SlotNumbering(world) : new DenseNumbering(world)
     this.start(connection, new View(world, name, numbering, isReliable))
   }
@@ -77,17 +77,17 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
   }
 
   get waitingEntities(): number {
-    return this.feed?.waitingCount ?? 0
+    return this.replicator?.waitingCount ?? 0
   }
 
   show(id: number): void {
     const entity = this.host.world.find(id, 'show')
-    if (entity) this.feed?.view.numbering.set(entity, true)
+    if (entity) this.replicator?.view.numbering.set(entity, true)
   }
 
   hide(id: number): void {
     const entity = this.host.world.find(id, 'hide')
-    if (entity) this.feed?.view.numbering.set(entity, false)
+    if (entity) this.replicator?.view.numbering.set(entity, false)
   }
 
   setVisible(ids: Iterable<number>): void {
@@ -98,7 +98,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
       const entity = world.find(id, 'setVisible')
       if (entity) shown.push(entity)
     }
-    const view = this.feed?.view
+    const view = this.replicator?.view
     // Nothing has a number yet, so the link can still take the numbering that suits a view.
     if (view?.chunkCount === 0 && view.numbering.isBySlot) view.numbering = new DenseNumbering(world)
     view?.numbering.setExactly(shown)
@@ -106,7 +106,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
 
   sees(id: number): boolean {
     const entity = this.host.world.find(id, 'sees')
-    return entity !== undefined && this.feed?.view.numbering.sees(entity) === true
+    return entity !== undefined && this.replicator?.view.numbering.sees(entity) === true
   }
 
   setTeam(team: string | undefined): void {
@@ -114,7 +114,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
   }
 
   applyInputs(rule: unknown, id: number, listener?: unknown): number {
-    // The rule brings the code, which keeps it out of servers that take no inputs.
+    // The code is reached through the rule, so that a server without prediction does not bundle it.
     const apply = (rule as { apply?: unknown } | undefined)?.apply
     demand(
       typeof apply === 'function' && typeof rule === 'object',
@@ -145,13 +145,13 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
       onSent: meter && (() => meter.addMessage(message)),
     }
     if (this.closed || !this.outbox.enqueue(outgoing, type.isReliable)) return false
-    if (type.isReliable) this.unconfirmed?.add(outgoing)
+    if (type.isReliable) this.handshakeBacklog?.add(outgoing)
     return true
   }
 
   measureBandwidth(on: boolean): void {
     this.meter = on ? new Meter(this.host.world.layout) : undefined
-    if (this.feed) this.feed.meter = this.meter
+    if (this.replicator) this.replicator.meter = this.meter
   }
 
   bandwidth(): BandwidthReport | undefined {
@@ -166,7 +166,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     if (this.closed) return
     this.closeCause = cause
     this.lastConnection = this.session!.sequencer.connection
-    this.session = this.feed = this.unconfirmed = undefined
+    this.session = this.replicator = this.handshakeBacklog = undefined
     this.connected = false
     this.forgetOutgoing()
     this.host.release(this, cause)
@@ -189,23 +189,27 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
 
   beginTick(): void {
     this.advance(this.host.world.now)
-    this.feed!.view.team = this.team
-    this.feed!.beginTick(this.session!.sequencer.settledTick)
+    this.replicator!.view.team = this.team
+    this.replicator!.beginTick(this.session!.sequencer.settledTick)
     if (this.meter) this.meter.ticks++
   }
 
   get hasPayload(): boolean {
-    return this.owesGreeting || this.feed!.hasRecords
+    return this.owesGreeting || this.replicator!.hasRecords
   }
 
-  /** Until the client answers, any packet may be the first that it gets. */
+  /**
+   * Whether the next packet starts with a greeting. On a lossy link all do until the client answers, since any may be
+   * the first to arrive.
+   */
   get greets(): boolean {
     return this.settings.isReliable ? this.owesGreeting : !this.connected
   }
 
   writePayload(out: WordWriter, end: number, firstEnd: number, ackCallbacks: AckCallback[]): boolean {
     return (
-      this.feed!.write(out, end, firstEnd, ackCallbacks) || (this.owesGreeting && out.position <= firstEnd)
+      this.replicator!.write(out, end, firstEnd, ackCallbacks) ||
+      (this.owesGreeting && out.position <= firstEnd)
     )
   }
 
@@ -214,7 +218,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
   }
 
   protected build(size: number): Uint8Array<ArrayBuffer> | undefined {
-    this.feed?.prepare(Math.min(this.budget, this.session!.sequencer.allowance))
+    this.replicator?.prepare(Math.min(this.budget, this.session!.sequencer.allowance))
     const packet = this.session?.write(size, this.now, this.outbox, this)
     if (!packet) return undefined
     this.owesGreeting = false
@@ -228,7 +232,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     if (startsWithGreeting(input)) return this.readGreeting(input, session)
     const { sequencer } = session
     // The client may not have heard of this link yet.
-    if (this.unconfirmed && peekTag(input) !== tagOf(sequencer.connection)) return undefined
+    if (this.handshakeBacklog && peekTag(input) !== tagOf(sequencer.connection)) return undefined
     let header: Header | undefined
     try {
       header = sequencer.readHeader(input)
@@ -241,11 +245,11 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     return () => {
       const isNew = !this.connected
       this.connected = true
-      this.unconfirmed = undefined
+      this.handshakeBacklog = undefined
       accept(this.now)
       if (messages.length === 0 && !isNew) return undefined
       return (failures) => {
-        if (isNew) this.host.welcome(this, failures)
+        if (isNew) this.host.onLinkConnected(this, failures)
         // A listener may close the link, and then hears no more from it.
         for (const message of messages) if (!this.closed) this.host.deliver(message, this, failures)
       }
@@ -253,7 +257,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
   }
 
   private readGreeting(input: WordReader, { sequencer }: Session): Commit | undefined {
-    // A late one from some other build must not end a connection that works.
+    // A stray greeting from another build of the game must not end a working connection.
     if (this.connected && !this.settings.isReliable) return undefined
     const connection = readGreeting(input, this.settings)
     if (connection === undefined) return undefined
@@ -266,7 +270,7 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     }
     const request = readRestartRequest(input, this.settings)
     if (request?.tag !== tagOf(sequencer.connection)) return undefined
-    if (this.unconfirmed?.isOverflown)
+    if (this.handshakeBacklog?.hasOverflowed)
       fail(
         'protocol_violation',
         'the client missed the first packet, and too many messages have been sent since',
@@ -281,17 +285,17 @@ export class ServerLink extends BaseEndpoint implements Link, Payload {
     this.owesGreeting = true
     // Nothing has been acknowledged, so the client will report all that was sent as missing.
     if (sequencer instanceof UnreliableSequencer) return void (sequencer.connection = connection)
-    const { view } = this.feed!
+    const { view } = this.replicator!
     view.reset()
     this.forgetOutgoing()
     this.start(connection, view)
-    for (const message of this.unconfirmed!.messages) this.outbox.enqueue(message, true)
+    for (const message of this.handshakeBacklog!.messages) this.outbox.enqueue(message, true)
   }
 
   private start(connection: number, view: View): void {
     this.session = new Session(connection, 'server', this.settings, this.host.world.layout.toServer)
     this.session.sequencer.advance(this.now)
-    this.feed = new Feed(this.host, view, this.settings, this.outbox.records, this.priority)
-    this.feed.meter = this.meter
+    this.replicator = new Replicator(this.host, view, this.settings, this.outbox.records, this.priority)
+    this.replicator.meter = this.meter
   }
 }

@@ -1,5 +1,5 @@
 import { AUDIENCES, OWNER, STRANGER, TEAMMATE } from '../../components/audience.js'
-import { hasSlot, lengthened, setSlot } from '../masks.js'
+import { hasSlot, grown, setSlot } from '../masks.js'
 import type { Entity } from './entity.js'
 import type { Table } from './table.js'
 import type { World } from './world.js'
@@ -16,7 +16,7 @@ export interface Numbering {
   sees(entity: Entity): boolean
   set(entity: Entity, isVisible: boolean): void
   setExactly(entities: readonly Entity[]): void
-  /** Takes in the world's latest tick. */
+  /** Applies the world's latest tick. */
   beginTick(): void
   /** An entity is gone. Its number may still be in use, until the client has acknowledged that. */
   forget(entity: Entity): void
@@ -26,7 +26,7 @@ export interface Numbering {
   changes(chunk: number, visible: number, owned: number, allied: number): number
 }
 
-/** For a client that sees nearly everything. */
+/** The numbering for a client that sees nearly everything: an entity's number is its slot in the world. */
 export class SlotNumbering implements Numbering {
   readonly isBySlot = true
   readonly tables: readonly Table[]
@@ -47,12 +47,12 @@ export class SlotNumbering implements Numbering {
   }
 
   sees({ slot, isAlwaysVisible }: Entity): boolean {
-    this.keepUp()
+    this.ensureCapacity()
     return isAlwaysVisible || this.isOpen !== hasSlot(this.exceptions, slot)
   }
 
   set({ slot }: Entity, isVisible: boolean): void {
-    this.keepUp()
+    this.ensureCapacity()
     setSlot(this.exceptions, slot, isVisible !== this.isOpen)
   }
 
@@ -63,7 +63,7 @@ export class SlotNumbering implements Numbering {
   }
 
   beginTick(): void {
-    this.keepUp()
+    this.ensureCapacity()
   }
 
   forget({ slot }: Entity): void {
@@ -85,8 +85,8 @@ export class SlotNumbering implements Numbering {
     return ((asEnemy & ~allied) | (asAlly & allied)) & visible
   }
 
-  private keepUp(): void {
+  private ensureCapacity(): void {
     const { length } = this.world.alive
-    if (this.exceptions.length < length) this.exceptions = lengthened(this.exceptions, length)
+    if (this.exceptions.length < length) this.exceptions = grown(this.exceptions, length)
   }
 }

@@ -1,4 +1,4 @@
-import { CHUNK_SIZE, lengthened } from '../masks.js'
+import { CHUNK_SIZE, grown } from '../masks.js'
 import { gapFor, reachFrom, SHORT_WINDOW, WINDOW } from '../wire/window.js'
 
 /** A delta's key holds the ages of its three states, 7 bits each and 0 for one that is missing, and then its audience. */
@@ -18,11 +18,14 @@ export class Groups {
   }
 }
 
-/** What one link sent, and what changed for it, in each tick of the window. A plane is a mask for each chunk. */
+/**
+ * One link's history: for each tick of the window, which entities changed and which were sent. A plane is one tick's
+ * bit masks, one for each chunk. Baselines are found from these, so a link needs no object per entity.
+ */
 export class Planes {
   /** How many ticks back the planes go. After `lengthen` it grows by one with each tick, up to `length`. */
   window: number
-  /** How many planes there are room for. */
+  /** How many planes the arrays have room for. */
   length: number
   /** By chunk: the client holds the state that these had `window` ticks ago. */
   private synced = new Int32Array(0)
@@ -39,16 +42,16 @@ export class Planes {
   }
 
   resize(chunks: number): void {
-    this.synced = lengthened(this.synced, chunks)
+    this.synced = grown(this.synced, chunks)
     this.layOut(this.length, chunks)
   }
 
-  /** Has the window grow to its full length. */
+  /** Lets the window grow to its full length. */
   lengthen(): void {
     if (this.length < WINDOW) this.layOut(WINDOW, this.chunks)
   }
 
-  /** Starts a tick. Call `turnOver` for every chunk next. */
+  /** Starts a tick. Call `rotate` for every chunk next. */
   begin(now: number, settledTick: number): void {
     this.now = now
     if (this.window < this.length) this.window++
@@ -56,7 +59,7 @@ export class Planes {
   }
 
   /** Folds the plane that leaves the window into `synced`, and starts this tick's with its changes. */
-  turnOver(chunk: number, changed: number): void {
+  rotate(chunk: number, changed: number): void {
     const at = this.placeOf(0) + chunk
     const arrived = this.settledAge <= this.window ? this.sent[at]! : 0
     this.synced[chunk] = (this.synced[chunk]! & ~this.changed[at]!) | arrived
@@ -72,7 +75,7 @@ export class Planes {
     if (age < this.window) this.sent[this.placeOf(age) + chunk]! &= ~mask
   }
 
-  /** Those that have had a record in the last `age` ticks. */
+  /** The entities that were sent in the last `age` ticks. */
   sentWithin(chunk: number, age: number): number {
     let sent = 0
     for (let back = Math.min(age, this.window) - 1; back >= 0; back--)
@@ -102,7 +105,7 @@ export class Planes {
     return rest ^ still
   }
 
-  /** Those that did not change in the tick right after their latest record. */
+  /** The entities of `mask` that were at rest in the tick after their latest record. */
   rested(chunk: number, mask: number): number {
     let moving = 0
     for (let age = 1, rest = mask; age < this.window && rest !== 0; age++) {
@@ -113,7 +116,7 @@ export class Planes {
     return mask ^ moving
   }
 
-  /** Those that changed in each of the two ticks before this one, and not in this. */
+  /** The entities that changed in each of the last two ticks, but not in this one. */
   justStopped(chunk: number): number {
     const { changed } = this
     return (
@@ -131,7 +134,10 @@ export class Planes {
     return onset
   }
 
-  /** Splits by the state before the one of `age`, whose age goes at the bit `shift` of the key. */
+  /**
+   * Splits a group further, by the next older baseline after the one of `age`. That baseline's age goes at the bit
+   * `shift` of the key.
+   */
   private splitFurther(
     chunk: number,
     mask: number,

@@ -1,8 +1,11 @@
-import { countBits, lengthened } from '../masks.js'
-import type { Urgency } from './urgency.js'
+import { countBits, grown } from '../masks.js'
+import type { PriorityAccumulator } from './priority-accumulator.js'
 import type { View } from './view.js'
 
-/** A ranked round takes this share of the records that are expected to fit, so that a wrong guess costs little. */
+/**
+ * A round chosen by priority takes this share of the records that are expected to fit, so that a wrong estimate costs
+ * little.
+ */
 const FIRST_SHARE = 0.8
 const LATER_SHARE = 0.25
 const MIN_ROUND = 4
@@ -12,12 +15,13 @@ const PERIOD_SLACK = 1.25
 const SPARE_TICKS = 64
 
 /**
- * The order in which a link sends its waiting entities. It works in rounds: all that is `due` goes, in the order of the
- * numbers and over as many ticks as that takes, before anything else. So nothing starves, whatever limits the link: a
- * budget, the path or a full socket.
+ * Decides which of a link's waiting entities to send. It works in rounds: all that is `due` is sent, in order and over
+ * as many ticks as it takes, before a new round starts. So nothing starves, whether the limit is a budget, congestion
+ * or a full socket.
  *
- * A round takes all that waits, if that fits. If not, and priorities differ, it takes the most urgent. Otherwise it
- * takes the chunks whose beat it is. Links with the same period then send the same deltas, and can share them.
+ * A round takes all waiting entities if they fit. If not, and priorities differ, it takes those with the highest
+ * scores. Otherwise the chunks take turns, each once every `period` ticks. Links with the same period then send the
+ * same deltas, and can share them.
  */
 export class Schedule {
   /** By chunk. */
@@ -34,9 +38,9 @@ export class Schedule {
   private now = 0
   /** How many records are expected to fit in this tick. `undefined` until the tick's first packet. */
   private expected: number | undefined = undefined
-  /** Of the rounds that this tick has started. */
+  /** How many rounds have started in this tick. */
   private rounds = 0
-  /** The ticks from one beat of a chunk to its next. 1 if there is no beat. */
+  /** Each chunk has its turn once in this many ticks. 1 if everything fits. */
   private period = 1
   /** The round only fills spare room, so it ends with the tick. */
   private isSpare = false
@@ -46,7 +50,7 @@ export class Schedule {
 
   constructor(
     private readonly view: View,
-    private readonly urgency: Urgency | undefined,
+    private readonly priorities: PriorityAccumulator | undefined,
   ) {}
 
   get isCaughtUp(): boolean {
@@ -57,7 +61,7 @@ export class Schedule {
   beginTick(now: number, firstChunk: number): void {
     const { visible, hasDirty, chunkCount } = this.view
     if (this.due.length < visible.length) {
-      this.due = lengthened(this.due, visible.length)
+      this.due = grown(this.due, visible.length)
       this.held = new Int32Array(visible.length)
     }
     if (this.hasHeld) this.held.fill(0)
@@ -82,8 +86,8 @@ export class Schedule {
     this.expected = room < Infinity || isPrompt ? room : this.lastSentCount
     if (isPrompt) this.period = 1
     if (this.expected === Infinity) return
-    if (this.urgency) this.urgency.accrue()
-    else if (!isPrompt) this.keepBeat(this.expected)
+    if (this.priorities) this.priorities.accrue()
+    else if (!isPrompt) this.schedulePeriod(this.expected)
   }
 
   /** The next chunk in which something is due, or −1. */
@@ -109,7 +113,7 @@ export class Schedule {
     this.view.dirty[chunk]! &= ~mask
     this.due[chunk]! &= ~mask
     this.sentCount += countBits(mask)
-    this.urgency?.noteSent(chunk, mask)
+    this.priorities?.noteSent(chunk, mask)
   }
 
   hold(chunk: number, mask: number): void {
@@ -118,8 +122,8 @@ export class Schedule {
     this.hasHeld = true
   }
 
-  /** Makes the chunks due whose beat it is, behind what is left over from the last tick. */
-  private keepBeat(expected: number): void {
+  /** Updates the period, and makes the chunks due whose turn it is. They follow what is left of the last round. */
+  private schedulePeriod(expected: number): void {
     const { due, now } = this
     const { dirty, chunkCount } = this.view
     let waiting = 0
@@ -138,7 +142,7 @@ export class Schedule {
   }
 
   private startRound(): boolean {
-    const { due, held, urgency, period, expected = Infinity } = this
+    const { due, held, priorities, period, expected = Infinity } = this
     const { dirty, chunkCount } = this.view
     let waiting = 0
     for (let chunk = 0; chunk < chunkCount; chunk++)
@@ -146,17 +150,17 @@ export class Schedule {
     if (waiting === 0) return false
     this.chunk = this.firstChunk
     this.chunksLeft = chunkCount
-    if (urgency && expected < Infinity) {
+    if (priorities && expected < Infinity) {
       // Rounds grow with what has been sent, in case the guess was far too low.
       const count =
         this.rounds > 0 ? Math.max(expected, this.sentCount) * LATER_SHARE : expected * FIRST_SHARE
-      urgency.select(due, held, Math.max(Math.ceil(count), MIN_ROUND))
+      priorities.select(due, held, Math.max(Math.ceil(count), MIN_ROUND))
     } else if (period > 1) this.fillSpareRoom()
     this.rounds++
     return true
   }
 
-  /** Spare room goes first to the chunks that are half way between two beats. */
+  /** Spare room goes first to the chunks that are half way between two turns. */
   private fillSpareRoom(): void {
     const { due, period, now } = this
     const { chunkCount } = this.view

@@ -86,7 +86,7 @@ export function createServer<P extends Protocol>(protocol: P, options: ServerOpt
     },
     onMessage: (name, listener) => server.onMessage(name, listener as never),
     onError: options.onError,
-    welcome: (link, failures) => connectListeners.call(failures, link),
+    onLinkConnected: (link, failures) => connectListeners.call(failures, link),
     release(link, cause) {
       if (links.get(link.name) === link) links.delete(link.name)
       // Thrown from `connect` or `tick`, an exception would cost the caller their results.

@@ -5,7 +5,9 @@ import { CHUNK_SHIFT } from '../masks.js'
 import { AGE_BITS, AGE_MASK, AUDIENCE_SHIFT } from './planes.js'
 import type { World } from './world.js'
 
-/** How often a link has reused another's work. The bytes are the same either way, so only these show that it happens. */
+/**
+ * Counts how often a link has reused another's work. The bytes are the same either way, so tests assert these counts.
+ */
 export const sharing = { deltas: 0, entries: 0, runs: 0 }
 
 /** An entry of the table: the slot plus one, the key, and the delta's first bit and size. */
@@ -41,7 +43,7 @@ export class SharedDeltas {
     this.clear()
   }
 
-  /** Keeps the buffer within bounds. What was asked for before is then no longer there. */
+  /** Empties the cache if its buffer has grown too large. Positions returned earlier are then invalid. */
   makeRoom(): void {
     if (this.buffer.position > MAX_KEPT_BITS) this.clear()
   }

@@ -1,12 +1,12 @@
 import { WordWriter } from '../../../bits/word-writer.js'
-import { lengthened, roomFor } from '../masks.js'
+import { grown, capacityFor } from '../masks.js'
 import { ENTRY_HEAD_BITS } from '../wire/entries.js'
 import type { PackedLink } from './delta-packer.js'
 import type { EntryList } from './entry-list.js'
 import type { Groups } from './planes.js'
 import { sharing } from './shared-deltas.js'
 
-// The places in the description of an entry, which its groups follow as pairs of a mask and a key.
+// An entry's description is these fields, and then a mask and a key for each of its groups.
 const NEXT = 0
 const STEP = 1
 const REFERENCE = 2
@@ -16,13 +16,15 @@ const LARGEST = 5
 const GROUP_COUNT = 6
 const GROUPS = 7
 
-/** No more than this many forms of one chunk are kept, since each lookup may try them all. */
-const MAX_FORMS = 12
+/** At most this many variants of one chunk's entry are kept, since a lookup may try them all. */
+const MAX_VARIANTS = 12
 const MAX_KEPT_BITS = 1 << 26
 
 /**
- * Whole entries of deltas, as this tick's packets have had them. Links that number by slot and keep up mostly need the
- * same ones in the same order, so such a link's packet is little more than one copy.
+ * A cache of this tick's encoded entries. An entry holds the deltas of one chunk.
+ *
+ * A link is in step if it numbers entities by slot, and has sent exactly the public changes in every tick of its
+ * window. Such links need the same entries in the same order, so their packets are little more than one copy.
  */
 export class SharedEntries {
   readonly buffer = new WordWriter()
@@ -33,22 +35,22 @@ export class SharedEntries {
   /** By chunk: where its first description is, or 0. */
   private firsts = new Int32Array(0)
   /** By chunk: the description of the entry that links in step need, or 0. */
-  private standards = new Int32Array(0)
+  private commonEntries = new Int32Array(0)
   private descriptions = new Int32Array(0)
   private end = 1
   /** The description that was last found or added. */
   private latest = 0
   /** After a lookup that failed: the chunk's last description, and how many it has. */
   private last = 0
-  private forms = 0
+  private variants = 0
 
   beginTick(chunks: number): void {
     if (chunks > this.firsts.length) {
-      this.firsts = new Int32Array(roomFor(chunks))
-      this.standards = new Int32Array(roomFor(chunks))
+      this.firsts = new Int32Array(capacityFor(chunks))
+      this.commonEntries = new Int32Array(capacityFor(chunks))
     } else if (this.end > 1) {
       this.firsts.fill(0)
-      this.standards.fill(0)
+      this.commonEntries.fill(0)
     }
     this.end = 1
     this.buffer.position = 0
@@ -57,7 +59,7 @@ export class SharedEntries {
   /** `step` is twice the distance from the chunk of the entry before, plus 1 in a packet that is not prompt. */
   find(chunk: number, step: number, reference: number, { count, masks, keys }: Groups): boolean {
     const { descriptions } = this
-    this.last = this.forms = 0
+    this.last = this.variants = 0
     for (let at = this.firsts[chunk]!; at !== 0; at = descriptions[at + NEXT]!) {
       let differs = (descriptions[at + STEP]! ^ step) | (descriptions[at + REFERENCE]! ^ reference)
       differs |= descriptions[at + GROUP_COUNT]! ^ count
@@ -72,29 +74,29 @@ export class SharedEntries {
         return true
       }
       this.last = at
-      this.forms++
+      this.variants++
     }
     return false
   }
 
   /** Notes that the entry which was last found or added is that of a link in step. */
-  markStandard(chunk: number): void {
-    this.standards[chunk] ||= this.latest
+  markCommon(chunk: number): void {
+    this.commonEntries[chunk] ||= this.latest
   }
 
   /**
-   * Adds the entries of the chunks from `first` on, for as long as the link is in step and another has encoded them.
-   * That needs no search for baselines. `deltas` gains their masks. Gives the chunk at which it stopped.
+   * Copies the entries of the chunks from `first` on, for as long as the link is in step and another link has encoded
+   * them. This skips the search for baselines. Their masks go into `deltas`. Returns the chunk at which it stopped.
    */
-  copyStandards(
+  copyCommonRun(
     link: PackedLink,
     list: EntryList,
     first: number,
     references: Int32Array,
     deltas: Int32Array,
   ): number {
-    const { descriptions, standards } = this
-    const { dirty, offbeat, planes, chunkCount } = link.view
+    const { descriptions, commonEntries } = this
+    const { dirty, divergedTicks, planes, chunkCount } = link.view
     const { sent } = planes
     const plane = planes.placeOf(0)
     const room = list.room - ENTRY_HEAD_BITS
@@ -105,8 +107,8 @@ export class SharedEntries {
     for (; chunk < chunkCount; chunk++) {
       const mask = dirty[chunk]!
       if (mask === 0) continue
-      const at = standards[chunk]!
-      if (at === 0 || offbeat[chunk] !== 0 || sent[plane + chunk] !== 0) break
+      const at = commonEntries[chunk]!
+      if (at === 0 || divergedTicks[chunk] !== 0 || sent[plane + chunk] !== 0) break
       if (
         descriptions[at + STEP] !== 2 * (chunk - previous) ||
         descriptions[at + REFERENCE] !== references[chunk]
@@ -130,14 +132,14 @@ export class SharedEntries {
 
   /** Whether the entry that was just not found can be added. */
   get hasRoom(): boolean {
-    return this.forms < MAX_FORMS && this.buffer.position < MAX_KEPT_BITS
+    return this.variants < MAX_VARIANTS && this.buffer.position < MAX_KEPT_BITS
   }
 
   /** Describes the entry that was just not found, and has since been written to `buffer` from `start` on. */
   add(chunk: number, step: number, reference: number, groups: Groups, start: number, largest: number): void {
     const at = (this.latest = this.end)
     this.end += GROUPS + 2 * groups.count
-    if (this.end > this.descriptions.length) this.descriptions = lengthened(this.descriptions, 2 * this.end)
+    if (this.end > this.descriptions.length) this.descriptions = grown(this.descriptions, 2 * this.end)
     const { descriptions } = this
     descriptions[at + NEXT] = 0
     descriptions[at + STEP] = step

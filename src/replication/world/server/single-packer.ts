@@ -15,15 +15,17 @@ export type Outcome = 'sent' | 'full' | 'held'
 /** A scratch buffer that has grown past this many bits is dropped. */
 const MAX_KEPT_BITS = 1 << 23
 /**
- * A channel takes no more records while one has waited in it for this many ticks. Otherwise large entities that come
- * and go, or change hands, faster than the link carries them would fill it without end.
+ * A channel takes no more records while one has waited in it for this many ticks. Otherwise large entities that spawn,
+ * despawn or change owner faster than the link can send them would fill it without limit.
  */
 const MAX_WAIT_TICKS = 32
 
 /**
- * Sends the records that are no deltas from the window: in the packet, or if they are too large for one, through the
- * ordered channel. A large record becomes the entity's anchor. Until the client has it, the entity's later records
- * follow it through the channel, as deltas from it, so the entity keeps moving without waiting for a round trip.
+ * Sends single records: spawns, removals and whole states, which are not deltas from a baseline in the window.
+ *
+ * A record that is too large for a packet goes through the ordered channel, and becomes the entity's anchor. Until the
+ * client has the anchor, the entity's later records follow it through the channel as deltas from it. So the entity
+ * keeps moving without waiting for a round trip.
  */
 export class SinglePacker {
   private body = new WordWriter()
@@ -51,8 +53,8 @@ export class SinglePacker {
     const chunk = number >>> CHUNK_SHIFT
     const { layout } = view.numbering.tables[chunk]!
     const removal = hasSlot(view.leaving, number) ? view.removals.get(number) : undefined
-    const subject = removal ? removal.last : view.subjectOf(number)
-    const anchor = subject?.anchor
+    const context = removal ? removal.last : view.contextOf(number)
+    const anchor = context?.anchor
     if (!removal && anchor?.isQueued) return 'held'
     if (this.body.position > MAX_KEPT_BITS) this.body = new WordWriter()
     const { body } = this
@@ -60,7 +62,7 @@ export class SinglePacker {
     const row = history.current[view.numbering.slotOf(number)]!
     body.position = 0
     if (removal) this.records.writeRemoval(body, removal, now, fieldBits)
-    else this.records.writeState(body, subject!, row, now, fieldBits)
+    else this.records.writeState(body, context!, row, now, fieldBits)
     const isLarge = body.position > link.maxRecordBits
 
     if (!isLarge && anchor?.isDelivered !== false) {
@@ -86,7 +88,7 @@ export class SinglePacker {
     if (now - (backlog.at(0) ?? now) >= MAX_WAIT_TICKS) return 'held'
     backlog.push(now)
     const isAnchor = !removal && isLarge
-    const snapshot = isAnchor ? subject!.table.snapshotOf(row) : undefined
+    const snapshot = isAnchor ? context!.table.snapshotOf(row) : undefined
     const latest: Anchor | undefined = snapshot
       ? { tick: now, snapshot, isDelivered: false, isQueued: true }
       : anchor
@@ -114,7 +116,7 @@ export class SinglePacker {
   }
 }
 
-/** A record as a message of the ordered channel, where it has no packet to give its tick and its number. */
+/** Frames a record for the ordered channel, where no packet header gives its tick and its entity number. */
 function framed(body: WordWriter, tick: number, number: number, isAnchor: boolean): Uint8Array {
   const out = new WordWriter()
   out.putCount(tick)

@@ -21,12 +21,12 @@ export interface Anchor {
   readonly tick: number
   readonly snapshot: Snapshot
   isDelivered: boolean
-  /** A record of the entity still waits in the ordered channel, so its changes merge meanwhile. */
+  /** A record of the entity is waiting in the ordered channel. Further changes wait, and are sent together. */
   isQueued: boolean
 }
 
-/** What a client is taken to have of an entity. */
-export interface Subject {
+/** What the server needs to write a single record of one entity for one client. */
+export interface RecordContext {
   readonly table: Table
   readonly audience: Audience
   /** Only while the client may lack the spawn. */
@@ -37,12 +37,12 @@ export interface Subject {
 const lastState = /* @__PURE__ */ new WordWriter()
 const fromAnchor = /* @__PURE__ */ new Baselines()
 
-/** Writes the records that are no deltas from the window. `fieldBits` gains each field's size. */
+/** Writes spawns, removals, whole states and deltas from an anchor. `fieldBits` gains each field's size. */
 export class SingleRecords {
   constructor(private readonly typeBits: number) {}
 
-  writeState(out: WordWriter, subject: Subject, row: number, now: number, fieldBits?: number[]): void {
-    const { table, audience, identity, anchor } = subject
+  writeState(out: WordWriter, context: RecordContext, row: number, now: number, fieldBits?: number[]): void {
+    const { table, audience, identity, anchor } = context
     const { rows, layout } = table
     const { lanes, blocks, initial } = layout.records[audience]!
     if (anchor) {
@@ -74,7 +74,7 @@ export class SingleRecords {
     if (isHidden) return
     out.putFlag(last !== undefined)
     if (!last) return
-    // With its size, so that a client that never had the entity can pass over it.
+    // The size comes first, so that a client that never had the entity can skip the state.
     lastState.position = 0
     this.writeState(lastState, last, last.table.load(last.snapshot, 1), now, fieldBits)
     out.putGolomb(lastState.position, LAST_STATE_ORDER)

@@ -3,8 +3,8 @@ import { CHUNK_SIZE } from '../masks.js'
 import type { Table } from './table.js'
 
 /**
- * A freed slot rests for this many ticks, by when most clients have acknowledged the removal. It does not wait for
- * them, or one client's traffic would show in another's.
+ * A freed slot is reused after this many ticks, by when most clients have acknowledged the removal. The delay is fixed,
+ * because waiting for acks would let one client's traffic affect another's packets.
  */
 const RESTING_TICKS = 32
 

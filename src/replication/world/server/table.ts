@@ -25,7 +25,7 @@ export class Table {
   readonly lanes: RowCapture
   readonly blockFields: readonly FlaggedField[]
   readonly initialFields: readonly WorldField[]
-  /** The entity that is being read, which any fault is about. */
+  /** The id of the entity being captured, for error reports. */
   reading = 0
   private readonly scratch: readonly [number, number]
 

@@ -1,20 +1,20 @@
 import { AUDIENCE_COUNT, isVisible, OWNER, TEAMMATE, type Audience } from '../../components/audience.js'
 import type { Blocks } from '../blocks/block.js'
-import { CHUNK_SHIFT, forEachSlot, hasSlot, roomFor, setSlot } from '../masks.js'
+import { CHUNK_SHIFT, forEachSlot, hasSlot, capacityFor, setSlot } from '../masks.js'
 import { NO_BLOCKS } from '../row-pool.js'
 import { SHORT_WINDOW } from '../wire/window.js'
 import { FLAGS_SEEN } from './change-flags.js'
 import type { Entity, Snapshot } from './entity.js'
 import type { Numbering } from './numbering.js'
 import { Planes } from './planes.js'
-import type { Anchor, Subject } from './single-records.js'
+import type { Anchor, RecordContext } from './single-records.js'
 import type { World } from './world.js'
 
 /** A removal that the client has not acknowledged yet. */
 export interface Removal {
   readonly isHidden: boolean
   /** A despawned entity's last state, if the client may lack it. */
-  readonly last: (Subject & { readonly snapshot: Snapshot }) | undefined
+  readonly last: (RecordContext & { readonly snapshot: Snapshot }) | undefined
 }
 
 /** The masks that a view has for each chunk. */
@@ -23,50 +23,59 @@ const COLUMNS = [
   'dirty',
   'owned',
   'allied',
-  'known',
-  'exposed',
+  'spawnAcked',
+  'spawnSent',
   'leaving',
   'vacated',
   'anchored',
-  'special',
-  'offbeat',
+  'needsReview',
+  'divergedTicks',
 ] as const
 
-/** What one client is meant to hold, and what it may lack of that. It is bit masks, by the link's numbers. */
+/**
+ * One client's relevancy: which entities it should have, and which of them need a record. All of it is bit masks by
+ * chunk, in the link's entity numbers.
+ */
 export class View {
   team: string | undefined = undefined
-  /** No entity was waiting when this tick began, so each record is for a change in this very tick, or a repair. */
+  /**
+   * No entity was waiting when this tick began. So each record is for a change in this very tick, or replaces a lost
+   * one.
+   */
   isPrompt = true
   hasDirty = false
   /** How many chunks are in use, as of the latest tick. */
   chunkCount = 0
   readonly planes: Planes
-  /** The client is to hold these. */
+  /** The entities that the client should have. */
   visible = new Int32Array(0)
   /** These need a record. */
   dirty = new Int32Array(0)
   owned = new Int32Array(0)
   allied = new Int32Array(0)
-  /** The client is known to have their spawn. */
-  known = new Int32Array(0)
-  /** The client may have heard of them, so it must hear when they leave. */
-  exposed = new Int32Array(0)
+  /** The client has acknowledged their spawn. */
+  spawnAcked = new Int32Array(0)
+  /** Their spawn has been sent, so their removal must be sent too. */
+  spawnSent = new Int32Array(0)
   /** These have an entry in `removals`. */
   leaving = new Int32Array(0)
   /** Those among `leaving` whose entity is gone. A new entity in the same slot has to wait. */
   vacated = new Int32Array(0)
   /** These have an entry in `anchors`. */
   anchored = new Int32Array(0)
-  /** Has at least those that are owned, allied, anchored, leaving or not known. Most chunks have none, and skip those. */
-  special = new Int32Array(0)
   /**
-   * No mask, but a count of ticks. At 0, the chunk's records in the window were for exactly the changes that anyone may
-   * see, and so are those that it needs now. All links for which that holds need the same entry.
+   * Includes every entity that is owned, allied, anchored, leaving or not yet acknowledged. Most chunks have none, and
+   * take a shorter path.
    */
-  offbeat = new Int32Array(0)
+  needsReview = new Int32Array(0)
+  /**
+   * By chunk, a count and not a mask: the ticks until the link is in step again. At 0, it has sent exactly the public
+   * changes throughout the window, so it can copy the entry that all such links share.
+   */
+  divergedTicks = new Int32Array(0)
   readonly removals = new Map<number, Removal>()
   readonly anchors = new Map<number, Anchor>()
-  /** For those that are visible but not `known`: the tick at which they came into view, or changed audience. */
+  /** For those that are visible but not `spawnAcked`: the tick at which they came into view, or changed audience. */
   private readonly enteredAt = new Map<number, number>()
   /** The `initialOnly` fields as they were when the client gained them. */
   private readonly initial: (Blocks | undefined)[] = []
@@ -91,7 +100,7 @@ export class View {
   }
 
   /** What a single record needs to know of a visible entity. */
-  subjectOf(number: number, entity = this.entityAt(number)): Subject {
+  contextOf(number: number, entity = this.entityAt(number)): RecordContext {
     const since = this.enteredAt.get(number)
     return {
       table: entity.table,
@@ -104,40 +113,41 @@ export class View {
     }
   }
 
-  /** Takes in the world's latest tick. `onChanges` hears of each chunk's changes. */
+  /** Applies the world's latest tick. `onChanges` is called for each chunk that has changes. */
   beginTick(settledTick: number, onChanges?: (chunk: number, changes: number) => void): void {
     const { world, numbering, planes } = this
     numbering.beginTick()
     this.chunkCount = numbering.tables.length
-    if (this.chunkCount > this.visible.length) this.resize(roomFor(this.chunkCount))
-    for (const entity of world.died) this.despawn(entity)
+    if (this.chunkCount > this.visible.length) this.resize(capacityFor(this.chunkCount))
+    for (const entity of world.despawned) this.despawn(entity)
     if (world.reassigned.length > 0 || this.team !== this.appliedTeam) this.reviewAudiences()
     planes.begin(world.now, settledTick)
-    const { visible, dirty, special, offbeat, chunkCount, mayBeInStep } = this
+    const { visible, dirty, needsReview, divergedTicks, chunkCount, mayBeInStep } = this
     let anyDirty = 0
     for (let chunk = 0; chunk < chunkCount; chunk++) {
       const before = visible[chunk]!
-      const isPlain = special[chunk] === 0 && numbering.wanted(chunk, before) === before
+      const isPlain = needsReview[chunk] === 0 && numbering.wanted(chunk, before) === before
       const changes = isPlain ? numbering.changes(chunk, before, 0, 0) : this.review(chunk)
       const waiting = (dirty[chunk]! |= changes)
-      planes.turnOver(chunk, changes)
+      planes.rotate(chunk, changes)
       anyDirty |= waiting
       if (onChanges !== undefined && changes !== 0) onChanges(chunk, changes)
       if (!mayBeInStep) continue
-      const isOffbeat = (waiting & special[chunk]!) !== 0 || waiting !== world.changed[chunk * AUDIENCE_COUNT]
-      if (isOffbeat) offbeat[chunk] = SHORT_WINDOW + 1
-      else if (offbeat[chunk] !== 0) offbeat[chunk]!--
+      const hasDiverged =
+        (waiting & needsReview[chunk]!) !== 0 || waiting !== world.changed[chunk * AUDIENCE_COUNT]
+      if (hasDiverged) divergedTicks[chunk] = SHORT_WINDOW + 1
+      else if (divergedTicks[chunk] !== 0) divergedTicks[chunk]!--
     }
     this.hasDirty = anyDirty !== 0
   }
 
   /**
-   * Has the entities that have just stopped sent once more. The next record repairs a moving entity, but one whose last
-   * record is lost stands in the wrong place for a round trip, and a shot at it then misses.
+   * Sends the entities that have just stopped once more. A moving entity's next record makes up for a lost one. A
+   * stopped entity would stand in the wrong place for a round trip, and shots at it would miss.
    */
   repeatStops(): void {
     for (let chunk = 0; chunk < this.chunkCount; chunk++) {
-      const stopped = this.planes.justStopped(chunk) & this.known[chunk]!
+      const stopped = this.planes.justStopped(chunk) & this.spawnAcked[chunk]!
       this.dirty[chunk]! |= stopped
       this.hasDirty ||= stopped !== 0
     }
@@ -145,12 +155,12 @@ export class View {
 
   /** Notes that records for these, sent at `tick`, have arrived. */
   confirm(chunk: number, mask: number, tick: number): void {
-    const unknown = mask & this.visible[chunk]! & ~this.known[chunk]!
+    const unknown = mask & this.visible[chunk]! & ~this.spawnAcked[chunk]!
     if (unknown === 0) return
     forEachSlot(chunk, unknown, (number) => {
       if (this.enteredAt.get(number)! > tick) return
       this.enteredAt.delete(number)
-      setSlot(this.known, number, true)
+      setSlot(this.spawnAcked, number, true)
     })
   }
 
@@ -158,7 +168,7 @@ export class View {
   confirmRemoval(number: number, removal: Removal): void {
     if (this.removals.get(number) !== removal) return
     this.removals.delete(number)
-    for (const column of [this.leaving, this.vacated, this.exposed, this.dirty])
+    for (const column of [this.leaving, this.vacated, this.spawnSent, this.dirty])
       setSlot(column, number, false)
   }
 
@@ -180,14 +190,17 @@ export class View {
     return (owner === this.name ? OWNER : 0) | (isTeammate ? TEAMMATE : 0)
   }
 
-  /** Brings a chunk up to date in which something is out of the ordinary, and gives its changes. */
+  /**
+   * The slow path of `beginTick`, for a chunk whose visibility changed or that has entities in `needsReview`. Returns
+   * its changes.
+   */
   private review(chunk: number): number {
     const { numbering, owned, allied } = this
     const before = this.visible[chunk]!
     const wanted = numbering.wanted(chunk, before | this.leaving[chunk]!) & ~this.vacated[chunk]!
     if (wanted !== before) this.reconcile(chunk, wanted, before)
-    const unsettled = (wanted & ~this.known[chunk]!) | this.leaving[chunk]!
-    this.special[chunk] = owned[chunk]! | allied[chunk]! | this.anchored[chunk]! | unsettled
+    const unsettled = (wanted & ~this.spawnAcked[chunk]!) | this.leaving[chunk]!
+    this.needsReview[chunk] = owned[chunk]! | allied[chunk]! | this.anchored[chunk]! | unsettled
     return numbering.changes(chunk, wanted, owned[chunk]!, allied[chunk]!)
   }
 
@@ -229,8 +242,8 @@ export class View {
     this.enteredAt.set(number, this.world.now)
     setSlot(this.owned, number, (audience & OWNER) !== 0)
     setSlot(this.allied, number, (audience & TEAMMATE) !== 0)
-    setSlot(this.known, number, false)
-    setSlot(this.special, number, true)
+    setSlot(this.spawnAcked, number, false)
+    setSlot(this.needsReview, number, true)
     setSlot(this.dirty, number, true)
     const kept = before === undefined ? [] : table.layout.records[before]!.initial
     if (table.initialFields.every((field) => kept.includes(field) || !isVisible(field, audience))) return
@@ -244,13 +257,14 @@ export class View {
     const number = this.numbering.numberOf(entity)
     if (number >= 0 && hasSlot(this.visible, number)) {
       const audience = this.audienceOf(number)
-      // What changed as the client lost its right to it is not for its eyes.
+      // If the client lost sight of the entity in the same tick, or its audience changed, the last state must stay
+      // hidden.
       const isEntitled = this.numbering.sees(entity) && this.audienceFor(entity) === audience
       const hasChanged = (entity.lastFlags & FLAGS_SEEN[audience]!) !== 0
       const isBehind = hasSlot(this.dirty, number) || hasSlot(this.anchored, number)
       const mayLack = hasChanged || isBehind || !this.isReliable
       const last =
-        isEntitled && mayLack ? { ...this.subjectOf(number, entity), snapshot: entity.lastState! } : undefined
+        isEntitled && mayLack ? { ...this.contextOf(number, entity), snapshot: entity.lastState! } : undefined
       this.leave(number, { isHidden: false, last })
     }
     if (number >= 0) setSlot(this.vacated, number, hasSlot(this.leaving, number))
@@ -258,12 +272,13 @@ export class View {
   }
 
   private leave(number: number, removal: Removal): void {
-    const isExposed = hasSlot(this.exposed, number)
-    for (const column of [this.visible, this.known, this.owned, this.allied]) setSlot(column, number, false)
-    setSlot(this.leaving, number, isExposed)
-    setSlot(this.special, number, true)
-    setSlot(this.dirty, number, isExposed)
-    if (isExposed) this.removals.set(number, removal)
+    const wasSpawnSent = hasSlot(this.spawnSent, number)
+    for (const column of [this.visible, this.spawnAcked, this.owned, this.allied])
+      setSlot(column, number, false)
+    setSlot(this.leaving, number, wasSpawnSent)
+    setSlot(this.needsReview, number, true)
+    setSlot(this.dirty, number, wasSpawnSent)
+    if (wasSpawnSent) this.removals.set(number, removal)
     this.dropAnchor(number)
     this.enteredAt.delete(number)
     if (number < this.initial.length) this.initial[number] = undefined

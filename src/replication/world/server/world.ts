@@ -3,7 +3,7 @@ import { CodecError } from '../../../bits/issue.js'
 import { AUDIENCE_COUNT } from '../../components/audience.js'
 import type { CaptureIssue } from '../api/server.js'
 import type { ComponentLayout, WorldLayout } from '../layout.js'
-import { CHUNK_SHIFT, CHUNK_SIZE, hasSlot, lengthened, lowestBit, roomFor, setSlot } from '../masks.js'
+import { CHUNK_SHIFT, CHUNK_SIZE, hasSlot, grown, lowestBit, capacityFor, setSlot } from '../masks.js'
 import { SHORT_WINDOW } from '../wire/window.js'
 import { FLAGS_SEEN } from './change-flags.js'
 import { Entity } from './entity.js'
@@ -22,7 +22,10 @@ export interface Placement {
 
 const NO_RAW_VALUES = /* @__PURE__ */ new Float64Array(0)
 
-/** The entities, as columns, and what happened to them in the latest tick. It knows nothing of links. */
+/**
+ * All entities of a server, stored in arrays by slot, and what happened to them in the latest tick. It knows nothing of
+ * links.
+ */
 export class World {
   now = 0
   /** How many ticks of history the next tick keeps. Each link raises it to its own window. */
@@ -45,13 +48,13 @@ export class World {
   /** By slot: the flags of the fields that changed in this tick. */
   flags = new Int32Array(0)
   changedCount = 0
-  /** What this tick put into effect. Those that were `reassigned` have another owner or team. */
-  born: readonly Entity[] = []
-  died: readonly Entity[] = []
+  /** The spawns, despawns and changes of owner or team that took effect in this tick. */
+  spawned: readonly Entity[] = []
+  despawned: readonly Entity[] = []
   reassigned: readonly Entity[] = []
   private issues: CaptureIssue[] = []
-  private pending = { born: [] as Entity[], died: [] as Entity[], reassigned: new Set<Entity>() }
-  /** Those that the next tick reads, and those that it then stops reading. */
+  private pending = { spawned: [] as Entity[], despawned: [] as Entity[], reassigned: new Set<Entity>() }
+  /** Masks by chunk: the entities that the next tick reads, and the dormant ones, which it reads for the last time. */
   private awake = new Int32Array(0)
   private dormant = new Int32Array(0)
   /** By chunk: the values that were last read of the fields that are slow to quantize. */
@@ -79,10 +82,10 @@ export class World {
     if (this.tables.length > this.rawValues.length) this.addChunk(table)
     const entity = new Entity(id, slot, table, state as Entity['state'], owner, team, alwaysVisible)
     const row = table.rows.allocate()
-    const known = this.issues.length
+    const issueCount = this.issues.length
     table.captureFirst(entity, row, this.rawValues[slot >>> CHUNK_SHIFT]!, rawOffset(entity))
     table.readInitial(entity, this.now)
-    const [issue] = this.issues.splice(known)
+    const [issue] = this.issues.splice(issueCount)
     if (issue) {
       table.rows.release(row)
       this.slots.giveBack(slot)
@@ -92,12 +95,12 @@ export class World {
     this.bySlot[slot] = entity
     this.ids.use(id)
     this.entities.set(id, entity)
-    this.pending.born.push(entity)
+    this.pending.spawned.push(entity)
     this.setDormant(entity, dormant)
     return entity
   }
 
-  /** Refuses what is no id at all, since hiding nothing would go unnoticed. */
+  /** Throws for an id that is not a number, since a `hide` that did nothing would go unnoticed. */
   find(id: number, caller: string): Entity | undefined {
     if (typeof id !== 'number') demand(false, caller, `an id must be a number, got ${show(id)}`)
     return this.entities.get(id)
@@ -120,7 +123,7 @@ export class World {
     table.rows.release(next)
     setSlot(this.awake, slot, false)
     this.entities.delete(entity.id)
-    this.pending.died.push(entity)
+    this.pending.despawned.push(entity)
   }
 
   reassign(entity: Entity, owner: string | undefined, team: string | undefined): void {
@@ -132,13 +135,13 @@ export class World {
     this.wake(entity)
   }
 
-  /** Has a new world go on from a saved one's tick. Call it before any link connects. */
+  /** Sets the tick of a world that is loaded from a save. Call it before any link connects. */
   resumeAt(tick: number): void {
     this.now = tick
     this.history.resumeAt(tick)
   }
 
-  /** Has the next tick read the entity, even if it is dormant. */
+  /** Makes the next tick read the entity, even if it is dormant. */
   wake({ slot }: Entity): void {
     setSlot(this.awake, slot, true)
   }
@@ -154,17 +157,17 @@ export class World {
   }
 
   tick(): void {
-    const { born, died, reassigned } = this.pending
+    const { spawned, despawned, reassigned } = this.pending
     const now = ++this.now
-    this.pending = { born: [], died: [], reassigned: new Set() }
-    this.born = born
-    this.died = died
+    this.pending = { spawned: [], despawned: [], reassigned: new Set() }
+    this.spawned = spawned
+    this.despawned = despawned
     this.reassigned = [...reassigned]
-    for (const { slot, isAlwaysVisible } of born) {
+    for (const { slot, isAlwaysVisible } of spawned) {
       setSlot(this.alive, slot, true)
       setSlot(this.alwaysVisible, slot, isAlwaysVisible)
     }
-    for (const { slot, table } of died) {
+    for (const { slot, table } of despawned) {
       setSlot(this.alive, slot, false)
       table.rows.release(this.history.current[slot]!)
       this.bySlot[slot] = undefined
@@ -226,13 +229,13 @@ export class World {
     )
     for (let bit = 0; bit < CHUNK_SIZE; bit++) this.bySlot.push(undefined)
     if (count <= this.alive.length) return
-    const chunks = roomFor(count)
-    this.alive = lengthened(this.alive, chunks)
-    this.alwaysVisible = lengthened(this.alwaysVisible, chunks)
-    this.awake = lengthened(this.awake, chunks)
-    this.dormant = lengthened(this.dormant, chunks)
-    this.changed = lengthened(this.changed, chunks * AUDIENCE_COUNT)
-    this.flags = lengthened(this.flags, chunks * CHUNK_SIZE)
+    const chunks = capacityFor(count)
+    this.alive = grown(this.alive, chunks)
+    this.alwaysVisible = grown(this.alwaysVisible, chunks)
+    this.awake = grown(this.awake, chunks)
+    this.dormant = grown(this.dormant, chunks)
+    this.changed = grown(this.changed, chunks * AUDIENCE_COUNT)
+    this.flags = grown(this.flags, chunks * CHUNK_SIZE)
     this.history.resize(chunks)
   }
 }

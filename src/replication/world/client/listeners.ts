@@ -6,9 +6,9 @@ import type { MessageInfo, RemovalReason } from '../api/client.js'
 import type { ComponentLayout, WorldLayout } from '../layout.js'
 import type { PublicEntity } from './replica.js'
 
-/** What a committed packet did. */
-export class Happenings {
-  /** It is the first of a link, which may have taken the place of another. */
+/** The events of one committed packet, for the listeners. */
+export class PacketEvents {
+  /** Set for a link's first packet: `'next'` if the link replaces another. */
   connection: 'first' | 'next' | undefined = undefined
   readonly removed: [ComponentLayout, PublicEntity, RemovalReason][] = []
   readonly spawned: [ComponentLayout, PublicEntity][] = []
@@ -17,7 +17,7 @@ export class Happenings {
 }
 
 /** A client's listeners, by the index of their component or message. */
-export class Events {
+export class ClientListeners {
   readonly remove: readonly Listeners<PublicEntity, RemovalReason>[]
   readonly spawn: readonly Listeners<PublicEntity>[]
   readonly change: readonly Listeners<PublicEntity, string[]>[]
@@ -44,22 +44,21 @@ export class Events {
     return this.message[index]!.add(typeof listener === 'function' ? adapted : listener, 'onMessage')
   }
 
-  announce(
-    happenings: Happenings,
+  dispatch(
+    events: PacketEvents,
     messages: readonly ReceivedMessage[],
     tick: number,
     failures: Failures,
   ): void {
-    if (happenings.connection === 'next') this.disconnect.call(failures, 'reconnected')
-    if (happenings.connection) this.connect.call(failures)
-    for (const [{ index }, entity, reason] of happenings.removed)
+    if (events.connection === 'next') this.disconnect.call(failures, 'reconnected')
+    if (events.connection) this.connect.call(failures)
+    for (const [{ index }, entity, reason] of events.removed)
       this.remove[index]!.call(failures, entity, reason)
-    for (const [{ index }, entity] of happenings.spawned) this.spawn[index]!.call(failures, entity)
-    for (const [{ index }, entity, keys] of happenings.changed)
-      this.change[index]!.call(failures, entity, keys)
+    for (const [{ index }, entity] of events.spawned) this.spawn[index]!.call(failures, entity)
+    for (const [{ index }, entity, keys] of events.changed) this.change[index]!.call(failures, entity, keys)
     for (const message of messages)
       if (!message.issue) this.message[message.type.index]!.call(failures, message.value, message.tick)
-    for (const issue of happenings.issues) this.issue.call(failures, issue)
+    for (const issue of events.issues) this.issue.call(failures, issue)
     for (const { issue } of messages) if (issue) this.issue.call(failures, issue)
     this.packet.call(failures, tick)
   }

@@ -1,9 +1,9 @@
-import { CHUNK_SHIFT, CHUNK_SIZE, hasSlot, lengthened, lowestBit } from '../masks.js'
+import { CHUNK_SHIFT, CHUNK_SIZE, hasSlot, grown, lowestBit } from '../masks.js'
 import { FLAGS_SEEN } from './change-flags.js'
 import type { View } from './view.js'
 import type { World } from './world.js'
 
-/** However the game rates them, every entity gains some urgency, and none gains it all. */
+/** The game's priority factor is clamped to this range, so that no entity starves. */
 const MIN_FACTOR = 0.001
 const MAX_FACTOR = 1000
 /** The game's `priority(id)` is asked again after this many ticks. */
@@ -11,9 +11,14 @@ const FACTOR_TICKS = 16
 
 let ranked = /* @__PURE__ */ new Float32Array(0)
 
-/** Ranks a link's waiting entities, where they differ in priority and not all will fit. */
-export class Urgency {
-  /** By number: what it has gained while waiting, the flags of its unsent changes, and the game's factor or 0. */
+/**
+ * A priority accumulator. On every tick, each waiting entity adds its priority to a score, and the highest scores are
+ * sent first. It is used only where priorities differ and not everything fits.
+ */
+export class PriorityAccumulator {
+  /**
+   * By entity number: its score, the flags of its unsent changes, and the game's factor (0 if it must be asked for).
+   */
   private scores = new Float32Array(0)
   private flags = new Int32Array(0)
   private factors = new Float32Array(0)
@@ -32,7 +37,7 @@ export class Urgency {
   readonly noteChanges = (chunk: number, changes: number): void => {
     const { view, world } = this
     if (view.numbering.tables[chunk]!.levels.priorities.length < 2) return
-    this.keepUp()
+    this.ensureCapacity()
     for (let rest = changes; rest !== 0; rest &= rest - 1) {
       const number = (chunk << CHUNK_SHIFT) | lowestBit(rest)
       this.flags[number]! |=
@@ -40,9 +45,9 @@ export class Urgency {
     }
   }
 
-  /** Has each waiting entity gain a tick's worth. It calls the game, so no packet may be half built. */
+  /** Adds one tick's priority to each waiting entity. It calls the game's code, so no packet may be half built. */
   accrue(): void {
-    this.keepUp()
+    this.ensureCapacity()
     const { view, scores, flags, factors, askedAt } = this
     const { now } = this.world
     for (let chunk = 0; chunk < view.chunkCount; chunk++) {
@@ -54,7 +59,7 @@ export class Urgency {
       }
       for (let rest = view.dirty[chunk]!; rest !== 0; rest &= rest - 1) {
         const number = first | lowestBit(rest)
-        const isKnown = hasSlot(view.known, number)
+        const isKnown = hasSlot(view.spawnAcked, number)
         // A spawn or a removal is as urgent as any field, and the number may have had another entity before.
         const factor = !this.priority
           ? 1
@@ -66,7 +71,7 @@ export class Urgency {
 
   /** Sets `due` to the `count` most urgent among those that are dirty and not `held`. */
   select(due: Int32Array, held: Int32Array, count: number): void {
-    this.keepUp()
+    this.ensureCapacity()
     const { scores } = this
     const { dirty, chunkCount } = this.view
     if (ranked.length < scores.length) ranked = new Float32Array(scores.length)
@@ -87,7 +92,10 @@ export class Urgency {
     }
   }
 
-  /** An entity keeps what it had above the cutoff, so that rates follow the priorities and not whole ticks. */
+  /**
+   * A sent entity keeps the part of its score above the cutoff, so that send rates follow the priorities and are not
+   * rounded to whole ticks.
+   */
   noteSent(chunk: number, mask: number): void {
     const { cutoff } = this
     if (chunk >= this.askedAt.length) return
@@ -105,13 +113,13 @@ export class Urgency {
     return factor >= MIN_FACTOR ? Math.min(factor, MAX_FACTOR) : MIN_FACTOR
   }
 
-  private keepUp(): void {
+  private ensureCapacity(): void {
     const chunks = this.view.visible.length
     if (this.askedAt.length === chunks) return
-    this.scores = lengthened(this.scores, chunks * CHUNK_SIZE)
-    this.flags = lengthened(this.flags, chunks * CHUNK_SIZE)
-    this.factors = lengthened(this.factors, chunks * CHUNK_SIZE)
-    this.askedAt = lengthened(this.askedAt, chunks)
+    this.scores = grown(this.scores, chunks * CHUNK_SIZE)
+    this.flags = grown(this.flags, chunks * CHUNK_SIZE)
+    this.factors = grown(this.factors, chunks * CHUNK_SIZE)
+    this.askedAt = grown(this.askedAt, chunks)
   }
 }
 

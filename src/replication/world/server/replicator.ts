@@ -11,7 +11,7 @@ import { EntryList } from './entry-list.js'
 import type { Meter } from './meter.js'
 import { Schedule } from './schedule.js'
 import type { SinglePacker } from './single-packer.js'
-import { Urgency } from './urgency.js'
+import { PriorityAccumulator } from './priority-accumulator.js'
 import type { View } from './view.js'
 import type { World } from './world.js'
 
@@ -25,12 +25,12 @@ export interface Packers {
 /** The size of a record to assume until some have been sent. */
 const FIRST_RECORD_BITS = 128
 
-/** Turns one link's view into the records of its packets. */
-export class Feed implements PackedLink {
+/** Replicates the world to one link: it chooses the entities to send, and writes their records into packets. */
+export class Replicator implements PackedLink {
   meter: Meter | undefined = undefined
   readonly maxRecordBits: number
   private readonly deliveries: Deliveries
-  private readonly urgency: Urgency | undefined
+  private readonly priorities: PriorityAccumulator | undefined
   private readonly schedule: Schedule
   private settledAge = 1
   private packetCount = 0
@@ -46,8 +46,9 @@ export class Feed implements PackedLink {
     const { world } = packers
     this.maxRecordBits = settings.shareBytes * 8 - ENTRY_HEAD_BITS
     this.deliveries = new Deliveries(view, settings.isReliable)
-    this.urgency = priority || !world.hasOnePriority ? new Urgency(world, view, priority) : undefined
-    this.schedule = new Schedule(view, this.urgency)
+    this.priorities =
+      priority || !world.hasOnePriority ? new PriorityAccumulator(world, view, priority) : undefined
+    this.schedule = new Schedule(view, this.priorities)
   }
 
   get hasRecords(): boolean {
@@ -64,9 +65,9 @@ export class Feed implements PackedLink {
     const { now } = world
     view.isPrompt = this.schedule.isCaughtUp
     deliveries.settle(settledTick)
-    view.beginTick(settledTick, this.urgency?.noteChanges)
+    view.beginTick(settledTick, this.priorities?.noteChanges)
     deliveries.begin(now)
-    // Only a game with inputs rewinds, so only there is it worth the bytes.
+    // Repeating stops only matters for lag compensation, so a game without inputs saves the bytes.
     if (deliveries.isLossy && view.isPrompt && world.layout.inputs.length > 0) view.repeatStops()
     if (!view.isPrompt) view.planes.lengthen()
     world.window = Math.max(world.window, view.planes.length)
@@ -95,7 +96,7 @@ export class Feed implements PackedLink {
     for (let chunk; !schedule.isDone && !list.isFull && (chunk = schedule.nextChunk()) >= 0;) {
       const { references, latestDeltas } = deliveries
       const next = copies
-        ? this.packers.deltas.entries.copyStandards(this, list, chunk, references, latestDeltas)
+        ? this.packers.deltas.entries.copyCommonRun(this, list, chunk, references, latestDeltas)
         : chunk
       if (next > chunk) schedule.skipTo(next)
       else count += this.packChunk(list, chunk)
@@ -104,7 +105,7 @@ export class Feed implements PackedLink {
     if (list.previous < 0) return false
     deliveries.add(list.delivery, ackCallbacks)
     this.packetCount++
-    // Copied records are not counted, and a link that copies has no limit to estimate.
+    // A link that copies shared runs has no budget, so it needs no estimate, and its records are not counted.
     if (!copies) this.meanRecordBits += ((out.position - start) / count - this.meanRecordBits) / 8
     return true
   }
@@ -115,11 +116,11 @@ export class Feed implements PackedLink {
     const { deltas, singles } = this.packers
     const due = schedule.due[chunk]!
     let candidates = due
-    if ((due & view.special[chunk]!) !== 0) {
-      candidates &= view.known[chunk]!
+    if ((due & view.needsReview[chunk]!) !== 0) {
+      candidates &= view.spawnAcked[chunk]!
       candidates ^= this.boundToAnchors(chunk, candidates)
     }
-    // At the window's edge the packet cannot say which tick is settled, so the client would not know the reference.
+    // If the settled tick has left the window, the packet cannot name it, so the mask is coded against 0.
     const reference = this.settledAge < WINDOW ? this.deliveries.references[chunk]! : 0
     let sent = deltas.pack(this, list, chunk, candidates, reference)
     if (sent !== 0) {
@@ -129,16 +130,16 @@ export class Feed implements PackedLink {
     }
     let singleMask = (due ^ candidates) | deltas.leftOver
     if (singleMask !== 0 && this.deliveries.withholdsRepeats) {
-      const repeats = singleMask & view.visible[chunk]! & view.exposed[chunk]! & ~view.known[chunk]!
+      const repeats = singleMask & view.visible[chunk]! & view.spawnSent[chunk]! & ~view.spawnAcked[chunk]!
       if (repeats !== 0) schedule.hold(chunk, repeats)
       singleMask ^= repeats
     }
     for (let rest = singleMask; rest !== 0 && !list.isFull; rest &= rest - 1) {
       const outcome = singles.pack(this, list, this.channel, (chunk << CHUNK_SHIFT) | lowestBit(rest))
-      view.special[chunk]! |= rest & -rest
+      view.needsReview[chunk]! |= rest & -rest
       if (outcome === 'sent') {
         sent |= rest & -rest
-        view.exposed[chunk]! |= rest & -rest
+        view.spawnSent[chunk]! |= rest & -rest
       } else if (outcome === 'held') schedule.hold(chunk, rest & -rest)
       else list.isFull = true
     }
@@ -146,7 +147,7 @@ export class Feed implements PackedLink {
     return countBits(sent)
   }
 
-  /** Those among `mask` whose anchor is newer than any baseline in the window. */
+  /** The entities of `mask` whose anchor is newer than any baseline in the window. */
   private boundToAnchors(chunk: number, mask: number): number {
     let bound = 0
     forEachSlot(chunk, mask & this.view.anchored[chunk]!, (number) => {
