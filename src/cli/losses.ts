@@ -50,17 +50,17 @@ function isKept(key: string, object: Record<string, unknown>): boolean {
 
 /** A map may be written in the order of its keys. This puts its entries back in the order that they were given in. */
 function inOrderOf(given: readonly unknown[], stored: readonly unknown[]): readonly unknown[] {
-  const isEntry = (item: unknown): item is [unknown, unknown] => Array.isArray(item) && item.length === 2
+  const isEntry = (item: unknown): item is { key: unknown } => isObject(item) && 'key' in item
   if (!given.every(isEntry) || !stored.every(isEntry)) return stored
-  if (given.every(([key], index) => key === stored[index]![0])) return stored
-  const byKey = new Map(stored.map((entry) => [JSON.stringify(entry[0]), entry]))
-  const partners = given.map(([key]) => byKey.get(JSON.stringify(key)))
+  if (given.every(({ key }, index) => key === stored[index]!.key)) return stored
+  const byKey = new Map(stored.map((entry) => [JSON.stringify(entry.key), entry]))
+  const partners = given.map(({ key }) => byKey.get(JSON.stringify(key)))
   return byKey.size === stored.length && !partners.includes(undefined) ? partners : stored
 }
 
 /** Allows for the other spellings that `fromJson` takes. */
 function isSameScalar(given: unknown, stored: unknown): boolean {
-  if (given === (stored ?? null)) return true
+  if (given === stored) return true
   // A 32-bit float comes back in its shortest form.
   if (typeof given === 'number' && typeof stored === 'number') return given === Math.fround(stored)
   if (typeof stored !== 'string') return false

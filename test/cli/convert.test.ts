@@ -19,7 +19,7 @@ beforeEach(() =>
         luck: until(2, b.optional(b.u8)),
       })
       export const Spelt = b.struct({
-        id: b.u64, data: b.bytes(), speed: b.f32, note: b.optional(b.u8), prices: b.inKeyOrder(b.mapOf(b.u8, b.u8)),
+        id: b.u64, data: b.bytes(), speed: b.f32, prices: b.inKeyOrder(b.mapOf(b.u8, b.u8)),
       })
       export const Speeds = b.array(b.f32)
       export const Bare = b.struct({ gold: b.u8, mana: since(2, b.u8, { default: 9 }) })
@@ -143,10 +143,9 @@ describe('encode', () => {
       id: 7,
       data: 'ABCD',
       speed: Math.fround(0.1),
-      note: null,
       prices: [
-        [2, 20],
-        [1, 10],
+        { key: 2, value: 20 },
+        { key: 1, value: 10 },
       ],
     }
     expect(await encode('Spelt', JSON.stringify(spelt))).toMatchObject({ code: 0, stderr: '' })
