@@ -37,7 +37,7 @@ export function createInterest<P extends Protocol>(server: Server<P>, options: I
   const viewers = new Map<string, Viewer>()
   /** By slot, for the filter. Looking each one up by id would cost more than all the rest. */
   const publicEntities: (ServerEntity | undefined)[] = []
-  /** Masks by chunk: what the link in hand is to see. */
+  /** Masks by chunk: what the current link should see. */
   let wanted = new Int32Array(0)
   let problem: string | undefined
   let isUpdating = false
@@ -59,11 +59,14 @@ export function createInterest<P extends Protocol>(server: Server<P>, options: I
     for (const [name, link] of links) if (!viewers.has(name)) viewers.set(name, new Viewer(link, positions))
     for (const viewer of viewers.values()) {
       viewer.owned.length = 0
-      viewer.look(view(viewer.link), report)
+      viewer.setViewpoints(view(viewer.link), report)
     }
   }
 
-  /** Follows the median reach, which one spectator or sniper does not move. Any size gives the same result. */
+  /**
+   * The cell size follows the median view distance, which one spectator or sniper cannot skew. It affects only the
+   * speed.
+   */
   function cellSize(): number {
     const reaches: number[] = []
     for (const { viewpoints } of viewers.values())
@@ -97,7 +100,7 @@ export function createInterest<P extends Protocol>(server: Server<P>, options: I
     const chunks = positions.entities.length >>> CHUNK_SHIFT
     wanted = wanted.length === chunks ? wanted.fill(0) : new Int32Array(chunks)
     for (const viewer of viewers.values()) {
-      viewer.keepUp(chunks)
+      viewer.ensureCapacity(chunks)
       for (const viewpoint of viewer.viewpoints)
         grid.search(viewpoint, reachOf(viewpoint), viewer.shown, wanted)
       if (filter) applyFilter(viewer)

@@ -21,7 +21,10 @@ export class Positions {
     private readonly report: (problem: string) => void,
   ) {}
 
-  /** Slots are compared, since the world's lists of births and deaths cover one tick and lack the coming one. */
+  /**
+   * Reads every position. It compares slots to find spawns and despawns, since the world's own lists cover only the
+   * last tick.
+   */
   read(onOwned: (owner: string, slot: number) => void): void {
     const { bySlot, tables } = this.world
     const chunks = tables.length

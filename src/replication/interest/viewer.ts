@@ -19,7 +19,7 @@ export class Viewer {
   ) {}
 
   /** Takes the answer of the game's `view`. It is copied, since the game may use one object for all links. */
-  look(view: Viewpoint | readonly Viewpoint[] | undefined, report: (problem: string) => void): void {
+  setViewpoints(view: Viewpoint | readonly Viewpoint[] | undefined, report: (problem: string) => void): void {
     if (view === undefined) return
     const list = (Array.isArray(view) ? view : [view]) as readonly Viewpoint[]
     for (const viewpoint of list) {
@@ -31,12 +31,12 @@ export class Viewer {
   }
 
   /** Makes room for new slots, and forgets the earlier entities of those that were replaced. */
-  keepUp(chunks: number): void {
+  ensureCapacity(chunks: number): void {
     if (this.shown.length < chunks) this.shown = grown(this.shown, chunks)
     for (const slot of this.positions.replaced) setSlot(this.shown, slot, false)
   }
 
-  /** Has the link see exactly these among the grid's entities, and clears `wanted` for the next link. */
+  /** Makes the link see exactly these of the grid's entities, and clears `wanted` for the next link. */
   apply(wanted: Int32Array): void {
     const { shown } = this
     for (let chunk = 0; chunk < shown.length; chunk++) {

@@ -14,7 +14,10 @@ export interface Packet {
   readonly completeTick: number
 }
 
-/** Which of one connection's packets have come. That tells an entity at rest from one whose record is missing. */
+/**
+ * Tracks which of a connection's packets have arrived. With that, a playback can tell an entity at rest from one whose
+ * record was lost.
+ */
 export class Arrivals {
   /** Every change up to this tick has come. */
   completeTick = -Infinity
@@ -42,7 +45,10 @@ export class Arrivals {
     return packet
   }
 
-  /** The latest tick that a packet may be from which this one does not make up for, and is missing. Else `-Infinity`. */
+  /**
+   * The latest tick that a missing packet could be from, or `-Infinity` if none is missing. Losses that this packet's
+   * sender had already repaired do not count.
+   */
   lastGapBefore({ sequence, settled, tick }: Packet): number {
     for (let at = sequence - 1, later: number | undefined = tick; at >= settled; at--) {
       const earlier = this.tickOf(at)
@@ -52,7 +58,7 @@ export class Arrivals {
     return -Infinity
   }
 
-  /** Whether a packet may be missing from each tick between `after` and this packet's. */
+  /** Whether every tick between `after` and this packet's could have had a packet that is missing. */
   mayLackAllSince(after: number, { sequence, settled, tick }: Packet): boolean {
     // Going back, each missing packet accounts for one more tick, if it can be from that tick.
     let wanted = tick - 1

@@ -18,7 +18,7 @@ import {
   type UnionNode,
 } from '../../schema/node.js'
 import { nodeAt } from '../../schema/versions.js'
-import { bounded, circular, direction, inwardOnly, linear, rotation, step } from './leaves.js'
+import { bounded, circular, direction, withoutExtrapolation, linear, rotation, step } from './leaves.js'
 
 /** Gives the value that lies `share` of the way, 0 to 1, from one value to another. It changes neither. */
 export type Blend<T> = (from: T, to: T, share: number) => T
@@ -29,8 +29,8 @@ export type AnyBlend = Blend<unknown>
 type Fields = Record<string | number, unknown>
 
 /**
- * @internal Derives blends from nodes. A node with nothing continuous in it gets `step` itself. A share below 0 goes on
- * beyond `from`, away from `to`.
+ * @internal Derives blend functions from nodes. A node with nothing continuous in it gets `step`. A negative share
+ * extrapolates beyond `from`, away from `to`.
  */
 export class Blends {
   private readonly known = new WeakMap<Node, AnyBlend>()
@@ -118,7 +118,7 @@ export class Blends {
       case 'detachedLength':
         return step
       case 'custom':
-        return node.blend ? inwardOnly(node.blend) : step
+        return node.blend ? withoutExtrapolation(node.blend) : step
     }
   }
 

@@ -1,17 +1,20 @@
-/** A need is remembered for one to two spells of this many ticks. */
-const SPELL_TICKS = 100
-/** The ticks of delay that are gained or shed in a tick, which is how much slow or fast the motion then is. */
+/** The delay that a late record needed is remembered for one to two periods of this many ticks. */
+const PERIOD_TICKS = 100
+/** How fast the delay may grow or shrink, in ticks per tick. Motion is that much slower or faster meanwhile. */
 const RISE = 0.2
 const FALL = 0.05
 /** Ticks to spare, since the clock wavers. */
 const MARGIN = 0.5
 
-/** How far a playback stays behind the packets: the most that was lately needed, within bounds. */
+/**
+ * The interpolation delay: how far a playback stays behind the packets. It follows the largest delay that was recently
+ * needed, within its bounds.
+ */
 export class Delay {
   ticks: number
   private need = 0
   private earlierNeed = 0
-  private spell = 0
+  private periodAge = 0
 
   constructor(
     private readonly least: number,
@@ -33,8 +36,8 @@ export class Delay {
   advance(ticks: number): void {
     const wanted = Math.min(Math.max(this.need, this.earlierNeed, this.least), this.most)
     this.ticks = Math.min(Math.max(wanted, this.ticks - FALL * ticks), this.ticks + RISE * ticks)
-    if ((this.spell += ticks) < SPELL_TICKS) return
+    if ((this.periodAge += ticks) < PERIOD_TICKS) return
     this.earlierNeed = this.need
-    this.need = this.spell = 0
+    this.need = this.periodAge = 0
   }
 }

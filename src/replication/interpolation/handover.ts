@@ -1,23 +1,26 @@
 import type { Arrivals } from './arrivals.js'
 import type { Timeline } from './timeline.js'
-import type { Kind, Track } from './track.js'
+import type { TrackType, Track } from './track.js'
 
 /**
- * The ticks to wait for more of a new link's first spawns. An unreliable link may have lost the last of them, and sends
- * them again after 16 ticks. One that is known to have lost some gets longer.
+ * How many ticks to wait for the rest of a new link's first spawns. An unreliable link resends lost ones after 16
+ * ticks, and gets longer still if packets are known to be missing.
  */
 const RELIABLE_WAIT = 6
 const UNRELIABLE_WAIT = 24
 const REPAIR_WAIT = 64
 
-/** The entities of an earlier connection. They stay on screen until the new one has sent them again, or clearly will not. */
+/**
+ * Keeps the entities of the previous connection on screen after a reconnect, until the new link has sent them again or
+ * clearly will not.
+ */
 export class Handover {
   private lastSpawnTick: number
 
   constructor(
     readonly tracks: Map<number, Track>,
     private readonly timeline: Timeline,
-    /** Of the new link's first packet, which may come before the link has looked at the world. */
+    /** The tick of the new link's first packet, which may be sent before the link has any entities. */
     private readonly firstTick: number,
     /** The server's ticks have started again, so its ids mean other entities. */
     readonly isRestart: boolean,
@@ -26,8 +29,11 @@ export class Handover {
     this.lastSpawnTick = firstTick
   }
 
-  /** Gives the track that a spawn at `tick` carries on, if any. The link first had the spawn at `since`. */
-  claim(id: number, kind: Kind, since: number, tick: number): Track | undefined {
+  /**
+   * Returns the old track that a spawn at `tick` continues, if any. `since` is when the entity came into the link's
+   * view.
+   */
+  claim(id: number, kind: TrackType, since: number, tick: number): Track | undefined {
     if (since <= this.firstTick + 1) this.lastSpawnTick = Math.max(this.lastSpawnTick, tick)
     if (this.isRestart) this.dropAll(since)
     const track = this.tracks.get(id)
@@ -37,7 +43,7 @@ export class Handover {
     return undefined
   }
 
-  /** Drops the rest, if the link has had its chance by the time `clock`. */
+  /** Removes the unclaimed entities, once the link has had time to send them. */
   review(clock: number, arrivals: Arrivals): void {
     if (this.tracks.size === 0) return
     const wait = this.isReliable ? RELIABLE_WAIT : arrivals.isMissingAny ? REPAIR_WAIT : UNRELIABLE_WAIT

@@ -5,7 +5,7 @@ import { checkSpelling } from '../../runtime/spelling.js'
 import { isDependent, type Node } from '../../schema/node.js'
 import type { AnyComponent, ComponentState } from '../components/definition.js'
 import { Blends, type AnyBlend, type Blend } from './blend.js'
-import { inwardOnly, step } from './leaves.js'
+import { withoutExtrapolation, step } from './leaves.js'
 
 /** Settings for {@link interpolator}. */
 export interface InterpolationOptions<T> {
@@ -18,12 +18,15 @@ export interface InterpolationOptions<T> {
   readonly teleports?: ((from: T, to: T) => boolean) | undefined
 }
 
-/** By interpolator: the same blend, which also takes a share below 0. */
-const outwardBlends = /* @__PURE__ */ new WeakMap<AnyBlend, AnyBlend>()
+/** For each interpolator, the same blend without the clamp at a share of 0. */
+const extrapolatingBlends = /* @__PURE__ */ new WeakMap<AnyBlend, AnyBlend>()
 
-/** @internal The blend that also goes on beyond `from` for a share below 0, where it is known how. */
-export function outward(blend: AnyBlend): AnyBlend {
-  return outwardBlends.get(blend) ?? inwardOnly(blend)
+/**
+ * @internal The version of a blend that extrapolates beyond `from` for a negative share. A user's blend is returned as
+ * it is.
+ */
+export function extrapolating(blend: AnyBlend): AnyBlend {
+  return extrapolatingBlends.get(blend) ?? withoutExtrapolation(blend)
 }
 
 /**
@@ -50,7 +53,7 @@ export function interpolator(source: AnyCodec | AnyComponent, options: object = 
     if (share >= 1) return to
     return share > 0 && !teleports?.(from, to) ? blend(from, to, share) : from
   }
-  outwardBlends.set(inward, (from, to, share) => {
+  extrapolatingBlends.set(inward, (from, to, share) => {
     if (share >= 0) return inward(from, to, share)
     // Here `to` is the earlier value.
     return teleports?.(to, from) ? from : blend(from, to, share)
@@ -70,7 +73,7 @@ function withRules(node: Node, rules: object): AnyBlend {
     } else {
       const problem = `the rule for ${name} is 'step', 'linear' or a function, not ${show(rule)}`
       demand(rule === 'step' || typeof rule === 'function', 'interpolator', problem)
-      chosen.set(field.key, rule === 'step' ? step : outward(rule as AnyBlend))
+      chosen.set(field.key, rule === 'step' ? step : extrapolating(rule as AnyBlend))
     }
   }
   return new Blends(false).struct(node, chosen)

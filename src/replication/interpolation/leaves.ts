@@ -22,7 +22,7 @@ export function bounded(min: number, max: number): Blend<number> {
 }
 
 /** A user's blend is promised a share from 0 to 1, so it takes no part in extrapolation. */
-export function inwardOnly<T>(blend: Blend<T>): Blend<T> {
+export function withoutExtrapolation<T>(blend: Blend<T>): Blend<T> {
   return (from, to, share) => (share < 0 ? from : blend(from, to, share))
 }
 

@@ -10,10 +10,10 @@ import { internalsOf, type PacketObserver } from '../world/client/internals.js'
 import { layoutOf, type WorldLayout } from '../world/layout.js'
 import type { Blend } from './blend.js'
 import { Delay } from './delay.js'
-import { outward } from './interpolator.js'
-import { Recorder } from './recorder.js'
+import { extrapolating } from './interpolator.js'
+import { TrackBuilder } from './track-builder.js'
 import { Scene } from './scene.js'
-import type { Kind } from './track.js'
+import type { TrackType } from './track.js'
 import { blendsOf } from './type-blends.js'
 
 /** Settings for {@link createPlayback}. */
@@ -89,36 +89,37 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
   demand(maxDelay >= minDelay, 'createPlayback', `maxDelay must be at least the delay, ${minDelay}`)
   const layout = layoutOf(client.protocol, 'createPlayback')
   const delay = new Delay(minDelay, maxDelay)
-  const recorder = new Recorder(kindsOf(client.protocol, layout, blends), delay, mirror)
+  const builder = new TrackBuilder(kindsOf(client.protocol, layout, blends), delay, mirror)
   const scene = new Scene(layout)
   const listenerQueue = new ListenerQueue()
   let shownTick = -Infinity
-  let shownBy = recorder.clock
+  let shownBy = builder.clock
 
-  const timeNow = (): number => recorder.clock.now - delay.ticks
+  const timeNow = (): number => builder.clock.now - delay.ticks
   const indexOf = (type: string, caller: string): number =>
     named(layout.components, type, 'component', caller).index
 
   function present(): void {
     listenerQueue.run((failures) => {
-      const { clock, arrivals, handover, timeline } = recorder
+      const { clock, arrivals, handover, timeline } = builder
       const time = timeNow()
       shownTick = Math.max(clock === shownBy ? shownTick : -Infinity, Math.min(time, clock.newest))
       shownBy = clock
       handover?.review(time, arrivals)
       const { completeTick, isBehind } = arrivals
-      const moment = { tick: shownTick, clock: time, completeTick, reach: isBehind ? extrapolationTicks : 0 }
-      // By the clock, since a message sent between ticks is for a tick that may never send a packet.
+      const moment = { tick: shownTick, clock: time, completeTick, maxExtrapolation: isBehind ? extrapolationTicks : 0 }
+      // Events are due by the clock, and not by the tick shown: a message sent between ticks may belong to a tick that
+      // has no packet.
       scene.show(moment, timeline.take(Math.max(time, shownTick)), failures)
     })
   }
 
-  const observer: PacketObserver = (from, header, messages) => recorder.record(from, header, messages)
+  const observer: PacketObserver = (from, header, messages) => builder.record(from, header, messages)
   observers.add(observer)
-  // Nothing may pile up in a hidden tab, which gets no frames.
+  // A hidden tab gets packets but no frames, so packets must keep the buffers short.
   const stopListening = client.onPacket(() => {
-    const { clock, timeline } = recorder
-    if (timeline.hasOverdue || (clock.isDragged && (clock !== shownBy || timeNow() > shownTick))) present()
+    const { clock, timeline } = builder
+    if (timeline.hasOverdue || (clock.isPulledByPackets && (clock !== shownBy || timeNow() > shownTick))) present()
   })
 
   return {
@@ -134,7 +135,7 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
     },
     advance(ticks) {
       checkTicks(ticks, 'advance', 'the time')
-      recorder.clock.advance(ticks, shownTick + delay.ticks)
+      builder.clock.advance(ticks, shownTick + delay.ticks)
       delay.advance(ticks)
       present()
     },
@@ -149,12 +150,12 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
   }
 }
 
-function kindsOf(protocol: Protocol, layout: WorldLayout, given: object): Map<string, Kind> {
+function kindsOf(protocol: Protocol, layout: WorldLayout, given: object): Map<string, TrackType> {
   const blends = blendsOf(protocol, given, 'createPlayback')
   return new Map(
     layout.components.map(({ name: type, index }) => {
       const blend = blends.get(type)!
-      return [type, { type, index, blend, outward: outward(blend) }]
+      return [type, { type, index, blend, extrapolating: extrapolating(blend) }]
     }),
   )
 }

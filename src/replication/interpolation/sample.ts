@@ -1,10 +1,13 @@
 import { NO_REST } from '../world/client/staging.js'
 import type { Packet } from './arrivals.js'
 
-/** Where the wire does not say, motion is taken to have gone on over a gap of up to this many of its last. */
+/**
+ * If packets do not say when an entity began to move, it is assumed to have kept moving through a gap of up to this
+ * many times the previous gap.
+ */
 const MAX_GAP_GROWTH = 4
 
-/** An entity's state at one tick, and what the wire said about how it came about. */
+/** An entity's state at one tick, and what its packet said about when the change began. */
 export interface Sample {
   readonly tick: number
   readonly state: object
@@ -16,9 +19,10 @@ export interface Sample {
 }
 
 /**
- * The tick at which an entity sets out from one sample for the next. `pace` is how many ticks its motion to `from` took,
- * or 0 if it did not arrive there in motion, and `before` is the sample before `from`. In doubt the answer is late, since
- * motion must not show before it happened.
+ * The tick at which an entity starts to move from one sample towards the next. When in doubt the answer is the later
+ * one, since motion must never show before it happened.
+ *
+ * `pace` is how many ticks its motion to `from` took, or 0 if it was at rest. `before` is the sample before `from`.
  */
 export function departureOf(
   from: Sample,
@@ -35,7 +39,7 @@ export function departureOf(
     return packet.tick === tick && packet.arrivals.mayLackAllSince(from.tick, packet) ? from.tick : lastMoment
   if (tick - from.tick <= MAX_GAP_GROWTH * pace) return from.tick
   if (onset === undefined) return lastMoment
-  // It has not rested since its last record, but that may be a missing one.
+  // It has been moving since its last record, but that record may be one that was lost.
   return Math.max(from.tick, packet!.arrivals.lastGapBefore(packet!) - 1)
 }
 

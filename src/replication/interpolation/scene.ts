@@ -1,7 +1,7 @@
 import { Listeners, type Failures } from '../connection/listeners.js'
 import type { RemovalReason } from '../world/api/client.js'
 import type { WorldLayout } from '../world/layout.js'
-import type { Cues } from './timeline.js'
+import type { TickEvents } from './timeline.js'
 import type { Moment, ShownEntity, Track } from './track.js'
 
 /** The entities that a playback shows, and its listeners by the index of their component or message. */
@@ -19,7 +19,7 @@ export class Scene {
   }
 
   /** Moves every entity first, so that listeners see the world at the time shown. */
-  show(moment: Moment, due: readonly Cues[], failures: Failures): void {
+  show(moment: Moment, due: readonly TickEvents[], failures: Failures): void {
     const { entities, tracks } = this
     for (const track of tracks) showTrack(track, moment, failures)
     for (const { tick, removals, spawns, messages } of due) {
@@ -31,7 +31,7 @@ export class Scene {
         this.remove[track.kind.index]!.call(failures, track.shown, reason)
       }
       for (const track of spawns) {
-        // A spawn is cued again when an earlier state comes.
+        // A spawn is scheduled a second time if an earlier state arrives late.
         if (track.stage !== 'coming') continue
         track.stage = 'shown'
         showTrack(track, moment, failures)
@@ -44,7 +44,7 @@ export class Scene {
   }
 }
 
-/** A user's blend that throws must not cost the cues, which have already left the timeline. */
+/** Catches what a user's blend throws. The events have already left the timeline, and must still be delivered. */
 function showTrack(track: Track, moment: Moment, failures: Failures): void {
   try {
     track.show(moment)

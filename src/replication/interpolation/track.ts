@@ -11,12 +11,12 @@ export interface ShownEntity {
 }
 
 /** What all the tracks of one type of entity share. */
-export interface Kind {
+export interface TrackType {
   readonly type: string
   readonly index: number
   readonly blend: AnyBlend
   /** Also takes a share below 0. */
-  readonly outward: AnyBlend
+  readonly extrapolating: AnyBlend
 }
 
 /** The time to show, and what is known by then. */
@@ -27,11 +27,14 @@ export interface Moment {
   /** Every change up to this tick has come. */
   readonly completeTick: number
   /** How many ticks an entity may go on past its newest state. */
-  readonly reach: number
+  readonly maxExtrapolation: number
 }
 
-/** The motion towards one sample. It is settled once it shows, so that late news of a loss does not turn it back. */
-interface Leg {
+/**
+ * The motion from one sample to the next. It is fixed once it is on screen, so that a late packet cannot move the
+ * entity back.
+ */
+interface Segment {
   readonly from: Sample
   readonly to: Sample
   /** When it starts on screen, with what state, and the last tick at which that state is known to be right. */
@@ -46,19 +49,19 @@ interface Leg {
 export class Track {
   readonly shown: ShownEntity
   stage: 'coming' | 'shown' | 'gone' = 'coming'
-  /** By tick. The first is the newest that the time shown has reached. */
+  /** Sorted by tick. The first is the latest sample at or before the time shown. */
   private readonly samples: Sample[]
-  /** The sample before the first, and the pace of the leg from there. */
+  /** The sample before the first, and how many ticks the motion from it took. */
   private previous: Sample | undefined = undefined
   private pace = 0
-  private leg: Leg | undefined = undefined
+  private segment: Segment | undefined = undefined
   /** The time last shown, and the first sample then. */
   private shownAt = -Infinity
   private shownFrom: Sample | undefined = undefined
 
   constructor(
     id: number,
-    readonly kind: Kind,
+    readonly kind: TrackType,
     first: Sample,
   ) {
     this.samples = [first]
@@ -86,7 +89,7 @@ export class Track {
   /** Shows its newest state, from now on. */
   finish(): void {
     this.samples.splice(0, this.samples.length - 1)
-    this.previous = this.leg = undefined
+    this.previous = this.segment = undefined
     this.pace = 0
     Object.assign(this.shown, valuesOf(this.samples[0]!), { tick: this.firstTick })
   }
@@ -95,7 +98,7 @@ export class Track {
     const { samples, shown } = this
     const now = moment.tick
     while (samples.length > 1 && samples[1]!.tick <= now) {
-      this.pace = this.legTo(samples[1]!).pace
+      this.pace = this.segmentTo(samples[1]!).pace
       this.previous = samples.shift()
     }
     const from = samples[0]!
@@ -109,7 +112,7 @@ export class Track {
 
   private showBetween(now: number): void {
     const { shown } = this
-    const { to, start, state, stateTick } = this.legTo(this.samples[1]!)
+    const { to, start, state, stateTick } = this.segmentTo(this.samples[1]!)
     const share = (now - start) / (to.tick - start)
     if (share > 0) {
       shown.state = this.kind.blend(state, to.state, share) as object
@@ -117,18 +120,18 @@ export class Track {
     } else {
       shown.state = state
       shown.tick = Math.min(now, stateTick)
-      // A packet that is missing may yet come before the leg starts.
-      this.leg = undefined
+      // A missing packet may still arrive before the segment starts, so the segment is worked out again.
+      this.segment = undefined
     }
   }
 
-  private showNewest({ tick: now, clock, completeTick, reach }: Moment): void {
+  private showNewest({ tick: now, clock, completeTick, maxExtrapolation }: Moment): void {
     const { shown, previous } = this
     const { tick, state } = this.samples[0]!
-    // If no record comes, it has probably stopped, so it goes back.
-    const ahead = completeTick > tick ? 0 : Math.min(now - tick, reach, 2 * reach - (clock - tick))
+    // If still no record comes, the entity has probably stopped, so the extrapolation is wound back.
+    const ahead = completeTick > tick ? 0 : Math.min(now - tick, maxExtrapolation, 2 * maxExtrapolation - (clock - tick))
     if (previous && ahead > 0 && this.pace === tick - previous.tick) {
-      shown.state = this.kind.outward(state, previous.state, -ahead / (tick - previous.tick)) as object
+      shown.state = this.kind.extrapolating(state, previous.state, -ahead / (tick - previous.tick)) as object
       shown.tick = tick + ahead
     } else {
       shown.state = state
@@ -136,16 +139,16 @@ export class Track {
     }
   }
 
-  private legTo(to: Sample): Leg {
-    const { leg, previous, shown, shownAt } = this
+  private segmentTo(to: Sample): Segment {
+    const { segment, previous, shown, shownAt } = this
     const from = this.samples[0]!
-    if (leg?.from === from && leg.to === to) return leg
+    if (segment?.from === from && segment.to === to) return segment
     const departure = departureOf(from, to, this.pace, previous)
     const isUnbroken = departure === from.tick
     const lastKnown = isUnbroken ? departure : lastKnownAt(from, to, departure)
-    // If the news came too late, it catches up from where it is shown.
+    // If the sample arrived after the motion should have begun, the entity catches up from where it is shown.
     const isLate = this.shownFrom === from && shownAt > departure
-    return (this.leg = {
+    return (this.segment = {
       from,
       to,
       start: isLate ? shownAt : departure,

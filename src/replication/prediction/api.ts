@@ -51,7 +51,7 @@ export interface PredictionRule<
   readonly input: string
   /** The fields that `step` may change. */
   readonly fields: readonly string[]
-  /** The definition's own. */
+  /** The `step` of the definition. */
   step(state: never, input: Input): void
 }
 
@@ -104,7 +104,7 @@ export interface HistoryOptions<P extends Protocol = Protocol> {
   readonly ticks?: number | undefined
   /** The types of entity to remember. Default: all. */
   readonly types?: readonly EntityType<P>[] | undefined
-  /** The same as the clients' playbacks have. Default: each component's `interpolator`. */
+  /** Give the same blends as the clients' playbacks use. Default: each component's `interpolator`. */
   readonly blends?:
     { readonly [Type in EntityType<P>]?: Blend<ComponentState<P['components'][Type]>> } | undefined
 }
@@ -120,7 +120,7 @@ export interface WorldHistory<P extends Protocol = Protocol> {
     seenAt: number,
     type?: Type,
   ): { [Each in Type]: ComponentValue<P['components'][Each]> }[Type] | undefined
-  /** The same for every entity that existed then, by id. Some may have been despawned since. */
+  /** Like `at`, for every entity that existed then, by id. Some may have been despawned since. */
   allAt<Type extends EntityType<P> = EntityType<P>>(
     seenAt: number,
     type?: Type,

@@ -9,16 +9,17 @@ import type { InputBatch } from './inputs.js'
 import type { State } from './rounding.js'
 import type { Rule } from './rule.js'
 
-interface Stream {
+/** One link's inputs for one entity. */
+interface EntityInputs {
   readonly queue: InputQueue
   /** The entity's `inputLanes` when the queue was last used. A change of owner replaces them. */
   lanes: number[]
 }
 
-/** For one world and one kind of input: each link's stream for each of its entities. */
-type Streams = WeakMap<ServerLink, WeakMap<Entity, Stream>>
+/** The queues of one input message, by link and entity. */
+type InputsByLink = WeakMap<ServerLink, WeakMap<Entity, EntityInputs>>
 
-const streamsByWorld = /* @__PURE__ */ new WeakMap<World, Streams[]>()
+const inputsByWorld = /* @__PURE__ */ new WeakMap<World, InputsByLink[]>()
 
 /** The body of `link.applyInputs`. */
 export function applyInputs(
@@ -36,14 +37,14 @@ export function applyInputs(
   )
   if (listener !== undefined && typeof listener !== 'function')
     demand(false, 'applyInputs', `the listener must be a function, got ${show(listener)}`)
-  const streams = streamsOf(host, this)
+  const inputsByLink = inputsByLinkOf(host, this)
   const entity = world.find(id, 'applyInputs')
   if (!entity) return 0
   const { table, state } = entity
   if (table.layout.name !== this.type) demand(false, 'applyInputs', `entity ${id} is no ${this.type}`)
   const isOwned = (): boolean => !link.closed && entity.owner === link.name && world.entities.has(id)
   if (!isOwned()) return 0
-  const { queue, lanes } = streamOf(streams, world, link, entity)
+  const { queue, lanes } = entityInputsOf(inputsByLink, world, link, entity)
   const acknowledge = (): void => {
     const lane = queue.consumed % 2 ** INPUT_LANE.bits
     if (lanes[this.inputIndex] !== lane) world.wake(entity)
@@ -65,27 +66,27 @@ export function applyInputs(
 }
 
 /** Inputs are collected from the first call on. */
-function streamsOf({ world, onMessage }: LinkHost, { input, inputIndex }: Rule): Streams {
-  if (!streamsByWorld.has(world)) streamsByWorld.set(world, [])
-  const all = streamsByWorld.get(world)!
+function inputsByLinkOf({ world, onMessage }: LinkHost, { input, inputIndex }: Rule): InputsByLink {
+  if (!inputsByWorld.has(world)) inputsByWorld.set(world, [])
+  const all = inputsByWorld.get(world)!
   if (all[inputIndex]) return all[inputIndex]
-  const streams: Streams = (all[inputIndex] = new WeakMap())
+  const inputsByLink: InputsByLink = (all[inputIndex] = new WeakMap())
   onMessage(input, (value, link) => {
     const batch = value as InputBatch
     const entity = world.entities.get(batch.entity)
-    if (entity?.owner === link.name) streamOf(streams, world, link, entity).queue.add(batch)
+    if (entity?.owner === link.name) entityInputsOf(inputsByLink, world, link, entity).queue.add(batch)
   })
-  return streams
+  return inputsByLink
 }
 
-function streamOf(streams: Streams, world: World, link: ServerLink, entity: Entity): Stream {
-  if (!streams.has(link)) streams.set(link, new WeakMap())
-  const byEntity = streams.get(link)!
+function entityInputsOf(inputsByLink: InputsByLink, world: World, link: ServerLink, entity: Entity): EntityInputs {
+  if (!inputsByLink.has(link)) inputsByLink.set(link, new WeakMap())
+  const byEntity = inputsByLink.get(link)!
   const lanes = (entity.inputLanes ??= world.layout.inputs.map(() => 0))
   if (!byEntity.has(entity)) byEntity.set(entity, { queue: new InputQueue(world.now), lanes })
-  const stream = byEntity.get(entity)!
+  const entityInputs = byEntity.get(entity)!
   // It has had another owner meanwhile.
-  if (stream.lanes !== lanes) stream.queue.clear()
-  stream.lanes = lanes
-  return stream
+  if (entityInputs.lanes !== lanes) entityInputs.queue.clear()
+  entityInputs.lanes = lanes
+  return entityInputs
 }

@@ -14,7 +14,7 @@ import { readState } from '../world/state-reader.js'
 import type { HistoryOptions, WorldHistory } from './api.js'
 
 /** One entity's past. */
-interface Trail {
+interface EntityHistory {
   readonly entity: Entity
   /** Its states and the ticks at which it took them, oldest first. */
   readonly samples: Queue<Snapshot & { readonly tick: number }>
@@ -22,8 +22,8 @@ interface Trail {
 }
 
 /**
- * Remembers the server's latest ticks, so that a shot can be judged against what the shooter saw. It holds the wire's
- * values and blends them as a playback does.
+ * Lag compensation. It remembers the server's latest ticks, so that a shot can be judged against what the shooter saw.
+ * It holds quantized values, and blends them as a playback does.
  *
  * @example
  * const history = createHistory(server, { ticks: 30 })
@@ -46,17 +46,17 @@ export function createHistory(server: Server, options: HistoryOptions = {}): Wor
   )
   const kept = new Set(types?.map((type) => named(components, type, 'component', caller)) ?? components)
   const blendOf: ReadonlyMap<string, AnyBlend> = blendsOf(server.protocol, blends, caller)
-  const trails = new Map<number, Trail>()
-  const removed = new Queue<Trail>()
+  const histories = new Map<number, EntityHistory>()
+  const removed = new Queue<EntityHistory>()
   const firstTick = world.now
 
-  function record(entity: Entity, snapshot: Snapshot): Trail {
-    let trail = trails.get(entity.id)
-    if (!trail) trails.set(entity.id, (trail = { entity, samples: new Queue(), removedAt: Infinity }))
-    const { samples } = trail
+  function record(entity: Entity, snapshot: Snapshot): EntityHistory {
+    let history = histories.get(entity.id)
+    if (!history) histories.set(entity.id, (history = { entity, samples: new Queue(), removedAt: Infinity }))
+    const { samples } = history
     samples.push({ tick: world.now, lanes: snapshot.lanes, blocks: snapshot.blocks })
     while ((samples.at(1)?.tick ?? Infinity) <= world.now - ticks) samples.shift()
-    return trail
+    return history
   }
 
   function recordSlot(slot: number): void {
@@ -70,17 +70,17 @@ export function createHistory(server: Server, options: HistoryOptions = {}): Wor
     // The first audience and the last see every field between them.
     for (let chunk = 0, at = 0; chunk < tables.length; chunk++, at += AUDIENCE_COUNT)
       forEachSlot(chunk, changed[at]! | changed[at + AUDIENCE_COUNT - 1]!, recordSlot)
-    for (const { id, slot } of world.spawned) if (!trails.has(id)) recordSlot(slot)
+    for (const { id, slot } of world.spawned) if (!histories.has(id)) recordSlot(slot)
     for (const entity of world.despawned) {
-      if (!trails.has(entity.id)) continue
-      const trail = record(entity, entity.lastState!)
-      trail.removedAt = now
-      removed.push(trail)
+      if (!histories.has(entity.id)) continue
+      const history = record(entity, entity.lastState!)
+      history.removedAt = now
+      removed.push(history)
     }
-    while ((removed.at(0)?.removedAt ?? Infinity) <= now - ticks) trails.delete(removed.shift().entity.id)
+    while ((removed.at(0)?.removedAt ?? Infinity) <= now - ticks) histories.delete(removed.shift().entity.id)
   }
 
-  function stateAt({ entity, samples }: Trail, tick: number): object | undefined {
+  function stateAt({ entity, samples }: EntityHistory, tick: number): object | undefined {
     let at = samples.length - 1
     while (at >= 0 && samples.at(at)!.tick > tick) at--
     if (at < 0) return undefined
@@ -94,12 +94,12 @@ export function createHistory(server: Server, options: HistoryOptions = {}): Wor
     )
   }
 
-  function blendedAt(trail: Trail, tick: number, type: string | undefined): unknown {
-    const { name } = trail.entity.table.layout
-    if (trail.removedAt <= tick || name !== (type ?? name)) return undefined
+  function blendedAt(history: EntityHistory, tick: number, type: string | undefined): unknown {
+    const { name } = history.entity.table.layout
+    if (history.removedAt <= tick || name !== (type ?? name)) return undefined
     const share = tick % 1
-    const from = stateAt(trail, tick - share)
-    return from && share > 0 ? blendOf.get(name)!(from, stateAt(trail, tick - share + 1), share) : from
+    const from = stateAt(history, tick - share)
+    return from && share > 0 ? blendOf.get(name)!(from, stateAt(history, tick - share + 1), share) : from
   }
 
   function clamped(seenAt: number, method: string): number {
@@ -115,17 +115,17 @@ export function createHistory(server: Server, options: HistoryOptions = {}): Wor
     at(id, seenAt, type) {
       if (typeof id !== 'number') demand(false, 'at', `an id must be a number, got ${show(id)}`)
       const tick = clamped(seenAt, 'at')
-      const trail = trails.get(id)
-      return (trail && blendedAt(trail, tick, type)) as never
+      const history = histories.get(id)
+      return (history && blendedAt(history, tick, type)) as never
     },
     allAt(seenAt, type) {
       const tick = clamped(seenAt, 'allAt')
-      const states = [...trails].map(([id, trail]) => [id, blendedAt(trail, tick, type)] as const)
+      const states = [...histories].map(([id, history]) => [id, blendedAt(history, tick, type)] as const)
       return new Map(states.filter(([, state]) => state !== undefined)) as never
     },
     stop() {
       world.observers.delete(observe)
-      trails.clear()
+      histories.clear()
     },
   }
 }

@@ -1,12 +1,15 @@
 import { TICK_PARTS, tickOfParts, type InputBatch } from './inputs.js'
 
-/** A client earns this many inputs a tick. The excess is for a clock that runs a little fast. */
+/**
+ * Inputs are rate-limited by credit, so that a fast clock is no speed cheat. A client earns this many a tick, a little
+ * over 1 to allow for clock drift.
+ */
 const INPUTS_A_TICK = 1.01
-/** It can save up so many, to catch up after a delay, and starts with fewer. */
+/** The most credit that a client can save, to catch up after a delay. It starts with `FIRST_CREDIT`. */
 const MAX_CREDIT = 32
 const FIRST_CREDIT = 8
 const MAX_PER_TICK = 4
-/** Of the inputs that it has not earned, so many wait. More would delay all its later ones for good. */
+/** With no credit left, at most this many inputs wait. A longer backlog would delay every later input for good. */
 const MAX_BACKLOG = 4
 const MAX_QUEUED = 128
 /** A missing input is waited for this many ticks, once a later one is there. */
@@ -17,7 +20,9 @@ export interface QueuedInput {
   readonly seenAt: number
 }
 
-/** One client's inputs for one entity. It gives each once and in order, and on average one a tick. */
+/**
+ * The server's buffer of one client's inputs for one entity. It returns each once and in order, on average one a tick.
+ */
 export class InputQueue {
   /** The sequence number of the last input that was applied or given up. */
   consumed = 0
@@ -75,7 +80,7 @@ export class InputQueue {
     if (sequence <= this.consumed) return
     this.consumed = sequence
     for (const each of this.waiting.keys()) if (each <= sequence) this.waiting.delete(each)
-    // A long gap loses its oldest with each new input, which must not start the wait again.
+    // In a long gap, each new input pushes out the oldest missing one. That must not restart the wait.
     if (this.waiting.size === 0) this.gapSince = undefined
   }
 }

@@ -9,9 +9,11 @@ import type { InputMessage } from './api.js'
 
 /** On a lossy link, each message repeats so many unacknowledged inputs. Eight lost none of 12,000 at 10% loss. */
 export const MAX_COPIES = 12
-/** A seen tick travels in these parts of a tick, which is finer than any position's step. */
+/**
+ * `seenAt` is sent in fixed point, with this many parts to a tick. That is finer than any position's quantization step.
+ */
 export const TICK_PARTS = 65_536
-/** A seen tick wraps at this, so that its parts stay a safe integer. */
+/** `seenAt` wraps at this many ticks, so that it stays a safe integer. */
 const TICK_PERIOD = 2 ** 32
 /** Inputs that have waited this many ticks for a socket are not worth applying. */
 const MAX_AGE = 64
@@ -21,20 +23,20 @@ export interface InputBatch {
   readonly entity: number
   /** The sequence number of the first, from 1. */
   readonly first: number
-  /** How many before it the client still counts on. It has given up on any older ones. */
+  /** How many earlier inputs the client still has pending. It has given up on any before those. */
   readonly older: number
-  /** Of the first, in `TICK_PARTS`. */
+  /** The tick that the client was showing at the first input, in `TICK_PARTS`. */
   readonly seenAt: number
-  /** `drift` is by how much more than a tick the seen tick has moved on since the input before. */
+  /** `drift` is how far `seenAt` moved since the previous input, minus one tick. */
   readonly items: readonly { readonly drift: number; readonly input: unknown }[]
 }
 
-/** A seen tick as it travels. */
+/** Converts `seenAt` to its form on the wire. */
 export function partsOfTick(tick: number): number {
   return Math.round((Math.max(tick, 0) % TICK_PERIOD) * TICK_PARTS)
 }
 
-/** Of the ticks that travel as `parts`, the nearest to `now`. */
+/** Converts `seenAt` back, undoing the wrap with the tick nearest to `now`. */
 export function tickOfParts(parts: number, now: number): number {
   const tick = parts / TICK_PARTS
   return tick + Math.max(Math.round((now - tick) / TICK_PERIOD), 0) * TICK_PERIOD

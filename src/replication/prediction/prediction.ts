@@ -15,14 +15,18 @@ import type { InputMessage, OwnedState, Prediction, PredictionOptions, Predictio
 import { MAX_COPIES, partsOfTick } from './inputs.js'
 import type { State } from './rounding.js'
 import { ruleOf } from './rule.js'
-import { Run } from './run.js'
+import { PredictedEntity } from './predicted-entity.js'
 import { Smoothing } from './smoothing.js'
 
-/** Inputs that stay unacknowledged in a pause are sent again this often, or the entity would stay in the wrong place. */
-const REMINDER_TICKS = 32
+/**
+ * While no new inputs are pushed, unacknowledged ones are resent this often. Otherwise a loss would leave the entity in
+ * the wrong place.
+ */
+const RESEND_TICKS = 32
 
 /**
- * Moves the client's own entity by its inputs at once, and keeps that in step with the server.
+ * Client-side prediction. It applies each input to the client's own entity at once, and reconciles the result with the
+ * server's states.
  *
  * @example
  * const me = createPrediction(client, movement, { playback })
@@ -54,7 +58,7 @@ export function createPrediction(
   const format = new BlockFormat(nodeOf((client.protocol.toServer[rule.input] as InputMessage).input, caller))
   const ownBlend = blend ?? (interpolator(client.protocol.components[rule.type]!) as AnyBlend)
   const corrections = new Listeners<State, State>()
-  let run: Run | undefined
+  let predictedEntity: PredictedEntity | undefined
   let smoothing: Smoothing | undefined
   let isStopped = false
   /** Since the latest input: the ticks, how often it has been sent, and after how many ticks it last was. */
@@ -78,26 +82,26 @@ export function createPrediction(
     return undefined
   }
 
-  /** Takes in the client's newest state of the entity. */
+  /** Finds the owned entity, and reconciles the prediction with its newest state from the server. */
   function follow(): void {
     const { mirror } = internals
-    const replica = run && run.mirror === mirror ? replicaOf(mirror, run.id) : undefined
+    const replica = predictedEntity && predictedEntity.mirror === mirror ? replicaOf(mirror, predictedEntity.id) : undefined
     if (!replica) {
-      mayHaveEntity ||= run !== undefined
+      mayHaveEntity ||= predictedEntity !== undefined
       const found = isStopped ? undefined : findReplica(mirror)
-      run = found && new Run(rule, format, mirror!, found)
+      predictedEntity = found && new PredictedEntity(rule, format, mirror!, found)
       smoothing = undefined
       return
     }
-    const before = run!.state
-    if (!run!.reconcile(replica)) return
+    const before = predictedEntity!.state
+    if (!predictedEntity!.reconcile(replica)) return
     smoothing?.correct(before)
     const thrown = new Failures()
-    corrections.call(thrown, run!.state, before)
+    corrections.call(thrown, predictedEntity!.state, before)
     thrown.rethrowFirst()
   }
 
-  function send(from: Run): void {
+  function send(from: PredictedEntity): void {
     copies++
     sentAt = idleTicks
     // A server collects inputs only from its first `applyInputs` on, so even a reliable link may lose the first.
@@ -105,12 +109,12 @@ export function createPrediction(
     client.send(rule.input, from.batch(isSure ? 1 : MAX_COPIES) as never)
   }
 
-  /** The last inputs before a pause have no later ones to repeat them. */
+  /** Resends the last inputs before a pause, since no later message will carry them. */
   function repeat(ticks: number): void {
     idleTicks += ticks
     const isEager = copies < MAX_COPIES && client.transport === 'unreliable'
-    const isDue = isEager ? idleTicks > copies + 0.5 : idleTicks >= sentAt + REMINDER_TICKS
-    if (isDue && run && run.pendingCount > 0 && client.connected) send(run)
+    const isDue = isEager ? idleTicks > copies + 0.5 : idleTicks >= sentAt + RESEND_TICKS
+    if (isDue && predictedEntity && predictedEntity.pendingCount > 0 && client.connected) send(predictedEntity)
   }
 
   const noteCandidate = ({ owned }: { readonly owned: boolean }): void => void (mayHaveEntity ||= owned)
@@ -124,24 +128,24 @@ export function createPrediction(
 
   return {
     get state() {
-      return run?.state
+      return predictedEntity?.state
     },
     get id() {
-      return run?.id
+      return predictedEntity?.id
     },
     get pendingInputs() {
-      return run?.pendingCount ?? 0
+      return predictedEntity?.pendingCount ?? 0
     },
     push(input) {
       const rounded = roundedInput(format, input, rule.input)
-      if (!run || !client.connected || run.mirror !== internals.mirror) return false
+      if (!predictedEntity || !client.connected || predictedEntity.mirror !== internals.mirror) return false
       // A playback has no tick until it has shown something.
       const seenAt = partsOfTick(Number.isFinite(playback?.shownTick) ? playback!.shownTick : client.tick)
-      const before = run.state
-      const block = run.push(rounded, seenAt)
+      const before = predictedEntity.state
+      const block = predictedEntity.push(rounded, seenAt)
       smoothing?.step(before, block)
       idleTicks = copies = 0
-      send(run)
+      send(predictedEntity)
       return true
     },
     smoothed(share = 1, next) {
@@ -150,8 +154,8 @@ export function createPrediction(
         'smoothed',
         `the share must be a number, got ${show(share)}`,
       )
-      if (!run) return undefined
-      smoothing ??= new Smoothing(run, ownBlend, smoothingTicks)
+      if (!predictedEntity) return undefined
+      smoothing ??= new Smoothing(predictedEntity, ownBlend, smoothingTicks)
       if (next === undefined || !client.connected) return smoothing.at(share)
       return smoothing.ahead(share, format.encode(roundedInput(format, next, rule.input)))
     },
@@ -159,7 +163,7 @@ export function createPrediction(
     stop() {
       isStopped = true
       internals.frameEnds.delete(repeat)
-      run = undefined
+      predictedEntity = undefined
       for (const stop of stops) stop()
     },
   }

@@ -3,8 +3,8 @@ import { nodeAt } from '../../schema/versions.js'
 import { areSameBlocks, BlockFormat, type Block } from '../world/blocks/block.js'
 import type { WorldField } from '../world/layout.js'
 
-// Both ends round the predicted fields around every step. Otherwise the server would go on from values that the client
-// is never sent, and every input would end in a correction.
+// Both ends quantize the predicted fields before and after every step. Otherwise the server would continue from exact
+// values that the client never gets, and every input would cause a correction.
 
 export type State = Record<string, unknown>
 

@@ -54,8 +54,8 @@ export class Rule implements PredictionRule {
   }
 
   /**
-   * Rounds the game's own state in place, as the wire does. Gives a test for the objects that are then still where they
-   * were. Any other that a step stores may be shared, as a constant is, which it never is on the client.
+   * Quantizes the game's own state in place. Returns a test for the objects that may go on being changed in place:
+   * those still where they were. Any other object that `step` stores could be shared, as a constant is.
    */
   round(state: State): MayKeep {
     const places = new Map<object, readonly [parent: object, key: string]>()

@@ -1,61 +1,61 @@
 import type { AnyBlend } from '../interpolation/blend.js'
 import type { Block } from '../world/blocks/block.js'
 import type { State } from './rounding.js'
-import type { Run } from './run.js'
+import type { PredictedEntity } from './predicted-entity.js'
 
 /**
- * Hides corrections. The state that was on screen goes on taking the inputs, and fades into the right one. That needs
- * only the component's blend, so it serves angles and quaternions as well as positions.
+ * Smooths corrections on screen. The uncorrected state keeps taking the inputs, and fades into the corrected one. That
+ * needs only the component's blend, so it works for angles and quaternions as well as positions.
  */
 export class Smoothing {
   /** What would be on screen without the correction, and for how many more inputs it shows. */
-  private ghost: State | undefined = undefined
+  private uncorrected: State | undefined = undefined
   private ticksLeft = 0
   /** What was shown before the latest input. */
   private previous: State | undefined = undefined
 
   constructor(
-    private readonly run: Run,
+    private readonly predictedEntity: PredictedEntity,
     private readonly blend: AnyBlend,
     private readonly ticks: number,
   ) {}
 
-  /** `before` is the run's state before it was corrected. */
+  /** `before` is the predicted state before the correction. */
   correct(before: State): void {
     if (this.ticks === 0) this.previous = undefined
-    else this.ghost = this.mixed(before)
+    else this.uncorrected = this.mixed(before)
     this.ticksLeft = this.ticks
   }
 
-  /** `before` is the run's state before this input. */
+  /** `before` is the predicted state before this input. */
   step(before: State, input: Block): void {
     this.previous = this.mixed(before)
-    this.ghost = this.ghost && --this.ticksLeft > 0 ? this.run.stepped(this.ghost, input) : undefined
+    this.uncorrected = this.uncorrected && --this.ticksLeft > 0 ? this.predictedEntity.stepped(this.uncorrected, input) : undefined
   }
 
   at(share: number): State {
-    const latest = this.mixed(this.run.state)
+    const latest = this.mixed(this.predictedEntity.state)
     return share >= 1 || !this.previous ? latest : this.between(this.previous, latest, Math.max(share, 0))
   }
 
-  /** On the way to where an input that is not pushed yet will lead. */
+  /** The state part of the way towards the result of an input that has not been pushed yet. */
   ahead(share: number, input: Block): State {
-    const { run, ghost } = this
+    const { predictedEntity, uncorrected } = this
     const next = this.mixed(
-      run.stepped(run.state, input),
-      ghost && run.stepped(ghost, input),
+      predictedEntity.stepped(predictedEntity.state, input),
+      uncorrected && predictedEntity.stepped(uncorrected, input),
       this.ticksLeft - 1,
     )
-    return this.between(this.mixed(run.state), next, Math.min(Math.max(share, 0), 1))
+    return this.between(this.mixed(predictedEntity.state), next, Math.min(Math.max(share, 0), 1))
   }
 
-  private mixed(state: State, ghost = this.ghost, ticksLeft = this.ticksLeft): State {
-    return ghost && ticksLeft > 0 ? this.between(ghost, state, 1 - ticksLeft / this.ticks) : state
+  private mixed(state: State, uncorrected = this.uncorrected, ticksLeft = this.ticksLeft): State {
+    return uncorrected && ticksLeft > 0 ? this.between(uncorrected, state, 1 - ticksLeft / this.ticks) : state
   }
 
-  /** What does not blend shows its newer value at once. */
+  /** Blends two states. Fields that cannot be blended take their newer value at once. */
   private between(older: State, newer: State, share: number): State {
-    // A blend holds its first value where it steps, and gives its second only at a share of 1.
+    // The arguments are swapped, because a blend keeps the first value of such a field until the share is 1.
     return this.blend(newer, older, Math.min(1 - share, 1 - 2 ** -40)) as State
   }
 }

@@ -10,7 +10,7 @@ import { reportMissing } from './missing.js'
 
 const UNRESOLVED = /* @__PURE__ */ Symbol.for('bitloom.Unresolved')
 
-/** Stands where the object with this id will be once it is known. It encodes as the same id. */
+/** A placeholder for an object whose id is not known yet. It encodes as the same id. */
 export class Unresolved {
   // Keeps a game's object that has an `id` from passing for one in types.
   declare private readonly unresolved: never

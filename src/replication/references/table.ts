@@ -6,8 +6,8 @@ export interface ReferenceTable<T extends object> extends ReferenceResolver {
   /** Refuses an id that is in use. */
   readonly add: (id: number, target: T) => void
   /**
-   * The id resolves no more. Its object still encodes as it, so a value that points there arrives unresolved,
-   * unless another object has the id by then.
+   * Removes an id. Its object still encodes as that id, and so arrives as `Unresolved`, until another object is given
+   * the id.
    */
   readonly delete: (id: number) => boolean
   readonly idOf: (target: object) => number | undefined
@@ -35,7 +35,7 @@ export function referenceTable<T extends object>(): ReferenceTable<T> {
     delete: (id) => targets.delete(id),
     idOf(target) {
       const id = ids.get(target)
-      // Once its id is another object's, it would arrive as that one.
+      // If the id now belongs to another object, a reference would arrive as that object.
       return id !== undefined && (targets.get(id) ?? target) === target ? id : undefined
     },
     resolve: (id) => targets.get(id),

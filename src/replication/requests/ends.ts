@@ -1,7 +1,10 @@
 import type { Requester } from './requester.js'
 import type { Responder } from './responder.js'
 
-/** A declared request brings the code of both ends, which keeps it out of games that have none. */
+/**
+ * The key under which a `request()` holds the requester and responder classes. A game without requests then does not
+ * bundle them.
+ */
 export const REQUEST_ENDS = /* @__PURE__ */ Symbol.for('bitloom.requestEnds')
 
 export interface RequestEnds {

@@ -61,7 +61,7 @@ export class Requester {
     })
   }
 
-  hear(messages: readonly ReceivedMessage[]): void {
+  onAnswers(messages: readonly ReceivedMessage[]): void {
     for (const message of messages) {
       if (message.call === undefined) continue
       const number = Math.floor(message.call / OUTCOMES)
@@ -87,7 +87,7 @@ export class Requester {
     }
   }
 
-  /** Fails all, and takes back those that still wait for a connection. */
+  /** Fails every pending request, and removes the unsent ones from the outbox. */
   abandon(outbox: Outbox, now: number): void {
     for (const pending of this.pending.values()) {
       pending.expiresAt = -Infinity

@@ -6,18 +6,18 @@ import { REFUSALS, type Refusal } from './outcomes.js'
 const MAX_RUNNING = 64
 
 /** What a responder needs of the link that asks. */
-export interface Asker {
+export interface RequestingLink {
   readonly closed: boolean
   enqueue(message: EncodedMessage): boolean
   report(error: unknown): void
 }
 
-type Handler = (value: unknown, link: Asker) => unknown
+type Handler = (value: unknown, link: RequestingLink) => unknown
 
 /** A server's request handlers. The ordered channel delivers each request once, so it remembers none. */
 export class Responder {
   private readonly handlers = new Map<string, { readonly handler: Handler }>()
-  private readonly running = new WeakMap<Asker, number>()
+  private readonly running = new WeakMap<RequestingLink, number>()
 
   constructor(private readonly toClient: Messages) {}
 
@@ -32,7 +32,7 @@ export class Responder {
   }
 
   /** Never throws. */
-  run(name: string, call: number, value: unknown, link: Asker): void {
+  run(name: string, call: number, value: unknown, link: RequestingLink): void {
     const handler = this.handlers.get(name)?.handler
     if (call % OUTCOMES !== 0) return this.refuse(name, call, 'request_refused', link)
     if (!handler) return this.refuse(name, call, 'unhandled', link)
@@ -56,21 +56,21 @@ export class Responder {
   }
 
   /** If the queue has no room even for this, the client's timeout settles the request. */
-  refuse(name: string, call: number, refusal: Refusal, link: Asker): void {
+  refuse(name: string, call: number, refusal: Refusal, link: RequestingLink): void {
     this.enqueue(name, call - (call % OUTCOMES) + REFUSALS.indexOf(refusal) + 1, undefined, link)
   }
 
-  private answer(name: string, call: number, value: unknown, link: Asker): void {
+  private answer(name: string, call: number, value: unknown, link: RequestingLink): void {
     if (!link.closed && !this.enqueue(name, call, value, link)) this.refuse(name, call, 'failed', link)
   }
 
-  private enqueue(name: string, call: number, value: unknown, link: Asker): boolean {
+  private enqueue(name: string, call: number, value: unknown, link: RequestingLink): boolean {
     return link.enqueue(
       this.toClient.encodeAs(this.toClient.requestNamed(name, 'onRequest'), { call, value }),
     )
   }
 
-  private count(link: Asker, change: number): void {
+  private count(link: RequestingLink, change: number): void {
     this.running.set(link, (this.running.get(link) ?? 0) + change)
   }
 }

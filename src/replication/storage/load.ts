@@ -18,7 +18,7 @@ import { inEntity, readEntity } from './entities.js'
 import { expectNoMore } from './parts.js'
 import { checkUpgrade, stateReaders, UPGRADE_OPTIONS } from './upgrade.js'
 
-/** Leaves room to count on exactly. */
+/** The highest tick in a save. It leaves room to keep counting in safe integers. */
 const MAX_TICK = 2 ** 52
 
 /**
@@ -71,7 +71,7 @@ function restore(server: Server, bytes: BytesLike, options: LoadOptions): void {
       if (id >= nextId) fail('out_of_range', `the id is not below the next one, ${nextId}`)
       if (world.entities.has(id) || (id > MAX_CHOSEN_ID && id < world.ids.next))
         fail('duplicate_key', 'the id has been used')
-      // Such an id cannot be asked for, but a server that was asked for the highest counts on from there.
+      // `spawn` refuses such an id, but a server reaches one by counting on from the highest that it accepts.
       if (id > MAX_CHOSEN_ID) world.ids.skipTo(id)
       if (state) server.spawn(name, state, id > MAX_CHOSEN_ID ? placement : { id, ...placement })
     } catch (thrown) {

@@ -65,7 +65,8 @@ export function createRecorder(server: Server, options: RecorderOptions = {}): R
     const changes = world.now === firstTick + 1 ? tracker.allChanges() : tracker.latestChanges()
     if (changes.removed.length + changes.spawned.length + changes.updated.length + waiting.length === 0)
       return
-    // Waiting until the changes outweigh a keyframe keeps a large, quiet world from being written again and again.
+    // A keyframe also waits until the changes since the last one are larger than it was. Otherwise a large, quiet world
+    // would be written again and again.
     if (world.now - keyframe.tick >= keyframeTicks && keyframe.bytesSince >= keyframe.bytes)
       return writeKeyframe(changes)
     keyframe.bytesSince += write('changes', changes, waiting.splice(0))

@@ -6,7 +6,7 @@ import { branchAt, unknownVersion } from '../../schema/versions.js'
 import { describeNode, fingerprintOf } from '../versioning/layout.js'
 import { pinnedNode } from '../versioning/scope.js'
 
-/** Says which layout a codec had when it was stored, in a way that adding later versions to it does not change. */
+/** Identifies the layout that a codec had when it was stored. Adding later versions to the codec does not change it. */
 export interface Signature {
   readonly version: number
   /** The versions of the parts that have a header of their own, in the order of the definition. */
@@ -35,7 +35,7 @@ export function versionToRead(node: Node, stored: Signature, isStated: boolean):
   // A codec that had no versions may since have been made the first of several, under any number.
   const candidates = [stored.version, ...named.filter((version) => version > stored.version)]
   const found = candidates.find((version) => matches(node, version, stored))
-  // It was written as the newest, which hidden parts may take to be more than any version that is named.
+  // It was written at the newest version, which to a `custom` or `bind` part may be higher than any named version.
   return found === newest && !isStated ? Infinity : found
 }
 

@@ -9,8 +9,8 @@ import { delta, type Delta } from '../delta/delta.js'
 import type { StoredCodec } from './catalog.js'
 import { readValue, writeValue } from './entities.js'
 
-// A change is a delta of a value's bytes, and not of the value. A delta of values can be followed only with the very
-// codec that made it, and a replay must outlive that: its field may be removed, or migrated with no way back.
+// A replay stores a change as a delta of the value's bytes. A delta of the value could be applied only with the codec
+// that made it, and a replay must still open after its field is removed or migrated.
 
 /** Up to this size, each byte gets a flag. A longer value gets a list of edits. */
 const MAX_SHORT_BYTES = 16

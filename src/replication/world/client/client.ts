@@ -192,7 +192,7 @@ class WorldClient extends BaseEndpoint implements ClientInternals {
         if (mirror !== this.mirror) this.follow(mirror, events)
         if (header.tick > mirror.store.tick) this.clock.observe(header.tick)
         const messages = mirror.commit(header, items, this.now, this.entities, this.listeners, events)
-        this.requester?.hear(messages)
+        this.requester?.onAnswers(messages)
         const { tick } = mirror.store
         return (failures) => this.listeners.dispatch(events, messages, tick, failures)
       }

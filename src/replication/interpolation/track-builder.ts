@@ -11,10 +11,13 @@ import type { Delay } from './delay.js'
 import { Handover } from './handover.js'
 import { departureOf, type Sample } from './sample.js'
 import { Timeline } from './timeline.js'
-import { Track, type Kind } from './track.js'
+import { Track, type TrackType } from './track.js'
 
-/** Turns a client's packets into tracks and a timeline. It never calls the game's listeners. */
-export class Recorder {
+/**
+ * Turns a client's packets into a track of states for each entity, and a timeline of events. It never calls the game's
+ * listeners.
+ */
+export class TrackBuilder {
   readonly timeline = new Timeline()
   /** A new one whenever the server's ticks start again. */
   clock = new PacketClock()
@@ -22,11 +25,11 @@ export class Recorder {
   handover: Handover | undefined = undefined
   /** By id: those that this connection has spawned and not removed. */
   private live = new Map<number, Track>()
-  /** For the states that a removal has overtaken. */
+  /** The tracks of removed entities, for states that arrive after the removal. */
   private readonly removed = new WeakMap<Replica, Track>()
 
   constructor(
-    private readonly kinds: ReadonlyMap<string, Kind>,
+    private readonly kinds: ReadonlyMap<string, TrackType>,
     private readonly delay: Delay,
     private mirror: Mirror | undefined,
   ) {
@@ -66,7 +69,7 @@ export class Recorder {
       const track =
         (replica.removedAt < Infinity ? this.removed.get(replica) : undefined) ?? this.live.get(replica.id)
       if (!track) {
-        // Otherwise the client withholds it, since its codec refuses a value.
+        // A replica has no entity while its codec refuses one of its values.
         if (replica.entity) this.begin(replica, sampleOf(replica, row, replica.entity.state))
         continue
       }
@@ -106,7 +109,7 @@ export class Recorder {
   }
 }
 
-/** A field whose codec refuses its value has the one in `otherwise`. */
+/** Makes a sample from a row. A field whose codec refuses its value takes the value in `otherwise`. */
 function sampleOf(
   replica: Replica,
   row: number,

@@ -13,7 +13,7 @@ const MAX_PENDING = 256
 type Result = readonly (Block | undefined)[]
 
 interface Pending {
-  /** As it is sent, and the bits that the server reads it from. */
+  /** The quantized input, and its bits. */
   readonly input: unknown
   readonly block: Block
   readonly seenAt: number
@@ -21,26 +21,29 @@ interface Pending {
   result: Result
 }
 
-/** By connection: the highest sequence number so far. A new run starts above it, so no old acknowledgement is its own. */
+/**
+ * The highest input sequence number used on each connection. A new prediction starts above it, so that it cannot take
+ * an old acknowledgement for its own.
+ */
 const sequences = /* @__PURE__ */ new WeakMap<Mirror, number>()
 
 /**
- * By state: decodes its predicted fields afresh. Copying them would not do, since a codec may give the entries of a
- * table, and nor would encoding them again, which may move a quaternion.
+ * For each state, a function that decodes a fresh copy of its predicted fields. A structural copy would break codecs
+ * that return a table's own entries, and encoding again could move a quaternion.
  */
 const sources = /* @__PURE__ */ new WeakMap<State, () => State>()
 
-/** The inputs for one entity, for as long as the client owns it on one connection. */
-export class Run {
+/** The predicted state and pending inputs of one entity, for as long as the client owns it on one connection. */
+export class PredictedEntity {
   readonly id: number
-  /** With every input applied. Each is a new object. */
+  /** The state with every input applied. Each step makes a new object. */
   state: State
   /** The server has acknowledged one of these inputs. */
   isAnswered = false
   /** The sequence number before that of the first pending input. */
   private acknowledged: number
   private readonly pending: Pending[] = []
-  /** What the predicted fields are expected to be with no more acknowledged. */
+  /** The predicted fields after the last acknowledged input. */
   private expected: Result
   private serverTick: number
 
@@ -83,7 +86,9 @@ export class Run {
     return { entity: this.id, first: this.acknowledged + older + 1, older, seenAt: sent[0]!.seenAt, items }
   }
 
-  /** Replays the pending inputs on the server's newest state. Gives whether that was not the one predicted. */
+  /**
+   * Replays the pending inputs on the server's newest state. Returns true if that state differs from the prediction.
+   */
   reconcile(replica: Replica): boolean {
     const { rule, pending } = this
     if (replica.shownTick === this.serverTick) return false
@@ -99,7 +104,7 @@ export class Run {
     const actual = bitsOfFields(rule.predictedFields, state)
     const isWrong = actual.some((block, at) => !areSameBlocks(block, this.expected[at]))
     this.expected = actual
-    // Even if the prediction held, since `step` may read other fields that have changed.
+    // The replay is needed even after a correct prediction, since `step` may read other fields that have changed.
     for (const each of pending) {
       state = this.stepped(state, each.block)
       each.result = bitsOfFields(rule.predictedFields, state)
@@ -108,7 +113,7 @@ export class Run {
     return isWrong
   }
 
-  /** The state after an input, as the wire would bring it. It leaves `state` as it is. */
+  /** Returns the state after an input, quantized as on the wire. It does not change `state`. */
   stepped(state: State, input: Block): State {
     const { rule } = this
     const next = copyOf(state, rule)
@@ -126,7 +131,7 @@ export class Run {
   }
 }
 
-/** From the wire's codes, whatever the game has done to the client's own copy. */
+/** Decodes the replica's state from its row, so that changes which the game made to its own copy have no effect. */
 function stateOf({ schema: { record, rows }, shown, entity }: Replica, { predictedFields }: Rule): State {
   const cells = rows.cells.slice(shown * rows.stride, (shown + 1) * rows.stride)
   const blocks = rows.blocksOf(shown)
