@@ -2,7 +2,10 @@ import { demandOneOf } from '../../bits/fault.js'
 import type { Recipient } from './definition.js'
 import type { Target } from './policy.js'
 
-/** How a client stands to an entity, which decides the fields that it is sent: the sum of `OWNER` and `TEAMMATE`. */
+/**
+ * A client's relation to an entity, which decides the fields that it is sent. It is a set of the flags `OWNER` and
+ * `TEAMMATE`.
+ */
 export type Audience = number
 
 export const STRANGER = 0

@@ -44,7 +44,7 @@ export class SnapshotCache {
   }
 
   private keep(view: DataView, count: number): void {
-    // Memory follows a field that has shrunk, but not one that wavers.
+    // The buffer shrinks only when it is far too large, so that a field whose size varies does not cause allocations.
     if (count > this.words.length || count * 4 < this.words.length - 64) this.words = new Int32Array(count)
     const { words } = this
     for (let at = 0; at < count; at++) words[at] = view.getInt32(at * 4, true)

@@ -5,8 +5,9 @@ import { idsOf, type MissingReference } from '../references/missing.js'
 import { wordsFor, type LayoutField } from './layout.js'
 
 /**
- * Where an object's small fields are in the array that they share. An array for each would take far more memory
- * than its content. A slot is a word for the field's size in bits plus one, 0 if it is empty, and then those bits.
+ * The layout of the one array that holds an object's small fields. An array for each field would take far more memory
+ * than its content. A slot starts with a word that holds the field's size in bits plus one (0 if it is empty), and the
+ * bits follow.
  */
 export interface Slots {
   /** By a field's index, the word at which its slot starts. */
@@ -28,7 +29,10 @@ export function slotsFor(fields: readonly LayoutField[]): Slots {
   return { starts, length }
 }
 
-/** Each field of one object as it was last carried. Its bits tell a change, and can be read again for references. */
+/**
+ * The bits of each field of one object, as last received. Comparing them detects a change, and decoding them again
+ * resolves references.
+ */
 export class HeldFields {
   readonly words: Int32Array
   /** By index, a slot of its own for each field that has none in `words`. */
@@ -55,8 +59,8 @@ export class HeldFields {
   }
 
   /**
-   * Holds the bits of `bytes` from `start` up to `end`. Gives whether the field is new, has other bits, or lacks
-   * other references than before.
+   * Stores the bits of `bytes` from `start` up to `end`. Returns true if the field is new, its bits differ, or its set
+   * of missing references does.
    */
   keep(
     field: LayoutField,

@@ -9,8 +9,8 @@ export interface LayoutField extends ComponentField {
 }
 
 /**
- * A component as it is in one version, which is as it was before any later field was declared. Senders, receivers and
- * worlds all start from it.
+ * A component's fields in one version. Fields that later versions added are left out, so the layout is the same as
+ * before they were declared. Senders, receivers and worlds all start from it.
  */
 export interface UpdateLayout {
   /** All the declared fields. */
@@ -58,8 +58,8 @@ export function wordWidths(bits: number): number[] {
 }
 
 /**
- * Makes `build` run once for each component and version, since there may be thousands of objects of each. If it
- * depends on more of the ambient state than the version, `keyOf` must tell that apart.
+ * Memoizes `build` for each component and version, since a game may have thousands of objects of each. If the result
+ * depends on other ambient state, `keyOf` must include it.
  */
 export function perLayout<V>(
   build: (layout: UpdateLayout, ambient: Ambient) => V,

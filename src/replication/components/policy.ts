@@ -25,7 +25,7 @@ export interface ReplicatedField<
   T extends Target = Target,
 > extends FieldPolicy<T> {
   readonly codec: C
-  /** Keeps a component from passing for a field. */
+  /** Makes it a type error to use a component as a field. */
   readonly restricted?: never
 }
 
@@ -64,7 +64,10 @@ export function always<F extends FieldDefinition>(field: F): Modified<F> {
   return modify(field, { condition: 'always' }, 'always')
 }
 
-/** Sends a field when its bits differ from the last sent, so not for a change that rounding hides. */
+/**
+ * Sends a field when it has changed. Values are compared after quantization, so a change that rounds to the same code
+ * is not sent.
+ */
 export function onChange<F extends FieldDefinition>(field: F): Modified<F> {
   noOptions('onChange', arguments[1])
   return modify(field, { condition: 'onChange' }, 'onChange')
@@ -116,7 +119,7 @@ export function asField(field: FieldDefinition, caller: string, name = 'the fiel
     ? (field as ReplicatedField)
     : { codec: field as AnyCodec }
   nodeOf(marked.codec, caller, name)
-  // It has a `codec` too, through which its hidden fields would go to everyone.
+  // A component has a `codec` too, and using that would send its hidden fields to everyone.
   demand(!('fields' in marked), caller, `${name} is a component, whose policies cannot nest: give its codec`)
   knownOptions(marked, caller, ['codec', ...SETTINGS])
   checkPolicy(marked, caller)

@@ -95,7 +95,7 @@ interface ReceivePlan {
   /** Those that have a value, in source order. */
   readonly fields: readonly LayoutField[]
   readonly slots: Slots
-  /** The exact path, which also takes each first update. */
+  /** Reads an update without generated code. It handles each object's first update, and explains errors. */
   readonly job: ReadJob<boolean, CarriedField[]>
   readonly generate: () => ApplyUpdate
   generated: ApplyUpdate | undefined
@@ -124,7 +124,7 @@ const atOnce: Run = (exact) => exact()
 class ComponentReceiver implements Replica {
   state: Fields | undefined
   commits = 0
-  // Both are made for the first update, since the lack of a version is that update's `Left`.
+  // Both are created by the first update, so that a missing version is reported as that update's `Left`.
   held: HeldFields | undefined = undefined
   private plan: ReceivePlan | undefined = undefined
   private readonly ambient: Ambient

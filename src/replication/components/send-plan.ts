@@ -41,7 +41,7 @@ export const sendPlanOf = /* @__PURE__ */ perLayout((layout, ambient): SendPlan 
   }
 }, settingsOf)
 
-/** All that a snapshot's direct function has compiled in. */
+/** A key for the settings that are compiled into a snapshot's direct function. */
 function settingsOf({ version, maxDepth, maxItems, maxEmptyItems }: Ambient): string {
   return `${version} ${maxDepth} ${maxItems} ${maxEmptyItems}`
 }

@@ -130,7 +130,8 @@ class ComponentSender {
   private takeInitial(value: unknown, { initial, visible }: RecipientPlan): SnapshotCache {
     const { cache, owed, ambient } = this
     const snapshot = new SnapshotCache(initial)
-    // A field that is ahead of the cache could go back before the next update, and leave this recipient astray.
+    // A field may differ from the cache now, and change back before the next update. That update would then skip it,
+    // and leave this recipient with the wrong value.
     const ahead = new Int32Array(owed.length)
     try {
       snapshot.refresh(value, ambient, new Int32Array(owed.length))

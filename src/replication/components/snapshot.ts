@@ -22,7 +22,7 @@ export const VARIABLE = -1
 
 const memory = /* @__PURE__ */ new ScratchMemory()
 
-/** The resolver of the sender that is writing to `memory`. */
+/** The reference resolver of the sender that is writing to `memory`. */
 let resolver: ReferenceResolver | undefined
 
 /** What direct functions are compiled with, so that senders with different resolvers can share them. */
@@ -99,7 +99,7 @@ export class SnapshotFormat {
       this.isSmall = scratch.byteLength <= memory.bytes.length
       return scratch.view!
     } catch (thrown) {
-      // A place in a snapshot is none in any message.
+      // An offset in the snapshot means nothing to the caller.
       throw Object.assign(toFault(thrown), { bitOffset: 0 })
     } finally {
       returnWriter(scratch)

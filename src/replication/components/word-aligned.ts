@@ -15,7 +15,10 @@ import { isVisible, OWNER, STRANGER, TEAMMATE } from './audience.js'
 import { wordsFor, type LayoutField, type UpdateLayout } from './layout.js'
 
 interface SizedNode extends SnapshotFieldNode {
-  /** If a `'rest'` length may be chosen in the field as it is written: the most bits that can follow it in an update. */
+  /**
+   * Set if `bind` could choose a `'rest'` length inside the field: the most bits that can follow the field in an
+   * update.
+   */
   readonly followingBits: number | undefined
 }
 

@@ -13,9 +13,10 @@ import { hasKey, isDependent, type Node, type PlainField, type StructNode } from
 import { nodeAt } from '../../schema/versions.js'
 import { isSentWhole } from './whole.js'
 
-// `bind` chooses from earlier fields as they will arrive. To encode and decode them at each level of a tree would take
-// cubic time, so within a checked part each subtree's arrival is worked out once, from those of its children.
-// The part has made the round trip by then, so all of it fits.
+// A value's arrival is what a reader gets after it has been encoded and decoded. `bind` chooses its codec from the
+// arrivals of earlier fields. Encoding and decoding those at each level of a tree would take cubic time, so each
+// subtree's arrival is built once, from those of its children. This runs only inside a checked part (see `checked.ts`),
+// whose value is already known to fit.
 
 type Fields = Record<string | number, unknown>
 type Arrivals = Map<unknown, { readonly node: Node; readonly version: unknown; readonly arrived: unknown }>

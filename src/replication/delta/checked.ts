@@ -9,11 +9,13 @@ import { isDependent, isOpen, type ListNode, type MapNode, type Node } from '../
 import { withArrivals } from './arrival.js'
 import { takeBack, type DeltaSteps, type Walk } from './walk.js'
 
-// A reader finds its baseline's codes by encoding it again. Where a user's function takes part, that may give
-// other codes than the writer's baseline has. So there the writer tries the round trip, and sends the whole value
-// unless the bits survive it. Inside, the reader rebuilds what did not change from its bits, so the functions get
-// just what decoding would give them, and no error builds up from delta to delta. The outermost such part answers
-// for all within it, which keeps recursive values linear.
+// Checked parts. To apply a delta, a reader encodes its baseline to get the codes that the delta refers to. If a user's
+// function is involved, those may differ from the writer's codes. So for such a part the writer first tests that the
+// baseline's bits survive a round trip, and sends the whole value if they do not.
+//
+// Inside a checked part, the reader rebuilds unchanged children from their bits. The user's functions then get just
+// what decoding would give them, and errors cannot build up over many deltas. Only the outermost such part is checked,
+// which keeps recursive values linear.
 
 /** Whether a node runs a user's function, or has a rule that only writing all of it enforces. */
 export function needsCheck(node: Node): boolean {

@@ -42,8 +42,8 @@ export interface Delta<T> {
 }
 
 /**
- * Sends a value as its difference from one that the peer holds. It works on wire codes, so a change that rounding
- * hides is none.
+ * Delta compression: sends a value as its difference from a baseline that the peer holds. Values are compared after
+ * quantization, so a change that rounds to the same code is not sent.
  *
  * @example
  * const { diff, patch } = delta(World)
