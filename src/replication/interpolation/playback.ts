@@ -107,7 +107,12 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
       shownBy = clock
       handover?.review(time, arrivals)
       const { completeTick, isBehind } = arrivals
-      const moment = { tick: shownTick, clock: time, completeTick, maxExtrapolation: isBehind ? extrapolationTicks : 0 }
+      const moment = {
+        tick: shownTick,
+        clock: time,
+        completeTick,
+        maxExtrapolation: isBehind ? extrapolationTicks : 0,
+      }
       // Events are due by the clock, and not by the tick shown: a message sent between ticks may belong to a tick that
       // has no packet.
       scene.show(moment, timeline.take(Math.max(time, shownTick)), failures)
@@ -119,7 +124,8 @@ export function createPlayback(client: Client, options: PlaybackOptions = {}): P
   // A hidden tab gets packets but no frames, so packets must keep the buffers short.
   const stopListening = client.onPacket(() => {
     const { clock, timeline } = builder
-    if (timeline.hasOverdue || (clock.isPulledByPackets && (clock !== shownBy || timeNow() > shownTick))) present()
+    if (timeline.hasOverdue || (clock.isPulledByPackets && (clock !== shownBy || timeNow() > shownTick)))
+      present()
   })
 
   return {

@@ -129,7 +129,8 @@ export class Track {
     const { shown, previous } = this
     const { tick, state } = this.samples[0]!
     // If still no record comes, the entity has probably stopped, so the extrapolation is wound back.
-    const ahead = completeTick > tick ? 0 : Math.min(now - tick, maxExtrapolation, 2 * maxExtrapolation - (clock - tick))
+    const ahead =
+      completeTick > tick ? 0 : Math.min(now - tick, maxExtrapolation, 2 * maxExtrapolation - (clock - tick))
     if (previous && ahead > 0 && this.pace === tick - previous.tick) {
       shown.state = this.kind.extrapolating(state, previous.state, -ahead / (tick - previous.tick)) as object
       shown.tick = tick + ahead

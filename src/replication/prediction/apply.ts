@@ -79,7 +79,12 @@ function inputsByLinkOf({ world, onMessage }: LinkHost, { input, inputIndex }: R
   return inputsByLink
 }
 
-function entityInputsOf(inputsByLink: InputsByLink, world: World, link: ServerLink, entity: Entity): EntityInputs {
+function entityInputsOf(
+  inputsByLink: InputsByLink,
+  world: World,
+  link: ServerLink,
+  entity: Entity,
+): EntityInputs {
   if (!inputsByLink.has(link)) inputsByLink.set(link, new WeakMap())
   const byEntity = inputsByLink.get(link)!
   const lanes = (entity.inputLanes ??= world.layout.inputs.map(() => 0))

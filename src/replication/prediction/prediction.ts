@@ -85,7 +85,8 @@ export function createPrediction(
   /** Finds the owned entity, and reconciles the prediction with its newest state from the server. */
   function follow(): void {
     const { mirror } = internals
-    const replica = predictedEntity && predictedEntity.mirror === mirror ? replicaOf(mirror, predictedEntity.id) : undefined
+    const replica =
+      predictedEntity && predictedEntity.mirror === mirror ? replicaOf(mirror, predictedEntity.id) : undefined
     if (!replica) {
       mayHaveEntity ||= predictedEntity !== undefined
       const found = isStopped ? undefined : findReplica(mirror)
@@ -114,7 +115,8 @@ export function createPrediction(
     idleTicks += ticks
     const isEager = copies < MAX_COPIES && client.transport === 'unreliable'
     const isDue = isEager ? idleTicks > copies + 0.5 : idleTicks >= sentAt + RESEND_TICKS
-    if (isDue && predictedEntity && predictedEntity.pendingCount > 0 && client.connected) send(predictedEntity)
+    if (isDue && predictedEntity && predictedEntity.pendingCount > 0 && client.connected)
+      send(predictedEntity)
   }
 
   const noteCandidate = ({ owned }: { readonly owned: boolean }): void => void (mayHaveEntity ||= owned)

@@ -30,7 +30,10 @@ export class Smoothing {
   /** `before` is the predicted state before this input. */
   step(before: State, input: Block): void {
     this.previous = this.mixed(before)
-    this.uncorrected = this.uncorrected && --this.ticksLeft > 0 ? this.predictedEntity.stepped(this.uncorrected, input) : undefined
+    this.uncorrected =
+      this.uncorrected && --this.ticksLeft > 0
+        ? this.predictedEntity.stepped(this.uncorrected, input)
+        : undefined
   }
 
   at(share: number): State {
