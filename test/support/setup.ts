@@ -21,6 +21,7 @@ afterAll(async () => {
   vi.restoreAllMocks()
   vi.unstubAllGlobals()
   vi.useRealTimers()
-  // A file that loaded a fresh copy of the library may have left that copy in any state.
-  if ((await import('bitloom')).activeBackend !== activeBackend) vi.resetModules()
+  // A file that loaded a fresh copy of the library may have left it in any state, and a refusal to compile is for good.
+  const isSameCopy = (await import('bitloom')).activeBackend === activeBackend
+  if (!isSameCopy || activeBackend() !== process.env.BITLOOM_EXPECTED_BACKEND) vi.resetModules()
 })
