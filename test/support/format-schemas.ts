@@ -113,13 +113,13 @@ export function spaces(holder: Schemas, item: Schemas): Schemas {
   return fc.oneof(
     { arbitrary: defined([holder, keep], (root, keep) => call('addressSpace', root, { keep })), weight: 5 },
     defined([item, holder, from(0, 3), keep], (placed, root, gap, keep) => {
-      const footer = call('placedAt', -2 - gap, named('u16'))
+      const footer = call('placedAt', named('u16'), -2 - gap)
       return call('addressSpace', call('struct', { footer, placed, root }), { keep })
     }),
     defined([holder, from(4, 9), keep], (root, position, keep) => {
       const fields = {
         rest: call('pointer', root, { offset: named('u32') }),
-        placed: call('placedAt', position, named('u16')),
+        placed: call('placedAt', named('u16'), position),
       }
       return call('addressSpace', call('struct', fields), { keep })
     }),
