@@ -50,21 +50,23 @@ it('save.md', async () => {
   await checkTypes(folder)
 })
 
-it('foreign-file.md, whose result Chromium shows in red', async () => {
+it('foreign-file.md, whose results Chromium shows in their new colours', async () => {
   const { folder, markdown } = begin('foreign-file')
   await follow(markdown, folder)
   await checkTypes(folder)
 
   const page = await newPage()
-  const middle = await page.evaluate(
-    async (bytes) => {
-      const pen = new OffscreenCanvas(64, 64).getContext('2d')!
-      pen.drawImage(await createImageBitmap(new Blob([Uint8Array.from(bytes)])), 0, 0)
-      return [...pen.getImageData(32, 32, 1, 1).data]
-    },
-    [...readFileSync(join(folder, 'red-slime.png'))],
-  )
-  expect(middle).toEqual([230, 25, 75, 255])
+  const middleOf = (name: string) =>
+    page.evaluate(
+      async (bytes) => {
+        const pen = new OffscreenCanvas(64, 64).getContext('2d')!
+        pen.drawImage(await createImageBitmap(new Blob([Uint8Array.from(bytes)])), 0, 0)
+        return [...pen.getImageData(32, 32, 1, 1).data]
+      },
+      [...readFileSync(join(folder, name))],
+    )
+  expect(await middleOf('red-slime.png')).toEqual([230, 25, 75, 255])
+  expect(await middleOf('blue-slime.png')).toEqual([60, 120, 255, 255])
 })
 
 async function freePort() {

@@ -45,13 +45,11 @@ function patternOf(output: string) {
 
 /** The shell leads a process group, so that it can be stopped together with what it starts. */
 function shell(commands: string, folder: string) {
-  // Under `npm run`, npm's variables would point the reader's npm at this project.
-  const inherited = Object.entries(process.env).filter(
-    ([key]) => !/^npm_(?!config_(registry|cache)$)/.test(key),
-  )
+  // A reader's shell lacks these. Those of `npm run` would point npm at this project, and `CI` changes `bitloom check`.
+  const unwanted = /^(npm_(?!config_(registry|cache)$).*|CI|NODE_ENV|FORCE_COLOR)$/
   return spawn('sh', ['-ec', `exec 2>&1\n${commands}`], {
     cwd: folder,
-    env: { ...Object.fromEntries(inherited), NODE_ENV: undefined, FORCE_COLOR: undefined },
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !unwanted.test(name))),
     stdio: ['ignore', 'pipe', 'inherit'],
     detached: true,
   })
