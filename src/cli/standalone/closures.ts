@@ -19,7 +19,10 @@ interface Scope {
 
 const MAILBOX = 'bitloom.mailbox'
 
+// Asking is slow, and the answers hold for as long as the process runs.
 const closures = new WeakMap<object, Closure | undefined>()
+const urls = new Map<string, string>()
+const scriptIds = new Map<string, string>()
 
 /**
  * Looks inside this process's own functions, which the language has no means for. It asks V8's inspector, through a
@@ -27,19 +30,13 @@ const closures = new WeakMap<object, Closure | undefined>()
  */
 export class ClosureReader {
   private readonly session = new Session()
-  private readonly urls = new Map<string, string>()
-  private readonly scriptIds = new Map<string, string>()
+  private isListing = false
   /** Values pass to and from the inspector through this object, since its messages hold only handles. */
   private readonly mailbox: { value?: unknown } = {}
   private readonly mailboxId: string
 
   constructor() {
     this.session.connect()
-    this.session.on('Debugger.scriptParsed', ({ params: { scriptId, url } }) => {
-      this.urls.set(scriptId, url)
-      this.scriptIds.set(url, scriptId)
-    })
-    this.ask('Debugger.enable')
     Reflect.set(globalThis, MAILBOX, this.mailbox)
     this.mailboxId = this.handleFrom('Runtime.evaluate', { expression: `globalThis['${MAILBOX}']` })
     Reflect.deleteProperty(globalThis, MAILBOX)
@@ -53,16 +50,30 @@ export class ClosureReader {
 
   /** The text of a loaded module as it runs, so after any loader has stripped its types. */
   sourceOf(url: string): string | undefined {
-    const scriptId = this.scriptIds.get(url)
-    return scriptId && this.ask<{ scriptSource: string }>('Debugger.getScriptSource', { scriptId }).scriptSource
+    this.listScripts()
+    const scriptId = scriptIds.get(url)
+    return (
+      scriptId && this.ask<{ scriptSource: string }>('Debugger.getScriptSource', { scriptId }).scriptSource
+    )
   }
 
   isLoaded(url: string): boolean {
-    return this.scriptIds.has(url)
+    if (scriptIds.size === 0) this.listScripts()
+    return scriptIds.has(url)
   }
 
   close(): void {
     this.session.disconnect()
+  }
+
+  private listScripts(): void {
+    if (this.isListing) return
+    this.isListing = true
+    this.session.on('Debugger.scriptParsed', ({ params: { scriptId, url } }) => {
+      urls.set(scriptId, url)
+      scriptIds.set(url, scriptId)
+    })
+    this.ask('Debugger.enable')
   }
 
   private inspect(fn: object): Closure | undefined {
@@ -80,9 +91,13 @@ export class ClosureReader {
     // The last scope is the global one.
     const scopes = Array.from(this.mailbox.value as Scope[]).slice(0, -1)
     const isModule = ({ description }: Scope): boolean => description.startsWith('Module')
+    const { scriptId } = location.value as { scriptId: string }
+    if (!urls.has(scriptId)) this.listScripts()
     return {
-      url: this.urls.get((location.value as { scriptId: string }).scriptId) ?? '',
-      scopes: scopes.filter((scope) => !isModule(scope) && scope.description !== 'Script').map(({ object }) => object),
+      url: urls.get(scriptId) ?? '',
+      scopes: scopes
+        .filter((scope) => !isModule(scope) && scope.description !== 'Script')
+        .map(({ object }) => object),
       moduleScope: scopes.find(isModule)?.object ?? {},
     }
   }

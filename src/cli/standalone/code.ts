@@ -27,7 +27,10 @@ const STAND_INS = [
 /** The text of a module that exports these codecs, and imports nothing. */
 export function codeOf(roots: Roots, library: Library): string {
   const standIns = new Map<Declaration, Declaration>(
-    STAND_INS.map(([file, name, newFile, newName]) => [library.declarationIn(file, name), library.declarationIn(newFile, newName)]),
+    STAND_INS.map(([file, name, newFile, newName]) => [
+      library.declarationIn(file, name),
+      library.declarationIn(newFile, newName),
+    ]),
   )
   const places = placesIn(roots)
 
@@ -45,7 +48,12 @@ export function codeOf(roots: Roots, library: Library): string {
       const variants = routines.variants.get(node)
       if (!variants) return data
       const [write, read] = variants
-      return linker.call(withVariants, data, routineTable(write, 'write', linker), routineTable(read, 'read', linker))
+      return linker.call(
+        withVariants,
+        data,
+        routineTable(write, 'write', linker),
+        routineTable(read, 'read', linker),
+      )
     }
     const linker: Linker = new Linker(library, { places, standIns, unusedOfEngines, finishNode })
     const codecs = exports.map((write, index) => `const $${index} = ${write(linker)};`)
@@ -54,7 +62,9 @@ export function codeOf(roots: Roots, library: Library): string {
   }
   // Only a module that makes nodes as it runs has to measure them.
   const { linker, text } = link(['emitters', 'measure', 'asCount'])
-  return linker.output.has(library.declarationOf(runBy, library.closureOf(runBy)!)) ? link(['emitters']).text : text
+  return linker.output.has(library.declarationOf(runBy, library.closureOf(runBy)!))
+    ? link(['emitters']).text
+    : text
 }
 
 /** The codecs are declared as `$0`, `$1` and so on, since an export may be called `default` or `Map`. */
@@ -78,11 +88,24 @@ function compiled(node: Node, routines: Routines): (linker: Linker) => string {
       )
   routines.addRoot(root)
   return (linker) =>
-    linker.call(standaloneCodec, linker.value(root, 'now'), linker.value(options, 'now'), routineTable(Object.entries(direct), 'direct', linker))
+    linker.call(
+      standaloneCodec,
+      linker.value(root, 'now'),
+      linker.value(options, 'now'),
+      routineTable(Object.entries(direct), 'direct', linker),
+    )
 }
 
-function routineTable(routines: Iterable<[string | number, Routine | undefined]>, hint: string, linker: Linker): string {
-  return objectText([...routines].flatMap(([key, routine]) => (routine ? [[String(key), linkRoutine(routine, hint, linker)] as const] : [])))
+function routineTable(
+  routines: Iterable<[string | number, Routine | undefined]>,
+  hint: string,
+  linker: Linker,
+): string {
+  return objectText(
+    [...routines].flatMap(([key, routine]) =>
+      routine ? [[String(key), linkRoutine(routine, hint, linker)] as const] : [],
+    ),
+  )
 }
 
 /** The statement that registers the engines of the module's nodes, if anything looks for them. */

@@ -63,7 +63,9 @@ interface Codec<in out T> {
 /** The declarations of a standalone module. They import nothing either. */
 export function declarationsOf(roots: Roots): string {
   const types = new ValueTypes(roots)
-  const codecs = roots.map(([, node], index) => `declare const $${index}: Codec<${unionText(types.of(node))}>`)
+  const codecs = roots.map(
+    ([, node], index) => `declare const $${index}: Codec<${unionText(types.of(node))}>`,
+  )
   const aliases = [...types.aliases].map(([name, type]) => `type ${name} = ${type}`)
   return [PRELUDE, ...aliases, ...codecs, exportList(roots)].join('\n')
 }

@@ -13,13 +13,17 @@ export function fixedParts(root: Node): Part[] | undefined {
   let position = 0
 
   function add(node: Node, path: Path): boolean {
-    if (node.kind === 'map') return node.encode === unchanged && node.decode === unchanged && add(node.child, path)
+    if (node.kind === 'map')
+      return node.encode === unchanged && node.decode === unchanged && add(node.child, path)
     if (node.kind === 'struct') {
       parts.push([path, position, position, checkStruct])
       return (
         !node.tuple &&
         node.maskBits === 0 &&
-        node.fields.every((field) => !isDependent(field) && field.presence === 'required' && add(field.node, [...path, field.key]))
+        node.fields.every(
+          (field) =>
+            !isDependent(field) && field.presence === 'required' && add(field.node, [...path, field.key]),
+        )
       )
     }
     const refuses = refusesBits(node)

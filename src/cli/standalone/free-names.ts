@@ -22,7 +22,14 @@ export function freeNames(root: AnyNode): FreeName[] {
     if (node.type === 'Identifier') {
       const { name, start, end } = node
       if (outer.has(name)) return
-      found.push({ name, start, end, isDeferred, isShorthand: shorthands.has(start), isAssigned: assigned.has(node) })
+      found.push({
+        name,
+        start,
+        end,
+        isDeferred,
+        isShorthand: shorthands.has(start),
+        isAssigned: assigned.has(node),
+      })
       return
     }
     if (node.type === 'Property' && node.shorthand) shorthands.add(node.start)
@@ -67,7 +74,8 @@ function declaredBy(node: AnyNode): Identifier[] {
 
 /** The variables that a statement adds to its block. */
 function declaredIn(statement: AnyNode | null | undefined): Identifier[] {
-  if (statement?.type === 'VariableDeclaration') return statement.declarations.flatMap(({ id }) => targetsOf(id))
+  if (statement?.type === 'VariableDeclaration')
+    return statement.declarations.flatMap(({ id }) => targetsOf(id))
   const isNamed = statement?.type === 'FunctionDeclaration' || statement?.type === 'ClassDeclaration'
   return isNamed ? targetsOf(statement.id) : []
 }
@@ -94,7 +102,9 @@ function targetsOf(pattern: Pattern | null | undefined): Identifier[] {
 function partsOf(node: AnyNode): AnyNode[] {
   const isComputed = 'computed' in node && node.computed
   return Object.entries(node)
-    .filter(([key]) => key !== 'label' && key !== 'meta' && (isComputed || (key !== 'key' && key !== 'property')))
+    .filter(
+      ([key]) => key !== 'label' && key !== 'meta' && (isComputed || (key !== 'key' && key !== 'property')),
+    )
     .flatMap(([, part]: [string, unknown]) => part)
     .filter((part): part is AnyNode => typeof (part as AnyNode | null)?.type === 'string')
 }

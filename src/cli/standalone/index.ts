@@ -18,10 +18,13 @@ export interface Standalone {
 export function standalone(exports: Readonly<Record<string, unknown>>): Standalone {
   const all = Object.entries(exports).sort(([a], [b]) => (a < b ? -1 : 1))
   const codecs = all.filter((entry): entry is [string, Codec<unknown>] => isCodec(entry[1]))
-  const skipped = all.filter(([, value]) => !isCodec(value)).map(([name, value]) => ({ name, reason: whyNot(value) }))
+  const skipped = all
+    .filter(([, value]) => !isCodec(value))
+    .map(([name, value]) => ({ name, reason: whyNot(value) }))
   if (codecs.length === 0) throw new Error('the module exports no codec, and only codecs can be standalone')
   for (const [name, codec] of codecs)
-    if (codec.engines !== engines) throw new Error(`${name} was not made by the copy of bitloom that this command is from`)
+    if (codec.engines !== engines)
+      throw new Error(`${name} was not made by the copy of bitloom that this command is from`)
   const roots = codecs.map(([name, { node }]) => [name, node] as const)
   const reader = new ClosureReader()
   try {

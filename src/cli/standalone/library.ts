@@ -109,7 +109,8 @@ function indexed(url: string, source: string): Module {
     else if (statement.type === 'ClassDeclaration') declare(statement.id, 'class', statement)
     else if (statement.type === 'ExpressionStatement') sequel.push(statement)
     else if (statement.type === 'VariableDeclaration')
-      for (const each of statement.declarations) declare(each.id, statement.kind === 'const' ? 'const' : 'let', each)
+      for (const each of statement.declarations)
+        declare(each.id, statement.kind === 'const' ? 'const' : 'let', each)
   }
   return module
 }
@@ -121,7 +122,8 @@ function addLinks(
   const nameOf = (node: Identifier | Literal): string => (node as Identifier).name
   const specifier = source?.value as string
   for (const each of specifiers) {
-    if (each.type === 'ImportSpecifier') imports.set(each.local.name, { specifier, name: nameOf(each.imported) })
+    if (each.type === 'ImportSpecifier')
+      imports.set(each.local.name, { specifier, name: nameOf(each.imported) })
     else if (each.type !== 'ExportSpecifier') continue
     else if (source) imports.set(nameOf(each.exported), { specifier, name: nameOf(each.local) })
     else exports.set(nameOf(each.exported), nameOf(each.local))

@@ -1,4 +1,11 @@
-import type { AnyNode, ExpressionStatement, FunctionDeclaration, ObjectExpression, Property, VariableDeclarator } from 'acorn'
+import type {
+  AnyNode,
+  ExpressionStatement,
+  FunctionDeclaration,
+  ObjectExpression,
+  Property,
+  VariableDeclarator,
+} from 'acorn'
 import { tagOf } from '../../bits/fault.js'
 import { makeCodec } from '../../runtime/make.js'
 import { isCodec } from '../../runtime/options.js'
@@ -6,7 +13,7 @@ import type { Node } from '../../schema/node.js'
 import type { Closure } from './closures.js'
 import { freeNames, type FreeName } from './free-names.js'
 import { parseModule, type Declaration, type Library } from './library.js'
-import { isPrimitive, objectText, primitiveText, PURE } from './literals.js'
+import { builtInName, isPrimitive, objectText, primitiveText, PURE } from './literals.js'
 import { Output, refer, type Need, type Unit } from './output.js'
 import { Refusal, type Places } from './places.js'
 
@@ -43,6 +50,8 @@ export class Linker {
   /** An expression for `value`. `seenFrom` is the function that holds it, if one does. */
   value(value: unknown, need: Need, seenFrom?: Closure): string {
     if (isPrimitive(value)) return primitiveText(value)
+    const builtIn = typeof value === 'function' && builtInName(value)
+    if (builtIn) return builtIn
     const declaration = this.declarationOf(value as object, seenFrom)
     if (declaration) return this.declared(declaration, need)
     const place = this.settings.places.get(value as object) ?? this.place
@@ -61,7 +70,10 @@ export class Linker {
 
   declared(declaration: Declaration, need: Need): string {
     const linked = this.settings.standIns?.get(declaration) ?? declaration
-    return refer(this.output.unit(linked, linked.name, 'statement', (name) => this.copy(linked, name)), need)
+    return refer(
+      this.output.unit(linked, linked.name, 'statement', (name) => this.copy(linked, name)),
+      need,
+    )
   }
 
   /** The declaration to copy in place of a value, so that there is only one of it in the output too. */
@@ -78,7 +90,9 @@ export class Linker {
   private copy({ keyword, syntax, sequel, module }: Declaration, name: string): string {
     const moduleScope = this.library.scopeOf(module)
     const rewrite = (part: AnyNode, start: number): string =>
-      rewritten(module.source, part, start, (free) => this.outer(free, { url: module.url, moduleScope, scopes: [] }))
+      rewritten(module.source, part, start, (free) =>
+        this.outer(free, { url: module.url, moduleScope, scopes: [] }),
+      )
     const { id } = syntax as FunctionDeclaration | VariableDeclarator
     let text
     if (keyword === 'function')
@@ -106,7 +120,10 @@ export class Linker {
       // A cache that the function keeps for itself.
       const first = this.value(scope[name], 'now', closure)
       if (!variables.has(name))
-        variables.set(name, this.output.unit({}, name, 'statement', (own) => `let ${own} = ${first};`))
+        variables.set(
+          name,
+          this.output.unit({}, name, 'statement', (own) => `let ${own} = ${first};`),
+        )
       return refer(variables.get(name)!, 'later')
     })
     return prefix + text
@@ -125,11 +142,16 @@ export class Linker {
   }
 
   private data(value: object): string {
-    const list = (items: Iterable<unknown>): string => `[${Array.from(items, (item) => this.value(item, 'now')).join(', ')}]`
+    const list = (items: Iterable<unknown>): string =>
+      `[${Array.from(items, (item) => this.value(item, 'now')).join(', ')}]`
     if (Array.isArray(value)) return list(value)
     if (typeof value === 'symbol' && Symbol.keyFor(value) !== undefined)
       return `${PURE}Symbol.for(${JSON.stringify(Symbol.keyFor(value))})`
-    if (value instanceof Map || value instanceof Set || (ArrayBuffer.isView(value) && Symbol.iterator in value))
+    if (
+      value instanceof Map ||
+      value instanceof Set ||
+      (ArrayBuffer.isView(value) && Symbol.iterator in value)
+    )
       return `${PURE}new ${tagOf(value)}(${list(value as Iterable<unknown>)})`
     if (isCodec(value)) return this.codec(value as { node: Node })
     if (isEngine(value)) return this.fields(value, this.settings.unusedOfEngines)
@@ -141,7 +163,10 @@ export class Linker {
     const prototype = Object.getPrototypeOf(value) as object | null
     if (prototype === Object.prototype) return this.fields(value)
     if (prototype && !this.library.closureOf(prototype.constructor))
-      throw new Refusal(this.place, `holds a value that cannot be written as source (${prototype.constructor.name})`)
+      throw new Refusal(
+        this.place,
+        `holds a value that cannot be written as source (${prototype.constructor.name})`,
+      )
     const parent = prototype ? `${this.value(prototype.constructor, 'run')}.prototype` : 'null'
     return `${PURE}Object.setPrototypeOf(${this.fields(value)}, ${parent})`
   }
@@ -176,11 +201,20 @@ function parseFunction(text: string): { source: string; syntax: AnyNode; prefix:
   const source = isMethod ? `({${text}})` : `(${text})`
   const { expression } = parseModule(source).body[0] as ExpressionStatement
   if (!isMethod) return { source, syntax: expression, prefix: '' }
-  return { source, syntax: ((expression as ObjectExpression).properties[0] as Property).value, prefix: 'function ' }
+  return {
+    source,
+    syntax: ((expression as ObjectExpression).properties[0] as Property).value,
+    prefix: 'function ',
+  }
 }
 
 /** The text of `syntax` from `start` on, with each free name replaced. */
-function rewritten(source: string, syntax: AnyNode, start: number, replace: (free: FreeName) => string): string {
+function rewritten(
+  source: string,
+  syntax: AnyNode,
+  start: number,
+  replace: (free: FreeName) => string,
+): string {
   let text = ''
   let at = start
   for (const free of freeNames(syntax).filter((each) => each.start >= start)) {

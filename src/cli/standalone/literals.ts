@@ -26,14 +26,14 @@ export function objectText(entries: readonly (readonly [string, string])[]): str
   return `{ ${entries.map(([key, text]) => `${keyText(key)}: ${text}`).join(', ')} }`
 }
 
-const GLOBALS = { Array, Math, Number, Object }
+const BUILT_INS = new Map<unknown, string>([
+  [Array, 'Array'],
+  [Array.isArray, 'Array.isArray'],
+  [Number.isInteger, 'Number.isInteger'],
+  ...Object.getOwnPropertyNames(Math).map((name) => [Reflect.get(Math, name), `Math.${name}`] as const),
+])
 
-/** The name of one of the language's functions that generated code may call, such as `Math.floor`. */
-export function builtInName(fn: unknown): string | undefined {
-  for (const [name, holder] of Object.entries(GLOBALS)) {
-    if (holder === fn) return name
-    const key = Object.getOwnPropertyNames(holder).find((each) => Reflect.get(holder, each) === fn)
-    if (key) return `${name}.${key}`
-  }
-  return undefined
+/** The name of one of the language's functions that the library passes around, such as `Math.floor`. */
+export function builtInName(fn: object): string | undefined {
+  return BUILT_INS.get(fn)
 }

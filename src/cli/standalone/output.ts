@@ -58,7 +58,9 @@ export class Output {
     this.settle()
     const inlined = this.usedOnce(statements)
     const expand = (text: string): string =>
-      text.replace(MARKER, (marker, _, id: string) => (inlined.has(+id) ? expand(this.units[+id]!.text) : marker))
+      text.replace(MARKER, (marker, _, id: string) =>
+        inlined.has(+id) ? expand(this.units[+id]!.text) : marker,
+      )
     const texts = this.units.map(({ id, form, text }) =>
       inlined.has(id) ? '' : form === 'value' ? `const \0own ${id}\0 = ${expand(text)};` : expand(text),
     )

@@ -13,7 +13,7 @@ import { childrenOf } from '../../schema/children.js'
 import type { Node } from '../../schema/node.js'
 import { ALIGNED, BIG_ENDIAN, HAS_VIEW, type DirectFunctions } from './linked/precompiled.js'
 import type { Linker } from './linker.js'
-import { builtInName, PURE } from './literals.js'
+import { PURE } from './literals.js'
 import { refer } from './output.js'
 
 /** A constant in a routine that only the output can make. */
@@ -71,7 +71,11 @@ export class Routines {
       for (const child of node.kind === 'lazy' ? [node] : childrenOf(node)) this.addInner(child, order)
       return
     }
-    const variant: Variant = { aligned: !!(index & ALIGNED), hasView: !!(index & HAS_VIEW), bigEndian: !!order }
+    const variant: Variant = {
+      aligned: !!(index & ALIGNED),
+      hasView: !!(index & HAS_VIEW),
+      bigEndian: !!order,
+    }
     const host = this.host((called) => this.addInner(called, order))
     const routines = this.variants.get(node) ?? [new Map(), new Map()]
     this.variants.set(node, routines)
@@ -83,7 +87,10 @@ export class Routines {
     const stepOf = (method: 'writerOf' | 'readerOf') => (node: Node) => {
       onCall(node)
       return remembered(this.steps[method], node, (linker) => {
-        const backend = linker.declared(linker.library.declarationIn('runtime/compiled.js', 'compiler'), 'run')
+        const backend = linker.declared(
+          linker.library.declarationIn('runtime/compiled.js', 'compiler'),
+          'run',
+        )
         return `${PURE}${backend}.${method}(${linker.value(node, 'now')})`
       }) as never
     }
@@ -93,7 +100,10 @@ export class Routines {
       readerOf: stepOf('readerOf'),
       cursorUnder: (ambient) =>
         remembered(this.cursors, Object.values(ambient).join(), (linker) => {
-          const backend = linker.declared(linker.library.declarationIn('runtime/compiled.js', 'compiler'), 'run')
+          const backend = linker.declared(
+            linker.library.declarationIn('runtime/compiled.js', 'compiler'),
+            'run',
+          )
           const copy = `${PURE}new ${linker.value(Ambient, 'run')}(${linker.value({ ...ambient }, 'now')})`
           return linker.call(idleWriter, copy, backend)
         }) as never,
@@ -115,7 +125,12 @@ function orderInside(node: Node): number | undefined {
 export function linkRoutine(routine: Routine, hint: string, linker: Linker): string {
   const text = printRoutine(routine, '', (value) => linkConstant(value, linker))
   // Variants often come out the same, as when no field could use a view.
-  return refer(linker.output.unit(text, hint, 'statement', (name) => text.replace('function ', () => `function ${name}`)), 'now')
+  return refer(
+    linker.output.unit(text, hint, 'statement', (name) =>
+      text.replace('function ', () => `function ${name}`),
+    ),
+    'now',
+  )
 }
 
 function linkConstant(constant: unknown, linker: Linker): string {
@@ -124,10 +139,17 @@ function linkConstant(constant: unknown, linker: Linker): string {
   if (helper) return linker.declared(library.declarationIn('compiler/helpers.js', helper), 'later')
   if (constant === scratch.bytes || constant === scratch.view) {
     const key = constant === scratch.bytes ? 'bytes' : 'view'
-    const memory = (): string => linker.declared(library.declarationIn('runtime/entries.js', 'scratch'), 'now')
-    return refer(output.unit(constant, key, 'value', () => `${memory()}.${key}`), 'later')
+    const memory = (): string =>
+      linker.declared(library.declarationIn('runtime/entries.js', 'scratch'), 'now')
+    return refer(
+      output.unit(constant, key, 'value', () => `${memory()}.${key}`),
+      'later',
+    )
   }
   if (constant instanceof Placeholder)
-    return refer(output.unit(constant, 'step', 'last', (name) => `const ${name} = ${constant.write(linker)};`), 'later')
-  return builtInName(constant) ?? linker.value(constant, 'later')
+    return refer(
+      output.unit(constant, 'step', 'last', (name) => `const ${name} = ${constant.write(linker)};`),
+      'later',
+    )
+  return linker.value(constant, 'later')
 }

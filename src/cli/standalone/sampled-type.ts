@@ -20,7 +20,9 @@ export function sampledType(node: Node): Type {
   const random = (): number => (state = (state * 48271) % 0x7fffffff) & 0xff
   for (let sample = 0; sample < SAMPLES; sample++) {
     // Inputs with many zeros have short lengths, and so decode.
-    const bytes = Uint8Array.from({ length: SAMPLE_BYTES }, () => (random() < (sample % 8) * 37 ? random() : 0))
+    const bytes = Uint8Array.from({ length: SAMPLE_BYTES }, () =>
+      random() < (sample % 8) * 37 ? random() : 0,
+    )
     const result = decodePrefix(bytes)
     if (result._tag === 'Right') values.push(result.right.value)
   }

@@ -20,6 +20,8 @@ export function unionText(type: Type): string {
 }
 
 export function objectType(properties: readonly Property[]): string {
-  const lines = properties.map(({ key, type, isOptional }) => `${nameText(key)}${isOptional ? '?' : ''}: ${unionText(type)}`)
+  const lines = properties.map(
+    ({ key, type, isOptional }) => `${nameText(key)}${isOptional ? '?' : ''}: ${unionText(type)}`,
+  )
   return lines.length === 0 ? '{}' : `{ ${lines.join('; ')} }`
 }

@@ -1,6 +1,15 @@
 import { childrenOf, nodesIn } from '../../schema/children.js'
 import { arrayClassOf } from '../../schema/elements.js'
-import { isDependent, type KnownCase, type KnownCases, type ListNode, type MapNode, type Node, type PlainField, type StructNode } from '../../schema/node.js'
+import {
+  isDependent,
+  type KnownCase,
+  type KnownCases,
+  type ListNode,
+  type MapNode,
+  type Node,
+  type PlainField,
+  type StructNode,
+} from '../../schema/node.js'
 import { axesOf } from '../../schema/packing.js'
 import { valuesNamed } from '../../schema/switches.js'
 import { primitiveText } from './literals.js'
@@ -94,7 +103,9 @@ export class ValueTypes {
         return this.of(node.child)
       case 'select': {
         // Where a version lacks the field, the value is a default, which has the type of the other versions.
-        const newest = node.branches.findLast((branch) => branch.kind !== 'map' || branch.conversion !== 'absent')
+        const newest = node.branches.findLast(
+          (branch) => branch.kind !== 'map' || branch.conversion !== 'absent',
+        )
         return this.of(newest!)
       }
       case 'lazy':
@@ -108,7 +119,8 @@ export class ValueTypes {
 
   private ofConversion(node: MapNode): Type {
     const { child } = node
-    const part = (struct: Node, index: number): string => this.text(((struct as StructNode).fields[index] as PlainField).node)
+    const part = (struct: Node, index: number): string =>
+      this.text(((struct as StructNode).fields[index] as PlainField).node)
     const { item } = child as ListNode
     switch (node.conversion) {
       case 'normalized':
@@ -117,7 +129,9 @@ export class ValueTypes {
         return this.of(child)
       case 'refinement':
         // Of the library's own tests, only `nonEmptyArray` has a type of its own.
-        return child.kind === 'list' ? [`Array<${this.text(item)}> & { 0: ${this.text(item)} }`] : this.of(child)
+        return child.kind === 'list'
+          ? [`Array<${this.text(item)}> & { 0: ${this.text(item)} }`]
+          : this.of(child)
       case 'map':
         return [`Map<${part(item, 0)}, ${part(item, 1)}>`]
       case 'set':
@@ -145,7 +159,8 @@ export class ValueTypes {
   }
 
   private ofStruct(node: StructNode): Type {
-    if (node.tuple) return [`[${node.fields.map((field) => this.text((field as PlainField).node)).join(', ')}]`]
+    if (node.tuple)
+      return [`[${node.fields.map((field) => this.text((field as PlainField).node)).join(', ')}]`]
     // Each switch on a named field splits the type into one object for each case.
     let objects: Property[][] = [[]]
     for (const field of node.fields) {
@@ -159,7 +174,11 @@ export class ValueTypes {
   private propertyOf({ key, node, presence }: PlainField): Property[] {
     if (presence === 'filler') return []
     const type = this.of(node)
-    return [presence === 'required' ? { key, type } : { key, type: type.filter((each) => each !== 'undefined'), isOptional: true }]
+    return [
+      presence === 'required'
+        ? { key, type }
+        : { key, type: type.filter((each) => each !== 'undefined'), isOptional: true },
+    ]
   }
 
   private switched(earlier: readonly Property[], known: KnownCases): Property[][] {
@@ -169,7 +188,10 @@ export class ValueTypes {
     const tagType = tag ? [...tag.type, ...(tag.isOptional ? ['undefined'] : [])] : []
     const named = cases.flatMap(({ name }) => selecting(tagType, name))
     return cases.flatMap((each) => {
-      const type = each.name === undefined ? tagType.filter((one) => !named.includes(one)) : selecting(tagType, each.name)
+      const type =
+        each.name === undefined
+          ? tagType.filter((one) => !named.includes(one))
+          : selecting(tagType, each.name)
       if (tag && type.length === 0) return []
       const narrowed = earlier.map((property) => (property === tag ? { ...tag, type } : property))
       return [[...narrowed, ...this.propertyOf(this.asDeclared(each))]]
@@ -178,7 +200,9 @@ export class ValueTypes {
 
   /** If one case is optional, the node calls them all so, but the type does not. */
   private asDeclared(field: KnownCase): PlainField {
-    return field.presence === 'optional' && !this.of(field.node).includes('undefined') ? { ...field, presence: 'required' } : field
+    return field.presence === 'optional' && !this.of(field.node).includes('undefined')
+      ? { ...field, presence: 'required' }
+      : field
   }
 }
 

@@ -37,14 +37,20 @@ export function checkedBy(read: ReadStep): Part[4] {
   return (bytes, position) => {
     const take = (count: number): number => {
       let code = 0
-      for (let bit = 0; bit < count; bit++, position++) code |= ((bytes[position >> 3]! >> (position & 7)) & 1) << bit
+      for (let bit = 0; bit < count; bit++, position++)
+        code |= ((bytes[position >> 3]! >> (position & 7)) & 1) << bit
       return code >>> 0
     }
     read({ ...NOWHERE, take } as unknown as ReadCursor)
   }
 }
 
-export function fixedCodec(bits: number, write: WriteInPlace, read: ReadWhole, parts: readonly Part[]): StandaloneCodec<unknown> {
+export function fixedCodec(
+  bits: number,
+  write: WriteInPlace,
+  read: ReadWhole,
+  parts: readonly Part[],
+): StandaloneCodec<unknown> {
   const size = Math.ceil(bits / 8)
 
   function checkEach(check: (part: Part) => void): void {
@@ -77,11 +83,20 @@ export function fixedCodec(bits: number, write: WriteInPlace, read: ReadWhole, p
     fail('trailing_data', `needs ${size} bytes, but there are ${bytes.length}`, bits)
   }
 
-  function writeAt(value: unknown, target: Uint8Array, at: number, options: CodecOptions | undefined): number {
+  function writeAt(
+    value: unknown,
+    target: Uint8Array,
+    at: number,
+    options: CodecOptions | undefined,
+  ): number {
     const maxBytes = options?.maxBytes ?? MAX_BYTES
     try {
       checkBytes(size, maxBytes)
-      return write(value, at > MAX_DIRECT_OFFSET ? target.subarray(at) : target, at > MAX_DIRECT_OFFSET ? 0 : at)
+      return write(
+        value,
+        at > MAX_DIRECT_OFFSET ? target.subarray(at) : target,
+        at > MAX_DIRECT_OFFSET ? 0 : at,
+      )
     } catch (thrown) {
       explainWrite(value, target.length - at, maxBytes)
       throw thrown
@@ -109,7 +124,11 @@ export function fixedCodec(bits: number, write: WriteInPlace, read: ReadWhole, p
       return bytes
     },
     encodeInto(value, target, byteOffset = 0, options) {
-      demand(Number.isInteger(byteOffset) && byteOffset >= 0, 'encodeInto', 'byteOffset must be an integer of at least 0')
+      demand(
+        Number.isInteger(byteOffset) && byteOffset >= 0,
+        'encodeInto',
+        'byteOffset must be an integer of at least 0',
+      )
       try {
         return writeAt(value, asBytes(target), byteOffset, options)
       } catch (thrown) {

@@ -38,7 +38,11 @@ export function withVariants(node: Node, write: Variants, read: Variants): Node 
   return node
 }
 
-export function standaloneCodec(node: Node, options: CodecOptions, direct: DirectFunctions): StandaloneCodec<unknown> {
+export function standaloneCodec(
+  node: Node,
+  options: CodecOptions,
+  direct: DirectFunctions,
+): StandaloneCodec<unknown> {
   const writing = new Ambient(WRITING, options)
   const reading = new Ambient(READING, options)
   directOf.set(writing, direct).set(reading, direct)
@@ -51,9 +55,13 @@ export function standaloneCodec(node: Node, options: CodecOptions, direct: Direc
 export const precompiled: Backend = {
   engines,
   writerOf: (node) =>
-    (planOf(node).compiledWrite ??= byVariant(variantsOf.get(node)?.[0], () => buildWriter(node, precompiled))),
+    (planOf(node).compiledWrite ??= byVariant(variantsOf.get(node)?.[0], () =>
+      buildWriter(node, precompiled),
+    )),
   readerOf: (node) =>
-    (planOf(node).compiledRead ??= byVariant(variantsOf.get(node)?.[1], () => buildReader(node, precompiled))),
+    (planOf(node).compiledRead ??= byVariant(variantsOf.get(node)?.[1], () =>
+      buildReader(node, precompiled),
+    )),
 }
 
 /** A function that assumes less also serves where more holds. The interpreter's step serves where none does. */
@@ -63,7 +71,8 @@ function byVariant<C extends BitCursor>(variants: Variants | undefined, build: (
   return (cursor, value) => {
     const order = cursor.ambient.bigEndian ? BIG_ENDIAN : 0
     const aligned = ((cursor.position | cursor.origin) & 7) === 0 ? ALIGNED : 0
-    const step = variants[order | aligned | (cursor.view ? HAS_VIEW : 0)] ?? variants[order] ?? (built ??= build())
+    const step =
+      variants[order | aligned | (cursor.view ? HAS_VIEW : 0)] ?? variants[order] ?? (built ??= build())
     return step(cursor, value)
   }
 }
