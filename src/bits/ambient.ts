@@ -1,6 +1,9 @@
 import { MAX_BYTES, NO_OPTIONS, type CodecOptions, type Endian, type ReferenceResolver } from './options.js'
 
-/** @internal A value that an enclosing part has made known to everything inside it. */
+/**
+ * @internal A key and value, such as a context or a detached length, that is visible to all codecs inside the one that
+ * bound it.
+ */
 interface Binding {
   readonly key: unknown
   readonly value: unknown
@@ -8,12 +11,12 @@ interface Binding {
 }
 
 /**
- * @internal All that a part inherits from the call and from the parts around it. A part that changes any of it
- * gives the cursor a changed copy, and puts the original back afterwards.
+ * @internal The settings that a codec inherits from the call and from the codecs around it. A codec that changes one
+ * gives the cursor a modified copy, and restores the original afterwards.
  */
 export class Ambient {
   version: number | undefined
-  /** Inside a `versioned` part, which has checked the version. */
+  /** True inside a `versioned` codec, which has already checked the version. */
   isVersioned: boolean
   /** The byte order of values that do not state their own. */
   bigEndian: boolean
@@ -23,7 +26,9 @@ export class Ambient {
   maxBytes: number
   references: ReferenceResolver | undefined
   bindings: Binding | undefined
-  /** How to undo each change made to a bound value, oldest first. A failed read or write undoes its own. */
+  /**
+   * An undo log of the changes made to bound values, oldest first. A failed read or write rolls back its own entries.
+   */
   journal: (() => void)[] | undefined
 
   /** A copy of `outer`, or the defaults, with `options` in place of its own settings. */
@@ -41,9 +46,9 @@ export class Ambient {
   }
 }
 
-/** @internal A call without options. A reader has no version unless it is given one. */
+/** @internal The defaults for decoding. There is no version unless the call gives one. */
 export const READING = /* @__PURE__ */ new Ambient()
-/** @internal A writer takes the newest. */
+/** @internal The defaults for encoding, which uses the newest version. */
 export const WRITING = /* @__PURE__ */ new Ambient(undefined, { version: Infinity })
 
 /** @internal */

@@ -25,19 +25,25 @@ export abstract class BitCursor {
   end = 0
   /** @internal */
   ambient: Ambient = READING
-  /** @internal How many recursive references lead here. */
+  /** @internal The current nesting depth of `recursive` codecs, checked against `maxDepth`. */
   depth = 0
   /** @internal How many list items so far took no bits. */
   emptyItems = 0
-  /** @internal How many bytes transforms have given so far. */
+  /** @internal The bytes that transforms, such as decompression, have produced so far. Checked against `maxBytes`. */
   inflated = 0
-  /** @internal How many more bytes pointers have read than their address spaces allow for. */
+  /**
+   * @internal The bytes that pointers have read beyond the allowance of their address spaces, as when many share a
+   * target.
+   */
   reread = 0
-  /** @internal How many bytes were read in alternatives that then failed. No failure takes it back. */
+  /**
+   * @internal The bytes that were read by alternatives that then failed. It limits backtracking, so it is never rolled
+   * back.
+   */
   backtracked = 0
   /**
-   * @internal Once a part of this block has taken all the rest: the block must end before this position, or
-   * that part would read more than was written. Otherwise 0.
+   * @internal Set after writing a `'rest'` codec: the block must end before this position, or a reader would take more
+   * than was written. Otherwise 0.
    */
   restLimit = 0
   /** @internal For a reader, after a `truncated` fault: the position up to which input was needed. */
@@ -93,7 +99,7 @@ export function ambientFor(
   return inByteOrder(under(defaults, options), endian)
 }
 
-/** @internal Has a cursor join the call that `outer` is in, for a part that is read or written aside. */
+/** @internal Gives a temporary cursor the settings and counters of the call that `outer` is running. */
 export function follow<C extends BitCursor>(cursor: C, outer: BitCursor): C {
   cursor.depth = outer.depth
   cursor.backend = outer.backend
@@ -114,7 +120,7 @@ export function runUnder<C extends BitCursor, R>(
   return result
 }
 
-/** @internal Carries the counts that bound a call's work from one of its cursors to another. */
+/** @internal Copies the counters that limit a call's work from one of its cursors to another. */
 export function carryCounts(from: BitCursor, to: BitCursor): void {
   to.emptyItems = from.emptyItems
   to.inflated = from.inflated

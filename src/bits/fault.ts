@@ -5,7 +5,7 @@ import { CodecError, type CodecIssue, type IssueCode, type Path } from './issue.
  * stack would cost more than decoding most packets.
  */
 export class Fault {
-  /** Tells a fault from any installed copy of the library, which `instanceof` would not. */
+  /** Identifies a fault from any installed copy of the library, which `instanceof` would not. */
   readonly isBitloomFault = true
   /** It was made from an exception, and not by a check that refused a value. */
   isException = false
@@ -58,7 +58,7 @@ function convert(thrown: unknown): Fault {
   return new Fault(stackOverflow ? 'limit_exceeded' : 'invalid_value', message)
 }
 
-/** Records that the fault happened inside `key`. */
+/** Adds `key` to the front of the fault's path. */
 export function within(thrown: unknown, key: string | number, bitOffset?: number): Fault {
   const fault = toFault(thrown, bitOffset)
   fault.path.unshift(key)
@@ -124,7 +124,7 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`
 }
 
-/** Refuses a definition or an argument that makes no sense, naming the function that got it. */
+/** Throws for an invalid definition or argument, naming the function that received it. */
 export function demand(condition: unknown, caller: string, problem: string): asserts condition {
   if (!condition) throw new TypeError(`${caller}: ${problem}`)
 }

@@ -10,7 +10,7 @@ export function setField(target: object, key: string | number, value: unknown): 
   }
 }
 
-/** The same for an object of the game's, whose setters and own read-only properties must still be able to refuse. */
+/** Like `setField`, for an object that belongs to the game. Its setters run, and its read-only properties throw. */
 export function assignField(target: object, key: string, value: unknown): void {
   try {
     ;(target as Record<string, unknown>)[key] = value

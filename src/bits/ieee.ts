@@ -1,5 +1,5 @@
-// Floats and their bits meet in these arrays, which share memory. Passing a double through them rather than
-// as an argument also spares the engine from boxing it.
+// Scratch arrays over the same memory, to convert between floats and their bits. Passing a double through them, and not
+// as an argument, also keeps V8 from boxing it.
 export const float64 = /* @__PURE__ */ new Float64Array(1)
 export const float32 = /* @__PURE__ */ new Float32Array(/* @__PURE__ */ bufferOf(float64))
 export const words = /* @__PURE__ */ new Int32Array(/* @__PURE__ */ bufferOf(float64))

@@ -3,7 +3,7 @@ import { fail } from './fault.js'
 
 // The comparisons are negated so that a limit of NaN refuses everything.
 
-/** Pair with `cursor.depth--`. */
+/** Enters one level of recursion, and checks `maxDepth`. Pair with `cursor.depth--`. */
 export function descend(cursor: BitCursor): void {
   const limit = cursor.ambient.maxDepth
   if (!(++cursor.depth <= limit)) fail('limit_exceeded', `nested more than ${limit} deep (maxDepth)`)
@@ -24,21 +24,21 @@ export function checkBytes(count: number, maxBytes: number): void {
   if (!(count <= maxBytes)) fail('limit_exceeded', `${count} bytes are more than ${maxBytes} (maxBytes)`)
 }
 
-/** Notes that a part which takes the rest of its block, in units of `unitBits`, ends here. */
+/** Records that a `'rest'` codec, which reads in units of `unitBits`, has finished writing here. */
 export function markRest(cursor: BitCursor, unitBits: number): void {
   cursor.restLimit ||= cursor.position + unitBits
 }
 
 /**
- * Refuses a block that ends at `end`, if a part that takes the rest would read more than it wrote. Definitions
- * are checked for that as they are built, but what `bind` chooses shows only now.
+ * Fails if a block that ends at `end` has data after a `'rest'` codec, which a reader would swallow. Definitions are
+ * checked for this when they are built, but a codec that `bind` chooses is known only at run time.
  */
 export function checkRest({ restLimit }: Pick<BitCursor, 'restLimit'>, end: number): void {
   if (restLimit > 0 && end >= restLimit)
     fail('invalid_value', "a part of the length 'rest' would take what follows it: wrap it in lengthPrefixed")
 }
 
-/** Counts bytes that are not in the input as such, against the call's `maxBytes`. */
+/** Counts bytes that a transform produced against the call's `maxBytes`. */
 export function countInflated(cursor: BitCursor, count: number): void {
   if (!((cursor.inflated += count) <= cursor.ambient.maxBytes)) refuseInflation(cursor)
 }

@@ -32,7 +32,7 @@ export function borrowInPlaceWriter(): WriteCursor {
 }
 
 export function returnInPlaceWriter(writer: WriteCursor): void {
-  inPlaceWriters.push(letGo(writer))
+  inPlaceWriters.push(dropBuffer(writer))
 }
 
 export function borrowReader(): ReadCursor {
@@ -40,11 +40,11 @@ export function borrowReader(): ReadCursor {
 }
 
 export function returnReader(reader: ReadCursor): void {
-  readers.push(letGo(reader))
+  readers.push(dropBuffer(reader))
 }
 
 /** A pooled cursor must not keep the caller's memory alive. */
-function letGo<C extends BitCursor>(cursor: C): C {
+function dropBuffer<C extends BitCursor>(cursor: C): C {
   cursor.bytes = NO_BYTES
   cursor.view = undefined
   cursor.ambient = READING

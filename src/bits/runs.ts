@@ -1,4 +1,4 @@
-// Runs of whole bytes at any bit offset.
+// Copying whole bytes from and to any bit offset.
 
 /** Copies the `count` bytes from the bit `position` on to the start of `target`. */
 export function loadBytes(

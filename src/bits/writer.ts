@@ -3,18 +3,21 @@ import { BitCursor, follow, VIEW_THRESHOLD } from './cursor.js'
 import { counted } from './fault.js'
 import { loadBytes, shiftBytes } from './runs.js'
 
-/** Checks of bits already written, which have to wait for what follows them in their block. */
-export interface Doubts {
-  /** Drops those from `position` on. */
+/**
+ * Checks on bits already written that must wait for the rest of their block, such as whether an item could be mistaken
+ * for a terminator.
+ */
+export interface DeferredChecks {
+  /** Discards the checks from `position` on. */
   forget(position: number): void
-  /** Runs and drops those from `position` on, in a block that ends at `end`. */
+  /** Runs and removes the checks from `position` on, in a block that ends at `end`. */
   settle(position: number, end: number): void
 }
 
 /** The cursor that steps write to. `BitWriter` adds the public methods. */
 export class WriteCursor extends BitCursor {
   /** @internal */
-  doubts: Doubts | undefined = undefined
+  deferredChecks: DeferredChecks | undefined = undefined
 
   /** The bytes written so far, counting a partly filled last one. */
   get byteLength(): number {
@@ -32,7 +35,7 @@ export class WriteCursor extends BitCursor {
   /** Starts a message at a byte of the current buffer. */
   open(byteOffset: number, ambient: Ambient): void {
     this.begin(byteOffset * 8, ambient)
-    this.doubts = undefined
+    this.deferredChecks = undefined
     this.end = Math.min(this.bytes.length, byteOffset + ambient.maxBytes) * 8 || 0
   }
 
@@ -69,7 +72,10 @@ export class WriteCursor extends BitCursor {
     this.position = position + count
   }
 
-  /** Takes in `count` bytes that were stored from the current byte on. `partial` was that byte before. */
+  /**
+   * Advances past `count` bytes that were stored directly at the current byte, and shifts them if the position is not
+   * byte-aligned. `partial` is what that byte held before.
+   */
   settle(count: number, partial: number): void {
     const { bytes, position } = this
     const at = (position / 8) >>> 0
@@ -81,7 +87,7 @@ export class WriteCursor extends BitCursor {
   /** Forgets what was written from `position` on. */
   override rewind(position: number): void {
     super.rewind(position)
-    this.doubts?.forget(position)
+    this.deferredChecks?.forget(position)
     if (position & 7) this.bytes[(position / 8) >>> 0]! &= (1 << (position & 7)) - 1
   }
 
@@ -99,7 +105,7 @@ export function growingWriter(size: number): WriteCursor {
   return writer
 }
 
-/** Starts a writer on a part of `outer`'s message that is written aside. */
+/** Sets up a temporary writer for a part of `outer`'s message. */
 export function inherit<W extends WriteCursor>(writer: W, outer: BitCursor): W {
   writer.open(0, outer.ambient)
   return follow(writer, outer)

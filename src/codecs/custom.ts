@@ -122,7 +122,7 @@ const CUSTOM: Engine<CustomNode> = {
     const { position, restLimit } = writer
     node.write(asPublic(writer, BitWriter), value)
     checkSize(node, writer.position - position)
-    // It may have written with a `'rest'` codec what it reads by a length of its own.
+    // It may write with a `'rest'` codec, and yet read the same bytes by a length of its own.
     if (writer.restLimit !== restLimit && !readsRest(node, writer, position)) writer.restLimit = restLimit
   },
   reader: (node) => (reader) => {
@@ -133,7 +133,10 @@ const CUSTOM: Engine<CustomNode> = {
   },
 }
 
-/** A pooled cursor gains the public methods when a custom codec first meets it, so other bundles do without them. */
+/**
+ * Adds the public methods to a pooled cursor when a custom codec first uses it, so that bundles without `custom` need
+ * not hold them.
+ */
 function asPublic<C extends BitCursor>(cursor: C, { prototype }: { readonly prototype: NoInfer<C> }): C {
   return 'align' in cursor ? cursor : Object.setPrototypeOf(cursor, prototype)
 }
@@ -149,8 +152,8 @@ function readsRest({ read }: CustomNode, writer: WriteCursor, start: number): bo
     try {
       read(asPublic(reader, BitReader))
     } catch (thrown) {
-      // A codec that is only ever written need not be able to read. But a part that failed has taken back its
-      // mark, and may have failed because the rest swallowed what follows it.
+      // A codec that is only ever written need not be able to read. But if a nested read failed, the cause may be that
+      // a `'rest'` codec swallowed what follows it.
       if (isFault(thrown) && thrown.bitOffset !== undefined) return true
     }
     return reader.restLimit > 0

@@ -43,7 +43,7 @@ export function countOf(codec: Codec<number> | Codec<bigint>, caller: string, na
   const node = nodeOf(codec, caller, name)
   let core = node
   while (core.kind === 'frame' || (core.kind === 'map' && core.conversion === 'refinement')) core = core.child
-  // Says no only where the kind of node rules it out.
+  // False only if the kind of node rules out integers.
   const mayBeInteger =
     core.kind === 'table' ? core.values.some(Number.isInteger) : !NEVER_INTEGERS.includes(core.kind)
   demand(mayBeInteger, caller, `${name} must be a codec of integers`)

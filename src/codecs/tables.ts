@@ -115,7 +115,7 @@ export function codesOf<Code = number>(
   })
 }
 
-/** @internal The node that carries these codes. All its patterns can be read, so a stray one is `unknown_tag`. */
+/** @internal The node that stores these codes. It reads any bit pattern, so that an unused code is `unknown_tag`. */
 export function tagFor(
   codes: readonly unknown[],
   given: Codec<number> | Codec<string> | undefined,

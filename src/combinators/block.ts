@@ -59,7 +59,8 @@ export function lengthPrefixed<C extends AnyCodec>(
   const skips = skipsTrailing(options, 'lengthPrefixed')
   const child = nodeOf(codec, 'lengthPrefixed')
   const prefix = prefixOf(length, 'lengthPrefixed')
-  // It is written after the content, but read before it, and a kept layout knows pointers by their order.
+  // The length is written after the content but read before it, which would upset the order of pointers in a kept
+  // layout.
   demand(!hasFreePointer(prefix), 'lengthPrefixed', 'a length behind a pointer needs withLengths')
   const unitBits = unit === 'bytes' ? 8 : 1
   return wrapCodec(
@@ -145,10 +146,10 @@ const FIXED_SIZE = /* @__PURE__ */ frameEngine<FixedSizeNode>(
       let mustFill = extentOf(child).greedy
       const writeContent: WriteStep = () => {
         writeChild(writer, value)
-        // Content that reads to the end would take the filling for its own, unless that is less than one of its units.
+        // A `'rest'` codec would read the padding as content, unless there is less than one of its units.
         mustFill ||= writer.restLimit > 0 && end >= writer.restLimit
-        // A reader sees the filling too.
-        if (writer.doubts && !mustFill) putZeros(writer, Math.max(end - writer.position, 0))
+        // The deferred checks must see the padding, as a reader will.
+        if (writer.deferredChecks && !mustFill) putZeros(writer, Math.max(end - writer.position, 0))
       }
       const size = writeBlock(writer, value, writeContent, 8) / 8
       if (size > byteLength || (mustFill && size < byteLength)) {
@@ -180,7 +181,7 @@ export function writeBlock(
   writeChild(writer, value)
   putZeros(writer, writer.gapTo(unitBits))
   checkRest(writer, writer.position)
-  writer.doubts?.settle(position, writer.position)
+  writer.deferredChecks?.settle(position, writer.position)
   writer.restLimit = restLimit
   writer.origin = origin
   return writer.position - position

@@ -73,7 +73,8 @@ const CHECKSUMMED = /* @__PURE__ */ frameEngine<ChecksummedNode>(
       write(writer, value, writeChild) {
         if (leads) putZeros(writer, sumBits)
         const start = writer.position
-        // A reader can keep the checksum from content that takes the rest only if the definition shows that it does.
+        // A reader can stop `'rest'` content short of the checksum only if the definition shows that the content takes
+        // the rest.
         let restLimit = 0
         const writeContent: WriteStep = () => {
           writeChild(writer, value)
@@ -116,7 +117,7 @@ function readPadded(reader: ReadCursor, readChild: ReadStep): unknown {
   return value
 }
 
-/** Content that reads to the end would take a checksum behind it for its own. */
+/** Reads with the end of the block moved in, so that `'rest'` content does not swallow the checksum after it. */
 function readAllBut(reader: ReadCursor, keptBits: number, readChild: ReadStep): unknown {
   reader.need(keptBits)
   const bits = Math.floor((reader.remainingBits - keptBits) / 8) * 8

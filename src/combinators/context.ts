@@ -20,7 +20,7 @@ export interface Context<in out T> {
   readonly name: string
   /** The value where none is provided, if there is one. */
   readonly fallback?: { readonly value: T } | undefined
-  /** Never there. It keeps a context of one type from passing for another. */
+  /** Never set. It exists so that the type checker tells contexts of different types apart. */
   readonly accepts?: (value: T) => void
 }
 
@@ -51,7 +51,7 @@ export function withContext<T, C extends AnyCodec>(
   return makeCodec(contextualNode(key, (value) => nodeOf(choose(value as T), 'withContext', 'the result')))
 }
 
-/** By the codec and then the context: `bind` asks again for every message. */
+/** A cache, by codec and then by context, because `bind` calls `provide` again for every message. */
 const provided = /* @__PURE__ */ new WeakMap<object, WeakMap<object, Map<unknown, unknown>>>()
 
 /**
@@ -103,7 +103,7 @@ const CONTEXTUAL: Engine<ContextualNode> = {
     const chosen = nodeIn(node, writer.ambient)
     const backend = backendOf(writer)
     backend.writerOf(chosen)(writer, value)
-    // The state must follow the item as the reader will see it.
+    // `next` must get the item as a reader will decode it.
     if (node.next)
       advance(
         node,

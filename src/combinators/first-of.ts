@@ -1,6 +1,6 @@
 import { demand, fail, show, toFault, type Fault } from '../bits/fault.js'
 import type { ReadCursor } from '../bits/reader.js'
-import type { Doubts, WriteCursor } from '../bits/writer.js'
+import type { DeferredChecks, WriteCursor } from '../bits/writer.js'
 import { attempt } from '../runtime/attempt.js'
 import type { Backend, ReadStep } from '../runtime/backend.js'
 import { interpreting } from '../runtime/choice.js'
@@ -72,7 +72,9 @@ function casesOf({ child }: FirstOfNode): readonly UnionCase[] {
   return (child as UnionNode).cases
 }
 
-/** Cases that were given up may have read this many bytes, and the input once for each case and 16 times more. */
+/**
+ * The backtracking limit: failed cases may read this many bytes, plus the input once for each case and 16 times more.
+ */
 const SPARE_BYTES = 2 ** 16
 
 function readFirst(reader: ReadCursor, cases: readonly UnionCase[]): unknown {
@@ -83,7 +85,7 @@ function readFirst(reader: ReadCursor, cases: readonly UnionCase[]): unknown {
       return tryCase(reader, each)
     } catch (thrown) {
       const fault = toFault(thrown, start)
-      // A limit says nothing about which case this is.
+      // Hitting a limit does not show that this is the wrong case, so no other is tried.
       if (fault.code === 'limit_exceeded') throw fault
       // Tells a stream that more input might have given another case.
       if ('hasRecovered' in reader) reader.hasRecovered = true
@@ -94,14 +96,14 @@ function readFirst(reader: ReadCursor, cases: readonly UnionCase[]): unknown {
     }
   }
   const { fault, name } = furthest!
-  // Once is enough where such unions nest.
+  // Nested unions would repeat the same words.
   if (fault.reason.endsWith(NO_CASE)) throw fault
   throw Object.assign(fault, { reason: `${fault.reason} (as ${show(name)}${NO_CASE}` })
 }
 
 const NO_CASE = ', the case that read furthest)'
 
-/** Throws the exact fault, and then leaves the reader as it was. */
+/** Reads one case. On failure it restores the reader, and throws the interpreter's fault. */
 function tryCase(reader: ReadCursor, { name, node }: UnionCase): unknown {
   const backend = reader.backend as Backend
   const read = backendOf(reader).readerOf(node, name)
@@ -113,7 +115,7 @@ function tryCase(reader: ReadCursor, { name, node }: UnionCase): unknown {
     }
   }
   if (!backend.once) return tryStep(reader, read, backend)
-  // A back end that resumes undoes a failed step by itself, and must not undo one that only waits for input.
+  // The stream decoder undoes a failed step by itself, and a step that only waits for input must not be undone.
   const { position } = reader
   try {
     return read(reader)
@@ -140,7 +142,10 @@ function tryStep(reader: ReadCursor, read: ReadStep, backend: Backend): unknown 
   }
 }
 
-/** Fails if the bits from `start` on can be read as `earlier`. If that depends on what follows, asks again later. */
+/**
+ * Fails if the bits from `start` on would be read as the case `earlier`. If that depends on what follows, the check is
+ * deferred.
+ */
 function ruleOut(writer: WriteCursor, start: number, earlier: UnionCase, name: string): void {
   const { ambient, origin, depth } = writer
   const isCutShort = (end: number): boolean => {
@@ -157,7 +162,7 @@ function ruleOut(writer: WriteCursor, start: number, earlier: UnionCase, name: s
     if (fault) return fault.code === 'truncated'
     return fail('invalid_value', `the case ${show(name)} would be read as ${show(earlier.name)}`, start)
   }
-  if (isCutShort(writer.position)) doubtsOf(writer).add(start, isCutShort)
+  if (isCutShort(writer.position)) deferredChecksOf(writer).add(start, isCutShort)
 }
 
 function failureOf(reader: ReadCursor, { node }: UnionCase): Fault | undefined {
@@ -169,7 +174,7 @@ function failureOf(reader: ReadCursor, { node }: UnionCase): Fault | undefined {
   }
 }
 
-class Checks implements Doubts {
+class Checks implements DeferredChecks {
   private readonly pending: { readonly start: number; readonly check: (end: number) => void }[] = []
 
   add(start: number, check: (end: number) => void): void {
@@ -191,6 +196,6 @@ class Checks implements Doubts {
   }
 }
 
-function doubtsOf(writer: WriteCursor): Checks {
-  return (writer.doubts ??= new Checks()) as Checks
+function deferredChecksOf(writer: WriteCursor): Checks {
+  return (writer.deferredChecks ??= new Checks()) as Checks
 }

@@ -7,7 +7,9 @@ import type { ListKey, ListNode } from '../schema/node.js'
 
 /** V8 hashes a longer string by its length alone. */
 const MAX_HASHED_LENGTH = 16_383
-/** An identity that stands for something else starts with this, and then a letter for what it stands for. */
+/**
+ * The prefix of an encoded identity, followed by a letter for the type of key. It keeps them apart from plain strings.
+ */
 const ESCAPE = '\0'
 
 let isIdentifying = false
@@ -20,9 +22,10 @@ export function isWideBigint(value: unknown): value is bigint {
 }
 
 /**
- * Gives each item an identity: a value that a `Map` finds quickly, and takes for the same exactly when the items'
- * keys would arrive as one. Compare only those of one identifier. `whenUnfit` stands in for a primitive key that
- * cannot be encoded, which by default matches nothing: it is reported when it is written.
+ * Gives a function from an item to its identity: a value that a `Map` hashes well, and that is equal for two items
+ * exactly when their keys decode as equal. Identities from different calls of `identifier` cannot be compared.
+ * `whenUnfit` gives the identity of a primitive key that cannot be encoded. By default it matches nothing, and the
+ * error comes when it is written.
  */
 export function identifier(
   { node, of }: ListKey,
@@ -83,7 +86,7 @@ function signatureOf({ bytes, byteLength, position }: WriteCursor): string {
   return signature
 }
 
-/** Refuses items whose keys would arrive as one. The path is the index of the second. */
+/** Fails if two items' keys would decode as equal. The path is the index of the second. */
 export function checkDistinct({ key }: ListNode, items: readonly unknown[], cursor: BitCursor): void {
   // Identifying a key encodes it. Checking the collections inside it then too would double the work at each level.
   if (isIdentifying || items.length < 2) return

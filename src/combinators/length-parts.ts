@@ -9,10 +9,10 @@ import { checkLength } from '../schema/codes.js'
 import { extentOf } from '../schema/measure.js'
 import type { DetachedLengthNode, LengthSlotNode, NamedLength } from '../schema/node.js'
 
-// The two halves of a length of `withLengths`. Deltas, defaults and generators use parts of a codec without
-// the frame around them. There is no tally then, and the length goes in front of its content like any other.
+// The two nodes of a length of `withLengths`: its slot and its use. Deltas, defaults and generators run parts of a
+// codec without the enclosing frame. There is no tally then, and the length is written as an ordinary prefix.
 
-/** @internal One length, during one pass over one value. The frame binds it to its `NamedLength`. */
+/** @internal The state of one length during one pass over a value. The frame binds it to its `NamedLength`. */
 export interface Tally {
   /** What the slot holds. A writer's first pass does not know yet. */
   stored: number | undefined
@@ -37,7 +37,7 @@ export const LENGTH_SLOT: Engine<LengthSlotNode> = {
     ({ length }) =>
     (reader) => {
       const own = tallyOf(length, reader)
-      // A writer that looks back on its first pass finds only the zeros that it left there.
+      // When a writer reads back its first pass, the slot holds only placeholder zeros.
       if (!own || (own.placed && own.stored === undefined))
         return reader.skip(extentOf(length.stored).minBits)
       const count = checkLength(backendOf(reader).readerOf(length.stored, LENGTH)(reader), 'unit', Infinity)

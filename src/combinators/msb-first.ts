@@ -62,7 +62,7 @@ const MSB_FIRST = /* @__PURE__ */ frameEngine<MsbFirstNode>(measureChild, ({ chi
   }
 })
 
-/** Turns each field around, and each byte of the wire. */
+/** Reverses the bits of each field, and of each byte of the wire. */
 function reorder(source: Uint8Array, widths: Widths, direction: 'toWire' | 'fromWire'): Uint8Array {
   const target = new Uint8Array(source.length)
   const sourceFlip = direction === 'toWire' ? 0 : 7

@@ -65,7 +65,7 @@ export function onDemand<C extends AnyCodec>(
   )
 }
 
-/** A block's bytes, and all that gives them their meaning. */
+/** A block that is not decoded yet: its bytes, and the settings needed to decode them. */
 interface Unopened {
   readonly node: OnDemandNode
   readonly bytes: Uint8Array
@@ -114,7 +114,10 @@ const ON_DEMAND = /* @__PURE__ */ frameEngine<OnDemandNode>(
   }),
 )
 
-/** A case of `tagged` has a key besides the value. And an object may have changed by the time of asking. */
+/**
+ * Whether decoding can be put off. It cannot for a case of `tagged`, which has a key besides the value, or under a
+ * context whose value is an object, which may be mutated meanwhile.
+ */
 function canWait({ original }: OnDemandNode, ambient: Ambient): boolean {
   return !original && !ambient.references && contextsOf(ambient).every(([, value]) => isPrimitive(value))
 }

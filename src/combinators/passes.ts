@@ -5,7 +5,7 @@ import type { WriteCursor } from '../bits/writer.js'
 // Lengths and offsets that are stored apart from their content are found by writing more than once. Patching them in
 // instead would miss a checksum over them, or a number whose width depends on its value.
 
-/** @internal What a frame found the last time that it was written in this call. */
+/** @internal The lengths or offsets that a frame computed when it was last written in this call. */
 export interface Finding<T> {
   value?: T
 }

@@ -16,7 +16,7 @@ const absent = /* @__PURE__ */ optionalCodec(
   }),
 )
 
-// `bind` asks again for every message.
+// A cache, because `bind` calls `presentIf` again for every message.
 const present = /* @__PURE__ */ new WeakMap<object, AnyCodec>()
 
 /**

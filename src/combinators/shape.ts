@@ -70,7 +70,10 @@ export function fieldsOf(shape: Shape, caller: string): PlainField[] {
   return entriesOf(shape, caller).map(([key, codec]) => fieldOf(key, codec, caller))
 }
 
-/** @internal Refuses fields that could not be told apart when read. Whoever brings in a mask or a dependent field gives its engine. */
+/**
+ * @internal A struct's node. Refuses fields that a reader could not tell apart. A caller that adds a mask or a
+ * dependent field passes the engine for it.
+ */
 export function structNode(
   fields: readonly Field[],
   caller: string,

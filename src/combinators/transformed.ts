@@ -144,7 +144,7 @@ function writeTransformed(
         return inner.toBytes()
       })
     } catch (thrown) {
-      // The content has no place in the file, so that of the stored bytes stands for it.
+      // The content has no offset in the file, so the issue gets that of the stored bytes.
       throw Object.assign(toFault(thrown), { bitOffset: undefined })
     }
   })

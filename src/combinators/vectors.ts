@@ -46,8 +46,8 @@ export function quat(component: Codec<number>): Codec<{ x: number; y: number; z:
   return makeCodec(mapNode('quaternion', child, { decode: unchanged, encode: unchanged }))
 }
 
-// Built from a list of keys. An object literal `{ x, y, z }` that held codecs would share its hidden class with
-// the game's own vectors, and make the engine box their floats.
+// Built from a list of keys. An object literal `{ x, y, z }` that held codecs would share its hidden class with the
+// game's own vectors, and make V8 box their floats.
 function vector<V>(component: AnyCodec, axes: string, caller: string): Codec<V> {
   const node = nodeOf(component, caller)
   const fields = Array.from(axes, (key): PlainField => ({ key, node, presence: 'required' }))

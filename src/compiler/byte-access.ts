@@ -121,7 +121,7 @@ export abstract class ByteAccess {
     for (const name of ['bytes', 'view', 'end']) this.code.assign(name, member('cursor', name))
   }
 
-  /** Cuts `count` bytes, at most 4, into the fewest loads or stores. `shift` is a part's place in the word. */
+  /** Splits `count` bytes, at most 4, into the fewest loads or stores. `shift` is a part's bit offset in the word. */
   protected eachAccess(
     count: number,
     access: (index: Expression, size: number, shift: number) => void,

@@ -48,7 +48,7 @@ export class ByteSink extends ByteAccess implements Sink {
     this.gather({ code: '', bits: 32, float })
   }
 
-  /** Takes in `count` bytes that have been stored from `at` on. Flush before storing them. */
+  /** Advances past `count` bytes that have been stored from `at` on. Flush before storing them. */
   settle(count: Expression): void {
     if (this.phase !== 0) this.code.assign('carry', call(shiftBytes, 'bytes', 'at', count, 'held', 'carry'))
     this.code.increase('at', count)

@@ -34,7 +34,7 @@ import { checkShape, fieldValue } from './kinds/struct.js'
 /** Gives the comparison to call for a node that is not inlined. */
 type ComparisonOf = (node: Node) => (a: unknown, b: unknown, cursor: BitCursor) => boolean
 
-/** Engines stop optimizing very long functions, so parts past this many statements are called. */
+/** JIT compilers stop optimizing very long functions, so parts past this many statements are called. */
 const MAX_STATEMENTS = 1000
 
 /**
@@ -47,7 +47,7 @@ export function comparingRoutine(node: Node, host: Host, comparisonOf: Compariso
   return comparer.code.finish(['a', 'b', 'cursor'], constant(true))
 }
 
-/** Where an encoder would give up, a comparison answers no. */
+/** Emits `return false` where an encoder would fail. */
 class ComparisonBuilder extends Builder {
   override failIf(...conditions: Expression[]): void {
     this.add(['if', anyOf(...conditions), [['return', constant(false)]]])

@@ -48,7 +48,7 @@ export interface LaneEmitters<N> {
 
 export interface ByteEmitters<N> {
   readonly suitsLanes?: never
-  /** Which nodes of the kind they serve, in a function with or without a cursor. Default: all. */
+  /** Whether this node can be inlined, in a direct function or in one with a cursor. Default: always. */
   readonly inlines?: (node: N, isDirect: boolean) => boolean
   readonly write: (sink: ByteSink, node: N, value: Expression) => void
   readonly read: (source: ByteSource, node: N) => Expression
@@ -60,6 +60,6 @@ export interface Host {
   readonly emittersOf: (node: Node, isDirect: boolean) => Emitters<Node> | undefined
   readonly writerOf: (node: Node) => (writer: WriteCursor, value: unknown) => void
   readonly readerOf: (node: Node) => (reader: ReadCursor) => unknown
-  /** A cursor that stands nowhere, for conversions that run where there is none. */
+  /** A cursor with no buffer, to give conversions their ambient state in a direct function. */
   readonly cursorUnder: (ambient: Ambient) => BitCursor
 }

@@ -2,7 +2,7 @@ import { float32, float64, NAN_32, words } from '../bits/ieee.js'
 import type { Builder } from './builder.js'
 import { cond, constant, eq, item, type Expression } from './form.js'
 
-// A float and its bits meet in scratch arrays that share memory.
+// Conversions between floats and their bits, through scratch arrays that share memory.
 
 /** A word of the scratch memory. */
 export function scratchWord(index: number): Expression {

@@ -40,7 +40,7 @@ export type Statement =
   | readonly ['const' | 'let', name: string, value: Expression]
   | readonly ['assign', target: Expression, value: Expression]
   | readonly ['do' | 'return', Expression]
-  /** Gives up without saying why. The interpreter then finds out. */
+  /** Fails with no message. The interpreter then runs, to find the reason. */
   | readonly ['fail']
   | readonly ['if', condition: Expression, then: Block, otherwise?: Block]
   | readonly ['while', condition: Expression, body: Block]

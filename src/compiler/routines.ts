@@ -29,7 +29,7 @@ export interface Scratch {
   readonly view: DataView
 }
 
-/** A mask that tells the engine that no index can overflow. */
+/** A mask that lets the JIT compiler prove that no index overflows. */
 export const MAX_DIRECT_OFFSET = 0x7ffffff
 
 /** What a direct function gives for a message that is too large for its scratch memory. */

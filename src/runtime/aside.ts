@@ -6,9 +6,9 @@ import type { Node } from '../schema/node.js'
 import { beginTrial, type Draft } from './space.js'
 import { backendOf } from './warming.js'
 
-// Side trips in the middle of a call, with the state of the cursor that the call is running on.
+// Encoding and decoding on temporary cursors in the middle of a call, with that call's settings and limits.
 
-/** Writes bits that are to go into the message, into scratch memory that is valid only while `use` runs. */
+/** Writes a part of the message into scratch memory, which is valid only while `use` runs. */
 export function writeApart<R>(
   node: Node,
   value: unknown,
@@ -21,7 +21,7 @@ export function writeApart<R>(
   })
 }
 
-/** The same, only to try the value out. The targets of its pointers follow its own bits. */
+/** Like `writeApart`, for a trial encoding that will not go into the message. Pointers' targets are appended to it. */
 export function writeAside<R>(
   node: Node,
   value: unknown,
@@ -52,7 +52,7 @@ function tryOut<R>(
   })
 }
 
-/** Lends an empty writer that is in the same call as `outer`. */
+/** Runs `use` with an empty pooled writer that has the settings of `outer`'s call. */
 export function withWriter<R>(outer: BitCursor, use: (writer: WriteCursor) => R): R {
   const writer = inherit(borrowWriter(), outer)
   try {
@@ -62,7 +62,7 @@ export function withWriter<R>(outer: BitCursor, use: (writer: WriteCursor) => R)
   }
 }
 
-/** Lends a reader of other bytes that is in the same call as `outer`. */
+/** Runs `use` with a pooled reader of `bytes` that has the settings of `outer`'s call. */
 export function withReader<R>(bytes: Uint8Array, outer: BitCursor, use: (reader: ReadCursor) => R): R {
   const reader = borrowReader()
   try {
@@ -78,7 +78,7 @@ export function readAside(node: Node, bytes: Uint8Array, outer: BitCursor): unkn
   return withReader(bytes, outer, backendOf(outer).readerOf(node))
 }
 
-/** A value as its reader will see it. */
+/** Encodes and decodes a value, to get it as a reader will see it. */
 export function received(node: Node, value: unknown, outer: BitCursor): unknown {
   return tryOut(node, value, outer, (aside) => readAside(node, aside.toBytes(), aside))
 }

@@ -6,10 +6,10 @@ import type { Engines } from './engines.js'
 
 export type WriteStep = (writer: WriteCursor, value: unknown) => void
 export type ReadStep = (reader: ReadCursor) => unknown
-/** Either of the two. */
+/** A read step or a write step. */
 export type Step<C extends BitCursor> = (cursor: C, value?: unknown) => unknown
 
-/** The parts of a node that hold none of its fields. They are symbols so that no field's name can be taken for one. */
+/** Slots for children that are not named fields. They are symbols so that they cannot collide with a field's name. */
 export const ITEM = /* @__PURE__ */ Symbol.for('item')
 export const LENGTH = /* @__PURE__ */ Symbol.for('length')
 export const TAG = /* @__PURE__ */ Symbol.for('tag')
@@ -25,10 +25,12 @@ export interface Backend {
   readonly engines: Engines
   readonly writerOf: (node: Node, slot?: Slot) => WriteStep
   readonly readerOf: (node: Node, slot?: Slot) => ReadStep
-  /** In a back end that resumes after running out of input: runs a step once, and repeats its result on later tries. */
+  /**
+   * For decoding a stream, which retries when input runs out: runs a step once, and reuses its result on the retries.
+   */
   readonly once?: (reader: ReadCursor, step: ReadStep) => unknown
-  /** In the inspector's: names what a `custom` codec reads during `work`. */
+  /** For the inspector: labels what a `custom` codec reads during `work`. */
   readonly within?: <R>(key: string | number, work: () => R) => R
-  /** The inspector shows every part, so none may be left for later. */
+  /** For the inspector: `onDemand` blocks are decoded at once, so that it can show them. */
   readonly readsAll?: true
 }

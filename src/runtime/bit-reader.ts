@@ -89,7 +89,7 @@ export class BitReader extends BitCursor {
       const space = boundValue(ambient, SPACE) as Region | undefined
       const { start = this.start, size = this.bytes.length - this.start / 8 } = space ?? {}
       const from = start + checkPlace(checkLength(byteOffset, 'byte', Infinity), 0, size) * 8
-      // The reads of a cycle never end, so what the enclosing one has read so far counts for the time being.
+      // Nested calls could form a cycle and never return, so count what the enclosing call has read so far.
       const outer = boundValue(ambient, this) as number | undefined
       const pending = outer === undefined ? 0 : Math.max(this.position - outer, 0) / 8
       this.ambient = withBinding(ambient, this, from)
@@ -144,7 +144,7 @@ export class BitReader extends BitCursor {
   }
 }
 
-// A reader is a `ReadCursor` with a public face. Its declaration leaves that out, and so do bundles that only decode.
+// A `BitReader` is a `ReadCursor` with public methods. Its published declaration hides the cursor's members.
 /** @internal */
 export interface BitReader extends ReadCursor {}
 Object.setPrototypeOf(BitReader.prototype, ReadCursor.prototype)

@@ -117,7 +117,7 @@ export class BitWriter extends BitCursor {
     putZeros(this, bits)
     const fill = (value: T): void => {
       demand(resets === this.resets, 'fill', 'the writer was reset after this marker was reserved')
-      // Written aside first, so that a value that does not fit leaves the marker as it was.
+      // Encoded into a temporary writer first, so that a value that does not fit leaves the marker unchanged.
       const aside = inherit(new BitWriter(), this)
       aside.start = this.start - position
       writeInSequence(aside, node, value)
@@ -138,7 +138,7 @@ export class BitWriter extends BitCursor {
   }
 }
 
-// A writer is a `WriteCursor` with a public face. Its declaration leaves that out, and so do bundles that only encode.
+// A `BitWriter` is a `WriteCursor` with public methods. Its published declaration hides the cursor's members.
 /** @internal */
 export interface BitWriter extends WriteCursor {}
 Object.setPrototypeOf(BitWriter.prototype, WriteCursor.prototype)

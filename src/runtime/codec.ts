@@ -37,7 +37,7 @@ export interface Codec<in out T> extends Readable<T>, Writable<T> {
   readonly with: (options: CodecOptions) => Codec<T>
   /** @internal */
   readonly node: Node
-  /** @internal Those of the installed copy that made it. */
+  /** @internal The engines of the installed copy of bitloom that made this codec. */
   readonly engines: Engines
 }
 
@@ -114,5 +114,5 @@ export interface LossyCodec<T> extends Codec<T> {
   readonly maxError: number
 }
 
-/** A codec with the same value as `C`, which shows in a struct as `C` does. */
+/** A codec with the same value type as `C`. As a struct's field, it is optional or a filler if `C` is. */
 export type Wrapped<C extends AnyCodec> = C extends { readonly presence: string } ? C : Codec<Infer<C>>

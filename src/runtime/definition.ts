@@ -18,13 +18,13 @@ export function checkFits(node: Node, value: unknown, caller: string, name: stri
   }
 }
 
-/** Like `received`, but with work in proportion to the value, however large a space the node puts it in. */
+/** Like `received`, but its cost does not depend on the size of padding or fixed blocks. See `shrunk`. */
 function arrivalOf(node: Node, value: unknown, cursor: BitCursor): unknown {
   const small = shrunk(node)
   try {
     return received(small, value, cursor)
   } catch (thrown) {
-    // The value may really need the room.
+    // The value may have failed only because the shrunk node is too small for it.
     if (small === node) throw thrown
     return received(node, value, cursor)
   }
@@ -47,7 +47,7 @@ export function checkCodes(tag: Node, codes: readonly unknown[], caller: string)
 /** A default for a field. Every reader gets a copy of its own, so decoded values share nothing. */
 export function defaultOf(node: Node, given: unknown, caller: string, name: string): Default {
   const same = sameBits(node)
-  // How a value arrives may depend on a context, which has none yet. It is then checked as it is used.
+  // A context has no value at definition time, so a default that depends on one is checked when it is used.
   if (dependsOnContext(node, given))
     return {
       matches: (candidate, cursor) => surely(same, candidate, given, cursor),
@@ -55,7 +55,7 @@ export function defaultOf(node: Node, given: unknown, caller: string, name: stri
     }
   const value = checkFits(node, given, caller, name)
   return {
-    // One that does not fit gets written, which fails with the right path.
+    // A value that does not fit counts as different, so that writing it fails with the right path.
     matches: (candidate, cursor) => surely(same, candidate, value, cursor),
     create:
       copierOf(value, checkFits(node, given, caller, name), 8) ??
@@ -73,8 +73,8 @@ function dependsOnContext(node: Node, value: unknown): boolean {
 }
 
 /**
- * Copies plain data far quicker than decoding it again. `twin` is a second decoding: what the two share came
- * from a conversion, and keeps its identity.
+ * Gives a function that deep-copies a default, which is far quicker than decoding it again. `twin` is a second decoding
+ * of it: an object that both share came from a conversion, and is not copied.
  */
 function copierOf(value: unknown, twin: unknown, depthLeft: number): (() => unknown) | undefined {
   if (typeof value !== 'object' || value === null || value === twin) return () => value

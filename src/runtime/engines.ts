@@ -5,7 +5,7 @@ import type { FrameNode } from '../schema/frames.js'
 import { isDependent, isOpen, type Node, type NodeData, type OpenLength } from '../schema/node.js'
 import type { Backend, ReadStep, WriteStep } from './backend.js'
 
-/** The kinds of node, with those cut finer whose parts a bundle should not pay for together. */
+/** The keys of engines: the kinds of node, with some split further so that a bundle pays only for what it uses. */
 export type Form =
   Node['kind'] | FrameNode['frame'] | `${OpenLength['rule']}List` | 'conditionalStruct' | 'switchingStruct'
 
@@ -16,13 +16,16 @@ export interface Engine<N> {
   readonly reader: (node: N, backend: Backend) => ReadStep
   /** Without these, compiled code calls the steps. */
   readonly emitters?: Emitters<N> | undefined
-  /** For bigints: such a node, or a wrapper of one, with numbers as its values. Only their users bundle that. */
+  /**
+   * For bigints: converts the node to one whose values are numbers, to serve as a length. It is here so that only
+   * programs with bigints bundle it.
+   */
   readonly asCount?: (node: Node) => Node
 }
 
 export type Engines = {
   readonly revision: number
-  /** Those of the other installed copies whose codecs this one has been given. */
+  /** The engines of other installed copies of bitloom, whose codecs this copy has been given. */
   readonly guests: Set<Engines>
 } & { [F in Form]?: unknown }
 
@@ -32,7 +35,7 @@ export type Engines = {
  */
 export const engines: Engines = { revision: 2, guests: new Set() }
 
-/** Makes a node, and sees to it that the runtime can run it. */
+/** Makes a node, and registers its engine. */
 export function runBy<N extends Node>(engine: Engine<N>, data: NoInfer<NodeData<N>>): N {
   const node = data as unknown as N
   engines[formOf(node)] ??= engine
@@ -41,7 +44,7 @@ export function runBy<N extends Node>(engine: Engine<N>, data: NoInfer<NodeData<
 
 export function engineOf(node: Node): Engine<Node> {
   const form = formOf(node)
-  // Looked up only now, because a guest's `bind` may be the first to build such a node.
+  // Looked up late, because another copy's `bind` may register the engine only in the middle of a call.
   if (!engines[form])
     for (const guest of engines.guests) {
       engines[form] ??= guest[form]

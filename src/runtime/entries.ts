@@ -24,8 +24,8 @@ import {
 } from './message.js'
 import { checkEndian } from './options.js'
 
-// A codec's functions for whole messages. A small message with no options of its own takes the direct function, if
-// the codec has one. Which way a write goes follows from the size of the last one.
+// A codec's `encode`, `decode` and their kin. A small message with no call options uses the direct function, if the
+// codec has one. The size of the previous message decides which route an encode tries first.
 
 const scratch = /* @__PURE__ */ new ScratchMemory()
 
@@ -107,7 +107,7 @@ export function encoders<T>(
       if (!isDirect) demandInteger('encodeInto', 'byteOffset', byteOffset, 0)
       try {
         try {
-          // Each test here costs a few percent of a small message, so the array that is kept skips the others.
+          // Each check here costs a few percent of a small message, so the array whose view is cached skips the others.
           if (target === kept.bytes && byView && isDirect && !options)
             return byView(value, target, byteOffset, kept.view!)
         } catch (thrown) {
@@ -167,7 +167,7 @@ export function decoders<T>(
   }
 }
 
-/** Apart from its callers, so that they allocate no closure. */
+/** A separate function, so that its callers allocate no closure. */
 function fallBackTo<A extends unknown[], R>(thrown: unknown, route: (...input: A) => R, ...input: A): R {
   return fallBack(thrown, () => route(...input))
 }

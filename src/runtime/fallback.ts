@@ -7,14 +7,14 @@ import { interpreting, isCompiling } from './choice.js'
  */
 export const fallbacks = { count: 0 }
 
-/** A host's refusal to generate code is no fault of the fast path's. */
+/** Counts a fallback, unless the cause is that the host has refused code generation. */
 export function countFallback(): void {
   if (isCompiling()) fallbacks.count++
 }
 
 /**
- * Fast code only knows that it failed, with `thrown`. This runs the exact code, which throws the reason, or succeeds
- * where the fast code ran out of stack or could not be generated.
+ * Runs the interpreter (`exact`) after a fast path has thrown. It either throws the real error, with its path, or
+ * succeeds, if the fast path ran out of stack or could not be generated.
  */
 export function fallBack<R>(thrown: unknown, exact: () => R): R {
   // If nested calls each tried the compiler first, they would double the work at every level.

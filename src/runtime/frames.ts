@@ -10,7 +10,7 @@ import type { Node } from '../schema/node.js'
 import type { ReadStep, WriteStep } from './backend.js'
 import { engineOf, type Engine } from './engines.js'
 
-/** What a frame does around its child's step. Deltas put the same around a change. */
+/** Wraps a child's step in what the frame adds. Deltas wrap the step for a change in the same way. */
 export interface Around {
   readonly write: (writer: WriteCursor, value: unknown, writeChild: WriteStep) => void
   readonly read: (reader: ReadCursor, readChild: ReadStep) => unknown

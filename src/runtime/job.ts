@@ -8,7 +8,10 @@ import { interpreter } from './interpreter/index.js'
 
 type Work<C, A, R> = (cursor: C, argument: A) => R
 
-/** An outermost piece of work on a cursor, built once for each back end. */
+/**
+ * A top-level read or write on a cursor, built once for each back end. If compiled code fails, it runs again on the
+ * interpreter.
+ */
 export class Job<C extends BitCursor, A, R> {
   private fast: Work<C, A, R> | undefined = undefined
   private exact: Work<C, A, R> | undefined = undefined
@@ -27,7 +30,7 @@ export class Job<C extends BitCursor, A, R> {
     }
   }
 
-  /** Apart from `run`, so that it allocates no closure. */
+  /** Separate from `run`, so that `run` allocates no closure. */
   private runAgain(thrown: unknown, cursor: C, argument: A): R {
     return attempt(() => fallBack(thrown, () => this.run(cursor, argument)), cursor, argument, interpreter)
   }

@@ -1,5 +1,5 @@
 // Stores through a `DataView` are quicker than storing each byte, but making one costs as much as several small
-// messages. So one is kept for the array that compiled code is writing to, for as long as the calls keep coming.
+// messages. So the view of the array that `encodeInto` is writing to is cached until the next microtask.
 
 /** After this many small messages in a row, an array is taken to be one that its owner uses again and again. */
 const USES_BEFORE_VIEW = 8
@@ -10,7 +10,7 @@ export const kept: { bytes: Uint8Array | null; view: DataView | null } = { bytes
 let lastTarget: Uint8Array | undefined
 let uses = 0
 
-/** Notes one more message for these bytes, and gives a view of them if that pays. */
+/** Counts a message written to `bytes`, and gives a view of them once that is worth its cost. */
 export function viewFor(bytes: Uint8Array, isLarge: boolean): DataView | undefined {
   if (bytes === kept.bytes) return kept.view!
   // The caller's memory must not be kept alive beyond the code that is running now.
@@ -23,7 +23,10 @@ export function viewFor(bytes: Uint8Array, isLarge: boolean): DataView | undefin
   return (kept.view = new DataView(bytes.buffer, bytes.byteOffset))
 }
 
-/** A kept view is taken as leave to run compiled code, so this is called whenever the interpreter takes over. */
+/**
+ * A cached view also tells `encodeInto` that compiled code may run, so it is dropped whenever the interpreter takes
+ * over.
+ */
 export function dropView(): undefined {
   kept.bytes = kept.view = null
 }

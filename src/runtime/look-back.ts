@@ -3,9 +3,9 @@ import { borrowReader, returnReader } from '../bits/pool.js'
 import type { ReadCursor } from '../bits/reader.js'
 import { loadBytes } from '../bits/runs.js'
 
-// A second look at bits that a cursor has passed, whether it read them or wrote them.
+// Reading again bits that a cursor has already read or written.
 
-/** Lends a reader for the bits from `position` up to `end` in the cursor's memory. */
+/** Runs a function with a pooled reader of the bits from `position` up to `end` in the cursor's memory. */
 export function lookBack<R>(
   cursor: BitCursor,
   position: number,

@@ -7,7 +7,7 @@ import { engines, shareEngines } from './engines.js'
 import { decoders, encoders } from './entries.js'
 import { withOptions } from './with-options.js'
 
-/** Wraps a node as a codec. `extras` become properties of it. The type is the caller's word. */
+/** Wraps a node as a codec. `extras` become properties of it. Nothing checks that `T` is the node's type. */
 export function makeCodec<T, Extras extends object = object>(node: Node, extras?: Extras): Codec<T> & Extras {
   const { root, options } = callOf(node)
   const { encode, tryEncode, encodeInto } = encoders<T>(root, under(WRITING, options))
@@ -40,12 +40,12 @@ export function nodeOf(codec: AnyCodec, caller: string, name = 'the argument'): 
   return node
 }
 
-/** How a codec shows in the value of a struct that has it as a field. */
+/** Whether the codec, as a struct's field, is required, optional or a filler. */
 export function presenceOf(codec: AnyCodec): PlainField['presence'] {
   return (codec as { presence?: PlainField['presence'] }).presence ?? 'required'
 }
 
-/** A codec for `node`, which has the same value as `inner` and so shows in a struct as `inner` does. */
+/** A codec for `node`, which has the same value as `inner`. It is optional or a filler if `inner` is. */
 export function wrapCodec<C extends AnyCodec>(inner: C, node: Node): Wrapped<C> {
   const presence = presenceOf(inner)
   return makeCodec(node, presence === 'required' ? {} : { presence }) as AnyCodec as Wrapped<C>

@@ -59,11 +59,11 @@ export function encodeMessageInto<A>(
   }
 }
 
-/** A reader sees the padding of the last byte too. */
+/** Checks the end of a message, counting the padding of the last byte, since a reader sees that too. */
 export function checkMessageEnd(writer: WriteCursor): void {
   const end = Math.ceil(writer.position / 8) * 8
   checkRest(writer, end)
-  writer.doubts?.settle(0, end)
+  writer.deferredChecks?.settle(0, end)
 }
 
 /** Throws a `Fault`. `finish` sees the reader at the end of the value, and gives the result. */

@@ -34,8 +34,8 @@ export function demandType(caller: string, name: string, value: unknown, type: '
 }
 
 /**
- * @internal Only readers and writers take an `endian`. A call may share their options, unless it would then give
- * another byte order than they ask for.
+ * @internal Only `BitReader` and `BitWriter` take `endian`. A call may be given the same options object, unless
+ * ignoring `endian` would change its bytes.
  */
 export function checkEndian<O extends CodecOptions | undefined>(node: Node, options: O): O {
   if ((options as BitReaderOptions | undefined)?.endian === 'big' && inheritsByteOrder(node))
@@ -50,7 +50,7 @@ export function withoutEndian<O extends CodecOptions>(options: O): O {
 
 const inheriting = /* @__PURE__ */ new WeakMap<object, boolean>()
 
-/** Says no where only a function could tell, as in what `bind` chooses. */
+/** Whether any part follows the ambient byte order. What a function chooses, as in `bind`, is assumed not to. */
 function inheritsByteOrder(part: unknown): boolean {
   if (typeof part !== 'object' || !part) return false
   if (!inheriting.has(part)) {

@@ -5,7 +5,7 @@ import type { Backend } from './backend.js'
 import { interpreter } from './interpreter/index.js'
 import { beginTrial } from './space.js'
 
-// A node's functions expect to run in the middle of a call. These give them one.
+// A node's functions need a cursor. These supply one when no encode or decode is running.
 
 /** An empty writer in a call of its own, which interprets unless it is given another back end. */
 export function idleWriter(ambient: Ambient = WRITING, backend: Backend = interpreter): WriteCursor {

@@ -2,7 +2,7 @@ import type { Node } from '../schema/node.js'
 import type { ReadStep, WriteStep } from './backend.js'
 import type { ReadJob, WriteJob } from './message.js'
 
-/** What the runtime has made for a node so far. All of it is made on first use. */
+/** A node's cache of steps and compiled functions. Each is made on first use. */
 export interface Plan {
   readonly node: Node
   interpretedWrite?: WriteStep
@@ -14,7 +14,7 @@ export interface Plan {
   /** For public readers and writers. */
   writeJob?: WriteJob<unknown>
   readJob?: ReadJob<undefined, unknown>
-  /** How often the node has turned up in the middle of a call. */
+  /** How often `bind` or a custom codec has used the node. See `warming.ts`. */
   uses?: number
 }
 

@@ -93,7 +93,7 @@ export function sameBits(node: Node, sameDependent: (node: StructNode) => SameBi
   }
 }
 
-/** Runs a comparison, and takes a value that does not fit for a different one. */
+/** Runs a comparison. A value that does not fit counts as different, instead of throwing. */
 export function surely(same: SameBits, a: unknown, b: unknown, cursor: BitCursor): boolean {
   const { depth } = cursor
   try {
@@ -104,7 +104,7 @@ export function surely(same: SameBits, a: unknown, b: unknown, cursor: BitCursor
   }
 }
 
-/** Whether a writer holds just these bits. Any bytes after them in `bytes` do not count. */
+/** Whether the writer's content is exactly these bits. Any bytes after them in `bytes` are ignored. */
 export function holds(writer: WriteCursor, { bytes, bits }: BitString): boolean {
   if (writer.position !== bits) return false
   const { bytes: written, byteLength } = writer
@@ -112,7 +112,7 @@ export function holds(writer: WriteCursor, { bytes, bits }: BitString): boolean 
   return true
 }
 
-/** Like `writeAside`, but refuses a value whose bits would read back as another one's. */
+/** Like `writeAside`, but fails if the bits would decode as a different value. */
 export function writeToCompare<R>(
   node: Node,
   value: unknown,

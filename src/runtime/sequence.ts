@@ -10,8 +10,8 @@ import { checkMessageEnd } from './message.js'
 import { planOf } from './plan.js'
 import { backendOf, forLateNodes } from './warming.js'
 
-// A codec on a public reader or writer, from the outside or from within a custom codec. Outside a call these throw
-// `CodecError`, and inside one a `Fault`. A failure moves nothing.
+// Runs a codec on a `BitReader` or `BitWriter`. These throw `CodecError`, or a `Fault` when called from a custom codec.
+// A failure leaves the position unchanged.
 
 export function writeInSequence(writer: WriteCursor, node: Node, value: unknown): void {
   if (writer.backend) return void inCall(writer, backendOf(writer).writerOf(node), value)
@@ -36,7 +36,7 @@ export function readInSequence(reader: ReadCursor, node: Node): unknown {
   }
 }
 
-/** Throws a `Fault` that says why, even in the middle of compiled code. */
+/** Reads a value. On failure it throws a `Fault` with the reason, even in the middle of compiled code. */
 export function readExplained(reader: ReadCursor, node: Node): unknown {
   if (!reader.backend) resetCounts(reader)
   planOf(node).readJob ??= new Job((backend) => (cursor) => forLateNodes(backend).readerOf(node)(cursor))
@@ -63,7 +63,7 @@ export function underKey<R>(cursor: BitCursor, key: string | number, work: () =>
   }
 }
 
-/** A `CodecError` of a cursor that is in no call is about that cursor's own bytes, so its offset holds. */
+/** Keeps the offset of a `CodecError` from a cursor that is in no call, since it refers to that cursor's own bytes. */
 function withPlace(thrown: unknown, cursor: BitCursor, position: number): Fault {
   return toFault(thrown, !cursor.backend && isCodecError(thrown) ? cursor.start + thrown.bitOffset : position)
 }

@@ -2,7 +2,7 @@ import { isDependent, type Field, type Node } from '../schema/node.js'
 import { PART_KEYS } from '../schema/parts.js'
 import { engineOf, runBy } from './engines.js'
 
-/** No part of a shrunk node is filled up to more than about this. */
+/** The most bytes of padding in any part of a shrunk node. */
 export const SMALL_BYTES = 1024
 
 type Data = Record<string, unknown>
@@ -10,9 +10,9 @@ type Data = Record<string, unknown>
 const copies = /* @__PURE__ */ new WeakMap<object, unknown>()
 
 /**
- * A stand-in for trying out a value, in which blocks, padding, padded text, masks and bigints are small. Their
- * sizes may have come from the input, by way of `bind`, and say nothing about how a value arrives. Gives the node
- * itself if it has nothing to shrink.
+ * A copy of the node with small blocks, padding, padded text, masks and bigints, for checking a value cheaply. Those
+ * sizes may have come from the input, by way of `bind`, and do not affect the decoded value. Gives the node itself if
+ * it has nothing to shrink.
  */
 export function shrunk(node: Node): Node {
   return shrink(node) as Node

@@ -5,7 +5,7 @@ import type { ReadCursor } from '../bits/reader.js'
 import type { WriteCursor } from '../bits/writer.js'
 import type { PointerNode } from '../schema/frames.js'
 
-// What pointers find bound under `SPACE`: a `Region` while reading, and a `Draft` while writing.
+// The state of an address space, bound under `SPACE`: a `Region` while reading, and a `Draft` while writing.
 
 export const SPACE = 'address space'
 
@@ -53,7 +53,7 @@ export interface Draft {
   }
   holder: Holder
   byteCount: number
-  /** For the journal. One function serves all the pointers, of which there may be millions. */
+  /** The undo function for the journal. One serves all the pointers, of which there may be millions. */
   forgetTarget?: () => void
   /** Memory for the bytes of the next targets. */
   slab?: { readonly bytes: Uint8Array; used: number }
@@ -61,7 +61,7 @@ export interface Draft {
   readonly isTrial: boolean
 }
 
-/** Starts a writer on a trial, in which pointers need no address space and leave that of the call alone. */
+/** Starts a trial encoding, in which pointers need no address space and do not touch the call's. */
 export function beginTrial(writer: WriteCursor): Draft {
   const draft = {
     targets: [],
@@ -86,7 +86,7 @@ export function checkPlace(offset: number, size: number, spaceSize: number): num
   return fail('out_of_range', `${what} outside the ${counted(spaceSize, 'byte')} that there are`)
 }
 
-/** Runs `read` on the bits from `start` up to `end`, as a block of their own, and comes back. */
+/** Runs `read` on the bits from `start` up to `end`, as a block of their own, and then restores the position. */
 export function elsewhere<R>(reader: ReadCursor, start: number, end: number, read: () => R): R {
   const { position, origin, end: outerEnd, restLimit } = reader
   reader.position = reader.origin = start

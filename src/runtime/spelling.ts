@@ -28,7 +28,10 @@ function lettersOf(name: string): string {
   return name.toLowerCase().replace(/[-_]/g, '')
 }
 
-/** The same letters, or two of them swapped, or in a long name one letter too many, too few or wrong. */
+/**
+ * Whether `given` looks like a typo for `name`: the same letters, two of them swapped, or in a long name one letter too
+ * many, too few or wrong.
+ */
 function isSlip(given: string, name: string): boolean {
   if (given === name) return true
   let at = 0

@@ -11,8 +11,8 @@ import { planOf } from './plan.js'
 const USES_BEFORE_COMPILING = 32
 
 /**
- * For nodes that turn up while a call runs, from `bind` or a custom codec. They may be built afresh each
- * time, so they are interpreted until they have come back often enough to be worth compiling.
+ * A back end for nodes that `bind` or a custom codec supplies during a call. They may be built afresh each time, so
+ * they are interpreted until they have been used often enough to be worth compiling.
  */
 const warming: Backend = {
   engines,
@@ -26,7 +26,7 @@ const warming: Backend = {
       : (planOf(node).warmingRead ??= untilBusy(node, buildReader(node, warming), compiler.readerOf)),
 }
 
-/** A node may also turn up only once, and then run for each record of a large file. */
+/** A node may also be supplied only once, and then run for each record of a large file. */
 const RUNS_BEFORE_COMPILING = 512
 
 function untilBusy<C extends BitCursor>(
@@ -46,13 +46,13 @@ function untilBusy<C extends BitCursor>(
 function isWarm(node: Node): boolean {
   const plan = planOf(node)
   const { uses = 0 } = plan
-  // A leaf gains nothing from a function of its own, so its count stops short.
+  // A leaf gains nothing from being compiled, so its count stops before the threshold.
   if (uses < USES_BEFORE_COMPILING) plan.uses = uses + 1
   else if (uses === USES_BEFORE_COMPILING) plan.uses = childrenOf(node).length > 0 ? Infinity : uses + 1
   return uses === Infinity
 }
 
-/** The back end for nodes that a step of `backend` meets only as it runs. */
+/** The back end for nodes that are supplied while a step of `backend` runs. */
 export function forLateNodes(backend: Backend): Backend {
   // The compiler may be that of another installed copy.
   if (backend.engines !== engines) backend.engines.guests.add(engines)

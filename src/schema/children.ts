@@ -1,7 +1,10 @@
 import { isDependent, type ContextualNode, type LazyNode, type LeafNode, type Node } from './node.js'
 import { switchField } from './switches.js'
 
-/** A copy of the node, with `change` applied to each part that holds some of its value. `bind` hides its own. */
+/**
+ * A copy of the node, with `change` applied to each child that holds part of its value. What `bind` chooses is not
+ * known, so it is not visited.
+ */
 export function withChildren(node: Node, change: (child: Node) => Node): Node {
   switch (node.kind) {
     case 'struct':
@@ -51,7 +54,9 @@ export function hasFreePointer(root: Node): boolean {
   return false
 }
 
-/** The root and the nodes inside it, each once. Those that `enters` turns down are listed but not entered. */
+/**
+ * The root and all nodes inside it, each once. A node for which `enters` is false is listed, but its children are not.
+ */
 export function nodesIn(root: Node, enters: (node: Node) => boolean = () => true): Node[] {
   const found = new Set([root])
   for (const node of found) {

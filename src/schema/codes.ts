@@ -1,7 +1,7 @@
 import { counted, fail, Fault, listed, show, wrongType } from '../bits/fault.js'
 import type { BigintNode, ByteOrder, GridNode, IntNode, TableNode, UnionNode, VarintNode } from './node.js'
 
-// How values and wire codes correspond, apart from any buffer. The compiler emits the same arithmetic.
+// Conversions between values and their wire codes. The compiler emits the same arithmetic.
 
 /** The remainder is slow, so it is taken only of angles large enough to lose precision without it. */
 export const EXACT_TURNS = 64
@@ -58,7 +58,7 @@ export function gridCode(node: GridNode, input: unknown): number {
 export function gridValue({ min, max, steps, multiples }: GridNode, code: number): number {
   if (code > steps) fail('out_of_range', `the code ${code} is above the largest, ${steps}`)
   if (multiples) return ((code + multiples.first) * multiples.numerator) / multiples.denominator
-  // Weighing both ends, rather than adding to one, makes them and the midpoint exact.
+  // Interpolating between both ends, instead of adding steps to `min`, makes the ends and the midpoint exact.
   const share = code / steps
   return min * (1 - share) + max * share
 }

@@ -5,14 +5,17 @@ import type { ContextualNode, Node } from './node.js'
 /** Identifies a context. */
 export interface ContextKey {
   readonly name: string
-  /** Stands in where no value is provided. */
+  /** The default, for when no value is provided. */
   readonly fallback?: { readonly value: unknown } | undefined
 }
 
 /** A context's value, as it is bound in the ambient state. */
 export interface Provided {
   value: unknown
-  /** What each contextual node has chosen for it. An object may have changed by the next time that it is provided. */
+  /**
+   * A cache of each contextual node's choice for this value. It lasts only for this `provide`, since an object may be
+   * mutated later.
+   */
   chosen?: Map<Node, Node> | undefined
 }
 
@@ -24,7 +27,7 @@ export interface UnboundFault extends Fault {
   readonly isUnbound?: true
 }
 
-/** The node that a contextual one stands for here. */
+/** The node that a contextual node resolves to under this ambient state. */
 export function nodeIn(node: ContextualNode, ambient: Ambient): Node {
   const { context, choose } = node
   const provided = (boundValue(ambient, context) ?? context.fallback) as Provided | undefined

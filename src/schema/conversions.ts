@@ -4,7 +4,7 @@ import type { MapNode } from './node.js'
 export type Conversion =
   /** Any two functions, of which nothing is known: `imap`. */
   | 'general'
-  /** A value as the one of its equivalent forms that the wire holds. */
+  /** Replaces a value with the canonical one of its equivalent forms, which is what the wire holds. */
   | 'normalized'
   /** A test that leaves the value as it is. */
   | 'refinement'
@@ -33,7 +33,7 @@ export type Conversion =
   | 'removed'
 
 export interface ConversionTraits {
-  /** The functions are the user's, and may lose or change anything. */
+  /** The functions are the user's, so nothing can be assumed about their results. */
   readonly isOpaque?: true
   /** An equivalent value may arrive in place of the one that was sent. */
   readonly isLoose?: true
@@ -46,9 +46,9 @@ export interface ConversionTraits {
   readonly isFaithful?: true
   /** The child's fields are there under the same names. */
   readonly keepsFields?: true
-  /** The value is of a class, or has any keys, so no property can be added to it. */
+  /** The value is a class instance or a dictionary, so `tagged` cannot add its key to it. */
   readonly isSealed?: true
-  /** One value says nothing about the next, so a delta sends the new one whole. */
+  /** A delta sends the whole new value, because comparing it with the old one would gain nothing. */
   readonly isAtomic?: true
   /** The functions expect today's value, and not that of an older layout inside. */
   readonly needsCurrentValue?: true

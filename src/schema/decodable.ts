@@ -10,7 +10,7 @@ const SAFE_CONVERSIONS: readonly Conversion[] = ['quaternion', 'case', 'number',
 /** Those that refuse repeated keys when they read. */
 const KEYED_CONVERSIONS: readonly Conversion[] = ['map', 'set']
 
-/** True only if, at the newest version, the node's reader accepts whatever its writer does. In doubt it is false. */
+/** True if everything that the node encodes at the newest version is certain to decode. False if that is not known. */
 export function alwaysDecodes(node: Node): boolean {
   return decodes(node, atNewestVersion())
 }

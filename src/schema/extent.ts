@@ -1,4 +1,4 @@
-/** What is known about a node's bits without a value. */
+/** What is known about a node's encoded size from its definition alone. */
 export interface Extent {
   readonly minBits: number
   readonly maxBits: number
@@ -22,7 +22,7 @@ export const UNKNOWN_EXTENT: Extent = {
   exact: false,
 }
 
-/** One after the other. */
+/** The extent of `a` followed by `b`. */
 export function sequence(a: Extent, b: Extent): Extent {
   const minBits = a.minBits + b.minBits
   const maxBits = a.maxBits + b.maxBits
@@ -30,7 +30,7 @@ export function sequence(a: Extent, b: Extent): Extent {
   return { minBits, maxBits, wholeBytes, greedy: a.greedy || b.greedy, exact: a.exact && b.exact }
 }
 
-/** One or the other. */
+/** The extent of either `a` or `b`. */
 export function choice(a: Extent, b: Extent): Extent {
   return {
     minBits: Math.min(a.minBits, b.minBits),
@@ -41,7 +41,7 @@ export function choice(a: Extent, b: Extent): Extent {
   }
 }
 
-/** From `min` to `max` times. */
+/** The extent of `min` to `max` items. */
 export function repetition(item: Extent, min: number, max: number): Extent {
   const maxBits = max === 0 || item.maxBits === 0 ? 0 : item.maxBits * max
   const minBits = item.minBits * min

@@ -3,7 +3,9 @@ import { NO_OPTIONS, type CodecOptions, type Endian } from '../bits/options.js'
 import type { ContextKey } from './contexts.js'
 import type { BytesNode, ContextualNode, ListNode, NamedLength, Node, NodeBase, UnionNode } from './node.js'
 
-/** The child's value, with something done around its bits. */
+/**
+ * A wrapper that has its child's value, and adds something around the child's bits: a length, a checksum, a version.
+ */
 export type FrameNode =
   | LengthPrefixedNode
   | FixedSizeNode
@@ -49,7 +51,7 @@ export interface ChecksummedNode extends Frame {
   readonly frame: 'checksummed'
   readonly name: string
   readonly compute: (bytes: Uint8Array) => unknown
-  /** Of a fixed size. */
+  /** The checksum's node, which has a fixed size. */
   readonly sum: Node
   readonly position: 'before' | 'after'
 }
@@ -65,7 +67,7 @@ export interface WithLengthsNode extends Frame {
 
 export interface VersionedNode extends Frame {
   readonly frame: 'versioned'
-  /** Ascending. */
+  /** The known versions, in ascending order. */
   readonly versions: readonly number[]
   readonly acceptsNewer: boolean
   readonly header: Node | undefined
@@ -84,7 +86,9 @@ export interface ByteOrderNode extends Frame {
 export interface AtVersionNode extends Frame {
   readonly frame: 'atVersion'
   readonly version: number
-  /** The child takes the version as from a `versioned` part around it, and not as from the call. */
+  /**
+   * If true, the child treats the version as already checked by an enclosing `versioned`, and not as a call's option.
+   */
   readonly isVersioned: boolean
 }
 
@@ -151,11 +155,11 @@ export interface FirstOfNode extends Frame {
 }
 
 /**
- * How a frame's content depends on it, which decides what a delta does. Stored deltas rely on these.
+ * How a frame's content depends on the frame, which decides how a delta is written. Stored deltas rely on these.
  *
- * - `'ambient'`: it sets what the content is written under, so it stands around a change as around a value.
- * - `'block'`: it is about the whole value's bits, and the content means the same without it.
- * - `'entangled'`: the content cannot be written without it.
+ * - `'ambient'`: the frame changes settings such as the byte order, so a delta of the content is wrapped in it too.
+ * - `'block'`: the frame is about the whole value's bits, like a length or a checksum, so a delta leaves it out.
+ * - `'entangled'`: the content cannot be written without the frame.
  */
 export type Framing = 'ambient' | 'block' | 'entangled'
 
@@ -189,7 +193,7 @@ export function setsVersion(node: FrameNode): boolean {
   return node.frame === 'atVersion' || node.frame === 'versioned'
 }
 
-/** Whether the child's values mean the same without the frame, so that a walk over values may pass through it. */
+/** Whether a walk over values may ignore the frame, because the child's values mean the same without it. */
 export function isPassable(node: FrameNode): boolean {
   switch (node.frame) {
     case 'byteOrder':
@@ -231,14 +235,14 @@ export function ambientInside(node: ScopeNode, outer: Ambient): Ambient {
     : inVersion(outer, node.version, node.isVersioned)
 }
 
-/** A whole call: the node without any options that `with` built in, and those as the defaults of the call's own. */
+/** Unwraps `codec.with`: gives the inner node, and the call's options merged over the built-in ones. */
 export function callOf(node: Node, given: CodecOptions = NO_OPTIONS): { root: Node; options: CodecOptions } {
   if (node.kind !== 'frame' || node.frame !== 'options') return { root: node, options: given }
   const stated = Object.entries(given).filter(([, value]) => value !== undefined)
   return { root: node.child, options: { ...node.options, ...Object.fromEntries(stated) } }
 }
 
-/** Options under which a reader takes the version that a writer does: the given one, a built-in one, or the newest. */
+/** Options with an explicit version, so that a reader uses the writer's: the call's, a built-in one, or the newest. */
 export function versionedOptions<O extends CodecOptions>(node: Node, given: O): O & { version: number } {
   return { ...given, version: callOf(node, given).options.version ?? Infinity }
 }

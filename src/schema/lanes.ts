@@ -3,7 +3,8 @@ import { fixedBitsOf } from './measure.js'
 import { isDependent, type LeafNode, type Node, type PackedNode, type TableNode } from './node.js'
 import { nodeAt } from './versions.js'
 
-// A value of fixed size is a row of numbers. A lane is one of them, or a piece of at most 32 bits of a longer one.
+// A value of fixed size is encoded as a row of integers. A lane is one of them, or a piece of at most 32 bits of a
+// longer one.
 
 /** The widths of the parts that a node of fixed size is cut into, in wire order, or `undefined` if it cannot be. */
 export function partWidths(

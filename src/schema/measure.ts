@@ -77,7 +77,7 @@ export function measureSelect({ branches }: SelectNode): Extent {
   return { ...branches.map(({ extent }) => extent).reduce(choice), exact: false }
 }
 
-/** Equal units, and whatever says how many there are. */
+/** The extent of text, bytes or a typed array: a length, and that many units of one size. */
 export function measureRun(node: TextNode | BytesNode | TypedArrayNode | ListNode): Extent {
   const { length, maxLength } = node
   const unit =

@@ -44,11 +44,11 @@ export type LeafNode =
 export interface NodeBase {
   /** Worked out by `runBy`, which makes every node. */
   readonly extent: Extent
-  /** The node whose blend stands in for this one's own. */
+  /** If set, values are interpolated as this other node's are. */
   readonly blendsAs?: Node | undefined
 }
 
-/** What a constructor writes down of a node. */
+/** A node without the properties that `runBy` adds. */
 export type NodeData<N> = N extends NodeBase ? Omit<N, 'extent'> : never
 
 /** `'inherit'` follows the cursor. A field that has no byte order is `'little'`. */
@@ -72,7 +72,7 @@ export interface IntNode extends NodeBase, IntegerRange {
 /** LEB128, after zigzag if it is signed. */
 export interface VarintNode extends NodeBase, IntegerRange {
   readonly kind: 'varint'
-  /** The number names something, so there is nothing between two of them. */
+  /** The number is an id, so it is never interpolated. */
   readonly identifies?: 'entity'
   readonly signed: boolean
 }
@@ -220,19 +220,19 @@ export interface NamedLength {
   readonly stored: Node
 }
 
-/** Where a detached length is stored. */
+/** The place where a detached length is stored. */
 export interface LengthSlotNode extends NodeBase {
   readonly kind: 'lengthSlot'
   readonly length: NamedLength
 }
 
-/** Where the content asks for a detached length. It takes no bits there. */
+/** The place where a detached length is used, such as an array's `length`. It takes no bits there. */
 export interface DetachedLengthNode extends NodeBase {
   readonly kind: 'detachedLength'
   readonly length: NamedLength
 }
 
-/** What the frame around it found in the file besides the value, so that it can be written again. It takes no bits. */
+/** Details of a file that the enclosing frame preserves for writing it again, such as its layout. It takes no bits. */
 export interface KeptNode extends NodeBase {
   readonly kind: 'kept'
 }
@@ -272,7 +272,7 @@ export interface PlainField {
   readonly node: Node
   /** An `'optional'` field leaves no key when it is `undefined`. A `'filler'` is never part of the value. */
   readonly presence: 'required' | 'optional' | 'filler'
-  /** Left out, behind its mask bit, when the value matches. */
+  /** The field's default. A value that equals it is left out, and its bit of the mask is clear. */
   readonly byDefault?: Default
 }
 
@@ -287,7 +287,7 @@ export interface Default {
 export interface DependentField {
   readonly key: string
   readonly choose: (previous: Readonly<Record<string, unknown>>) => PlainField
-  /** What `choose` chooses from, unless only the function knows. */
+  /** The possible results of `choose`, if they are known in advance, as with `switchOn`. */
   readonly known?: KnownCases
 }
 
@@ -297,13 +297,13 @@ export interface KnownCases {
   readonly cases: readonly KnownCase[]
   /** Gives the index of the case for what the selector gave. */
   readonly pick: (selected: unknown) => number
-  /** Turns a named selector's value into what a reader will see, where that may differ. */
+  /** Rounds the selector field's value as a reader will decode it, if its codec is lossy. */
   readonly arrival?: ((selected: unknown, cursor: BitCursor) => unknown) | undefined
   readonly extent: Extent
 }
 
 export interface KnownCase extends PlainField {
-  /** What the selector gives for it, as text. `undefined` for the case that takes all others. */
+  /** The selector's value for this case, as text. `undefined` for the `otherwise` case. */
   readonly name: string | undefined
 }
 
@@ -331,7 +331,10 @@ export interface UnionNode extends NodeBase {
   readonly kind: 'union'
   readonly tag: Node
   readonly cases: readonly UnionCase[]
-  /** How a value shows its case: a property that holds the name, being the first case's one value, or a function. */
+  /**
+   * How to tell a value's case: by a discriminating property, by its being the first case's only value, or by a
+   * function.
+   */
   readonly by:
     | { readonly rule: 'key'; readonly key: string }
     | { readonly rule: 'absence'; readonly absent: undefined | null }
@@ -377,7 +380,7 @@ export interface ContextualNode extends NodeBase {
   readonly kind: 'contextual'
   readonly context: ContextKey
   readonly choose: (value: unknown) => Node
-  /** What `choose` has given for primitive values. */
+  /** A cache of the results of `choose` for primitive values. */
   readonly chosen: Map<unknown, Node>
   /** For the item of a list that carries state: the context's value after this item. */
   readonly next?: (state: unknown, item: unknown) => unknown

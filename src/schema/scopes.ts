@@ -3,14 +3,14 @@ import { isFault } from '../bits/fault.js'
 import { ambientInside, type FrameNode } from './frames.js'
 import { versionTaken } from './versions.js'
 
-/** Both ends have the same definitions, so they use the newest version of each. */
+/** Replication uses the newest version of each codec, because both ends have the same definitions. */
 export function atNewestVersion(ambient?: Ambient): Ambient {
   return new Ambient(ambient, { version: Infinity })
 }
 
 /**
- * The ambient state that a frame's content runs under. Gives `undefined` unless the content is written in place, just
- * as it would be alone under that state.
+ * The ambient state that a frame's content runs under. Gives `undefined` if the frame moves or transforms the content's
+ * bits.
  */
 export function ambientOfContent(node: FrameNode, outer: Ambient): Ambient | undefined {
   switch (node.frame) {

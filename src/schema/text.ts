@@ -5,7 +5,7 @@ import { MAX_SHORT_UNITS } from '../bits/text/utf8.js'
 import { checkLength } from './codes.js'
 import type { TextNode } from './node.js'
 
-// How text and its bytes correspond, apart from any cursor. Both back ends call these.
+// Conversions between text and its stored bytes. Both back ends call these.
 
 /** The most UTF-16 units of text that is stored in one pass, behind a length of one byte. Negative if none is. */
 export function shortLimitOf({ encoding, length, maxLength }: TextNode): number {

@@ -24,13 +24,15 @@ export function existsAt(field: Node, version: number | undefined): boolean {
   return node.kind !== 'map' || (node.conversion !== 'absent' && existsAt(node.child, version))
 }
 
-/** The version that a `versioned` part takes on from the one in force, where no header tells it. */
+/**
+ * The version that a `versioned` codec with no header uses, given the version of the call or of the codec around it.
+ */
 export function versionTaken(
   { versions, header }: VersionedNode,
   { version, isVersioned }: Pick<Ambient, 'version' | 'isVersioned'>,
 ): number {
   if (version === Infinity || (isVersioned && header)) return versions.at(-1)!
-  // The enclosing part has checked its version, and may go on to ones at which this part does not change.
+  // The enclosing codec has checked the version. It may be newer than this codec's last, which then still applies.
   if (isVersioned ? version! >= versions[0]! : versions.includes(version!)) return version!
   return unknownVersion(version, versions)
 }

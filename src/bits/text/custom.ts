@@ -19,7 +19,7 @@ export interface EncodingDefinition {
 
 /** An `encoding` for `string` and its kin, from {@link textEncoding}. */
 export interface CustomEncoding {
-  /** Tells it from a definition that has not been through `textEncoding`. */
+  /** Marks a result of `textEncoding`, so that a bare definition is not mistaken for one. */
   readonly isEncoding: true
   /** @internal */
   readonly conversion: TextConversion
@@ -40,7 +40,10 @@ export function textEncoding(definition: EncodingDefinition): CustomEncoding {
   return Object.freeze({ isEncoding: true, conversion: conversionBy(definition) })
 }
 
-/** The bytes pass as Latin-1, so that padding and terminators are bytes, whatever the encoding makes of them. */
+/**
+ * The encoded bytes are handled as Latin-1 text, so that padding and terminators are plain bytes that the user's
+ * encoding never sees.
+ */
 function conversionBy(given: EncodingDefinition): TextConversion {
   const { name } = given
   const unlessChanged = (convert: () => string | false): string => {

@@ -1,7 +1,7 @@
 import { wrongType } from '../fault.js'
 import type { TextConversion } from './encoding.js'
 
-// Text to and from bytes of its own, for codecs that look for its end among them.
+// Converts a whole string to and from a byte array, for codecs that search the bytes for the end of the text.
 
 export function encodeText(encoding: TextConversion, text: unknown): Uint8Array {
   if (typeof text !== 'string') return wrongType('a string', text)

@@ -73,9 +73,12 @@ export function addressSpace(
   return keeps ? makeCodec(node) : wrapCodec(codec, node)
 }
 
-/** An offset that grows may push another over its own limit, and so on, with a pass for each. */
+/**
+ * A varint offset that gets wider moves other targets, which may widen their offsets, at one pass each. After this
+ * many, all get the widest room.
+ */
 const MAX_TIGHT_PASSES = 32
-/** Shared targets that hold pointers part one level in each pass. */
+/** Shared targets that hold pointers are separated one level in each pass. After this many, all sharing is given up. */
 const MAX_CLASHES = 4
 
 const ADDRESS_SPACE = /* @__PURE__ */ frameEngine<AddressSpaceNode>(
@@ -95,7 +98,7 @@ function readSpace({ keeps, maxRereads }: AddressSpaceNode, reader: ReadCursor, 
     forgetVisit: () => void space.visits!.pop(),
     uncountedFrom: Infinity,
   }
-  // A space inside another that is being read has its bytes in the allowance of that one.
+  // A nested address space gets no allowance of its own, because the outer one's already covers its bytes.
   if ((draftOf(reader) || !boundValue(reader.ambient, SPACE)) && size > 0)
     reader.reread -= Math.min(size * maxRereads, Math.max(reader.ambient.maxBytes, size * 2))
   let ambient = withBinding(reader.ambient, SPACE, space)

@@ -6,8 +6,8 @@ import type { DraftTarget } from '../../runtime/space.js'
 import { blockSizeOf } from './draft.js'
 import type { Arrangement, Placement } from './layout.js'
 
-// Puts the targets of one pass in their places. A layout proposes places, and those at which bytes would clash are
-// taken back: that target then gets a new place, as if the layout did not know it.
+// Assigns offsets to the targets of one pass. A kept layout proposes them. A target whose bytes would clash with
+// another's is evicted: it gets a new place, as if the layout did not list it.
 
 /** @internal Everything in bytes from the start of the space. */
 export interface Places {
@@ -29,7 +29,7 @@ const MAX_OFFSET_BITS = 64
 
 /** @internal Arranges the passes of one writing of an address space. */
 export class Arranger {
-  /** The pointers whose places in the layout have been taken back. */
+  /** The pointers whose targets have lost their places in the layout. */
   private readonly evicted = new Set<number>()
   /** After `makeRoom`, the most that the root and each target have taken. They keep that room when they shrink. */
   private room: { root: number; readonly targets: number[] } | undefined
@@ -48,7 +48,7 @@ export class Arranger {
     return Math.min(guess, MAX_OFFSET_BITS)
   }
 
-  /** From the next pass that guesses its offsets on, there is room for the widest, so that no target moves again. */
+  /** Reserves room for the widest offsets from the next pass on, so that no target moves again. */
   makeRoom(): void {
     this.room = { root: 0, targets: [] }
     this.evictShared()
@@ -78,7 +78,7 @@ export class Arranger {
       end = Math.max(end, start + sizeOf(pointer))
     }
     const putGap = (gap: Uint8Array): void => {
-      // A part that takes the rest would take a stale layout's bytes for its own.
+      // A `'rest'` codec would read a stale layout's gap as its content.
       if (gap.length === 0 || root.restLimit > 0) return
       gaps.push([end, gap])
       gapsEnd = end += gap.length
@@ -156,7 +156,7 @@ export class Arranger {
     return false
   }
 
-  /** Takes back the place of every target that shares bytes. */
+  /** Evicts every target that shares bytes with another. */
   evictShared(): void {
     for (const { pointer, overlap } of this.arrangement.placements.values())
       if (overlap !== undefined) this.evicted.add(pointer)

@@ -9,7 +9,10 @@ import { checkMessageEnd } from '../../runtime/message.js'
 import { draftOf, NEEDS_SPACE, type Draft, type DraftTarget } from '../../runtime/space.js'
 import { targetOf, type PointerNode } from '../../schema/frames.js'
 
-/** @internal Writes the target apart, for the address space to put in place, and here the offset that it last got. */
+/**
+ * @internal Writes the target into a buffer of its own, for the address space to place, and writes here its offset from
+ * the previous pass.
+ */
 export function pointerWriter(node: PointerNode, backend: Backend): WriteStep {
   const { offset, size, unit, absent } = node
   const writeOffset = typeof offset === 'object' && backend.writerOf(offset, 'offset')
@@ -75,7 +78,7 @@ function draftTarget(
       target.restLimit = writer.restLimit
     })
   } catch (thrown) {
-    // The target has no place in the file yet, so the pointer's stands for it.
+    // The target has no offset yet, so the issue gets the pointer's.
     throw Object.assign(toFault(thrown), { bitOffset: undefined })
   } finally {
     draft.holder = holder

@@ -79,7 +79,7 @@ function visitTarget(space: ReadSpace, visit: Visit, reader: ReadCursor, readTar
   const { size, unit, skipsTrailing } = visit.node
   const { uncountedFrom } = space
   const from = space.start + visit.start * 8
-  // The targets of a cycle never end, so what they have read so far counts while a pointer leads out of them.
+  // A cycle of targets never returns, so count what the enclosing target has read before following a pointer out of it.
   const pending = Math.max(Math.floor((reader.position - uncountedFrom) / 8), 0)
   countReread(reader, pending + (size ? Math.max(visit.end - visit.start, MIN_VISIT_BYTES) : 0))
   space.uncountedFrom = size ? Infinity : from
@@ -111,7 +111,7 @@ function countReread(reader: ReadCursor, count: number): void {
     fail('limit_exceeded', 'the pointers lead to the same bytes too many times (maxRereads)')
 }
 
-/** A writer is looking back on what it wrote, so the target is not in place yet. */
+/** Reads a pointer that has just been written. Its target is still in the draft, and not in the file. */
 function readBack(node: PointerNode, draft: Draft, reader: ReadCursor, readTarget: ReadStep): unknown {
   const { holder } = draft
   const target = pointerAt(holder.pointers ?? [], reader.position, node)

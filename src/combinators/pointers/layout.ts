@@ -7,8 +7,8 @@ import { checkArray, checkLength, checkObject } from '../../schema/codes.js'
 import type { ReadSpace } from './follow.js'
 
 /**
- * How a file arranged the targets of its pointers, as plain data. It holds an order and no addresses, so it stays of
- * use after an edit, and whatever in it no longer fits is passed over. Bytes are in hex.
+ * How a file arranged the targets of its pointers, as plain data. It holds an order and no addresses, so it stays valid
+ * after an edit, and any part that no longer fits is ignored. Bytes are in hex.
  */
 export interface FileLayout {
   /** In the order of the file. */

@@ -10,7 +10,7 @@ import { hasFreePointer } from '../../schema/children.js'
 import { callOf } from '../../schema/frames.js'
 import { extentOf } from '../../schema/measure.js'
 import { NEEDS_WHOLE_MESSAGE } from './resuming-reader.js'
-import { TAKES_REST } from './scout.js'
+import { TAKES_REST } from './end-finder.js'
 import { Splitter } from './splitter.js'
 
 /**

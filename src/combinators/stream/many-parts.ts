@@ -19,8 +19,8 @@ import {
 } from '../../schema/node.js'
 import type { ResumingReader } from './resuming-reader.js'
 
-// Lists, structs and terminated text have too many parts to go over again, even from memory. These steps go on
-// with the part in which the input ran out.
+// Steps for lists, structs and terminated text, which have too many parts to replay on each retry. They resume at the
+// part in which the input ran out.
 
 type ResumingStep = (reader: ResumingReader) => unknown
 

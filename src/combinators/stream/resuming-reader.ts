@@ -56,9 +56,9 @@ export class Progress {
 }
 
 /**
- * @internal A reader that, under a back end with `once`, stops where the input runs out and later goes on with the
- * innermost open step. When that ends, its parent runs again. Codecs are pure, so the parent asks for the same steps
- * in the same order, and is answered from memory. Under any other back end this is an ordinary reader.
+ * @internal A reader that can stop where the input runs out, and later resume the innermost unfinished step. When that
+ * step ends, its parent runs again. Codecs are pure, so the parent asks for the same steps in the same order, and gets
+ * their cached results. It resumes only under a back end that has `once`, and is otherwise an ordinary reader.
  */
 export class ResumingReader extends BitReader {
   /** The innermost open step. */
@@ -67,7 +67,7 @@ export class ResumingReader extends BitReader {
   limit = 0
   /** A `tryRead` has failed, perhaps only because of where the input ended. */
   hasRecovered = false
-  /** Why the steps are being left. A flag, because a `custom` codec may catch what is thrown. */
+  /** Why the steps are being unwound. It is a flag because a `custom` codec may catch what is thrown. */
   private interruption: 'input' | 'nesting' | Fault | undefined = undefined
   private nesting = 0
 
@@ -108,7 +108,7 @@ export class ResumingReader extends BitReader {
     return value
   }
 
-  /** Leaves all steps, whatever they catch. `resume` throws a reason that is a fault. */
+  /** Unwinds all steps, even those that catch. If the reason is a fault, `resume` throws it. */
   interrupt(reason: 'input' | 'nesting' | Fault): never {
     this.interruption ??= reason
     throw new Fault('truncated', 'the message is not complete')

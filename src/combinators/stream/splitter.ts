@@ -6,18 +6,18 @@ import type { ReadJob } from '../../runtime/message.js'
 import type { Node } from '../../schema/node.js'
 import { Backlog } from './backlog.js'
 import { ResumingReader } from './resuming-reader.js'
-import { Scout } from './scout.js'
+import { EndFinder } from './end-finder.js'
 
 type Message<T> = { readonly value: T } | undefined
 
 /**
- * @internal Cuts messages out of bytes that arrive in pieces. A message that is plainly all there is simply decoded.
- * Any other is left to the scout, and decoded again only once more input would change nothing.
+ * @internal Cuts messages out of bytes that arrive in pieces. It first tries a plain decode. If the message may be
+ * incomplete, the `EndFinder` follows it, and it is decoded again only when more input could not change the result.
  */
 export class Splitter<T> {
   readonly backlog = new Backlog()
   private readonly reader = new ResumingReader()
-  private readonly scout: Scout
+  private readonly endFinder: EndFinder
   private readonly job: ReadJob<undefined, T>
   private readonly maxBytes: number
   /** The bytes that the next message is known to need, once it has been found incomplete. */
@@ -29,7 +29,7 @@ export class Splitter<T> {
     node: Node,
     private readonly ambient: Ambient,
   ) {
-    this.scout = new Scout(node, this.reader, ambient)
+    this.endFinder = new EndFinder(node, this.reader, ambient)
     this.job = new Job((backend) => backend.readerOf(node)) as ReadJob<undefined, T>
     this.maxBytes = ambient.maxBytes
   }
@@ -50,7 +50,7 @@ export class Splitter<T> {
     }
   }
 
-  /** Gives nothing if the message is bad, or if where the input ends may have had a say in its value. */
+  /** Gives nothing if decoding fails, or if more input might have given another value. */
   private decodeIfPlain(bytes: Uint8Array): Message<T> {
     const { reader } = this
     try {
@@ -62,7 +62,7 @@ export class Splitter<T> {
   }
 
   private decodeIfSettled(bytes: Uint8Array, ended: boolean): Message<T> {
-    this.needed = this.scout.advance(bytes, ended ? bytes.length : this.maxBytes)
+    this.needed = this.endFinder.advance(bytes, ended ? bytes.length : this.maxBytes)
     if (this.needed > 0) return undefined
     try {
       return this.decode(bytes)

@@ -52,7 +52,10 @@ export const switchEmitters: ByteEmitters<StructNode> = {
   },
 }
 
-/** A writer must select as the reader will, and generated code can do so only from values that it has in hand. */
+/**
+ * A writer must select the case that the reader will. Generated code can only if the selector's inputs decode
+ * unchanged.
+ */
 function canSelect({ known }: DependentField, earlier: readonly Field[]): boolean {
   if (!known) return false
   const isInHand = (field: Field): boolean =>

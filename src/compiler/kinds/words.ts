@@ -8,7 +8,7 @@ import { call, type Expression } from '../form.js'
 
 export function putWords(sink: Sink, bits: number, order: ByteOrder, ...words: Expression[]): void {
   const isBig = isBigEndian(order, sink)
-  // Both are named first: a put may end the run, and its floats pass through the same scratch words.
+  // Store both in variables first: a put may end the run, and its floats use the same scratch words.
   const pieces = words.map((word, index) => [sink.code.define('word', word), widthOf(bits, index)] as const)
   for (const [word, width] of isBig ? pieces.reverse() : pieces)
     sink.put(isBig ? call(swapBytes, word, width) : word, width)

@@ -33,7 +33,7 @@ export function withArrivals<R>(writer: WriteCursor, write: () => R): R {
   return runUnder(writer, withBinding(writer.ambient, ARRIVALS, new Map()), write)
 }
 
-/** Offers a field to the dependent fields after it. */
+/** Records a field's arrival for the dependent fields after it. */
 export function offer(previous: Fields, field: PlainField, item: unknown, writer: WriteCursor): void {
   if (field.presence === 'filler' || !mayNest(field.node)) return remember(previous, field, item, writer)
   const arrived = arrivalOf(field.node, item, writer)

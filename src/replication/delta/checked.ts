@@ -36,7 +36,7 @@ export function needsCheck(node: Node): boolean {
 }
 
 function isFaithful(node: MapNode): boolean {
-  // An object reorders its keys, should they arrive as other ones.
+  // An object orders integer-like keys by itself, so keys that decode differently may come back in another order.
   if (node.conversion === 'record') return extentOf((node.child as ListNode).key!.node).exact
   return traitsOf(node).isFaithful === true
 }
@@ -92,7 +92,9 @@ function survives(node: Node, encoding: Encoding, cursor: BitCursor): boolean {
   return isSame === true
 }
 
-/** Gives `undefined` on any failure. If the target is at fault, writing it whole reports that in its place. */
+/**
+ * Gives `undefined` on any failure. If the target is invalid, writing it whole then reports the error with its path.
+ */
 function unlessFailing<R>(work: () => R): R | undefined {
   try {
     return work()

@@ -119,7 +119,7 @@ function jobsFor<T>(
   const reading = new Job((backend) => {
     const read = deltaReader(node, backend)
     return (reader: ReadCursor, baseline: T) => {
-      // The reader encodes parts of its baseline, so it has a writer's default.
+      // The reader encodes parts of its baseline, so it defaults to the newest version, as a writer does.
       const { ambient } = reader
       return runUnder(
         reader,

@@ -31,7 +31,10 @@ function byKey(key: ListKey): Matcher {
   }
 }
 
-/** Items pair up from the start, but for an equal tail. So one insertion or removal is cheap wherever it is. */
+/**
+ * Matches items by index, except that an equal tail is matched from the end. So one insertion or removal is cheap
+ * anywhere.
+ */
 function byPlace(same: SameBits): Matcher {
   return (before, after, cursor) => {
     const shared = Math.min(before.length, after.length)

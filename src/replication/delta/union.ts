@@ -11,7 +11,7 @@ export function unionSteps(node: UnionNode, walk: Walk): DeltaSteps {
   const cases = node.cases.map((each) => walk.change(each.node))
   const writeWhole = walk.backend.writerOf(node)
   const readWhole = walk.backend.readerOf(node)
-  // Absence cannot change within its case, and a present value may well have decoded to look absent.
+  // For an optional value, only the present case can have changed, even if the baseline's value decoded as `undefined`.
   const pickChanged = node.by.rule === 'absence' ? () => PRESENT : pick
   return {
     write(writer, baseline, target) {

@@ -18,15 +18,15 @@ export interface Walk {
   /** Inside a checked part (see `checked.ts`). */
   readonly isChecked: boolean
   /**
-   * The change of a value that is known to have changed. The writer finds that out on its way, which keeps
-   * deep values linear: if it gives `false`, the caller takes back what it wrote.
+   * The steps for a value's change, with no "changed" bit in front. The writer compares as it writes, which keeps deep
+   * values linear. If it gives `false`, nothing changed, and the caller rewinds.
    */
   readonly change: (node: Node) => DeltaSteps
   /** A bit for whether the value changed, and then its change. */
   readonly flagged: (node: Node) => DeltaSteps
-  /** What a value that did not change reads as. */
+  /** The read step for a value that did not change. */
   readonly keep: (node: Node) => DeltaRead
-  /** The walk for nodes that turn up while a call runs. */
+  /** The walk for nodes that are supplied during a call, as by `bind`. */
   readonly on: (backend: Backend) => Walk
 }
 

@@ -58,7 +58,10 @@ export function wholeSteps(node: Node, backend: Backend): DeltaSteps {
   }
 }
 
-/** Unlike an extent's `greedy`, this says yes where it cannot see. */
+/**
+ * True if the node may read to the end of its block. Unlike an extent's `greedy`, it is also true where that is
+ * unknown.
+ */
 function mayReadToEnd(node: Node): boolean {
   if (extentOf(node).greedy || hidesChildren(node)) return true
   if (node.kind === 'custom') return node.minBits !== node.maxBits

@@ -30,7 +30,7 @@ export function mapSteps({ child, encode, decode, outerPath }: MapNode, walk: Wa
   }
 }
 
-/** A frame that sets ambient state stands around a change as around a value. Any other is left out. */
+/** A frame that sets ambient state wraps a change as it wraps a value. Any other frame is left out of the delta. */
 export function frameSteps(node: FrameNode, walk: Walk): DeltaSteps {
   const change = walk.change(node.child)
   if (framingOf(node) !== 'ambient') return change

@@ -24,7 +24,7 @@ interface Side {
   /** The `ws` or browser socket underneath, if there is one. */
   socket(): { readonly bufferedAmount?: number } | undefined
   isReady(): boolean
-  /** An end that no event announces. */
+  /** Polls for a closure that Colyseus fires no event for. */
   findClosure(): Ending | undefined
   send(packet: Uint8Array): void
   leave(closure: Ending): void

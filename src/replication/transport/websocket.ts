@@ -144,7 +144,7 @@ export function attachWebSocket(
 
   function flush(): void {
     if (link.closed) return end(closureFor('closed'))
-    // Time passes for a client with no socket too, until a newer one counts it.
+    // A client's clock keeps running after its socket has closed, until a newer connection takes over.
     if (!drain() && latest.get(endpoint) === connection) own?.skipFrame()
   }
 
@@ -170,7 +170,7 @@ export function attachWebSocket(
   socket.addEventListener('close', ({ code, reason }) => end({ cause: causeOf(code), code, reason }))
   // An error is final, and some sockets fire no close after a refused upgrade.
   socket.addEventListener('error', () => end(closureFor('lost')))
-  // No event will come from such a socket. The caller gets its connection before it hears of the end.
+  // A socket that is already closed fires no event. Report that later, so that the caller has the connection first.
   if (socket.readyState === CLOSED) {
     const closure = { cause: 'lost', code: ABNORMAL, reason: 'the socket was already closed' } as const
     void Promise.resolve().then(() => end(closure))

@@ -169,7 +169,7 @@ function bodyOf({ fields }: StructNode): Node {
   return (fields.at(-1) as PlainField).node
 }
 
-/** Adds the byte order in force, which the format notes for these kinds whether or not they have one. */
+/** Adds the byte order in force. The format records it for these kinds even where it has no effect. */
 function inOrder(layout: Layout, context: Context): Layout {
   return { ...layout, ...endianOf('inherit', context.endian) }
 }

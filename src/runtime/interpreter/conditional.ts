@@ -76,9 +76,9 @@ function resolve(field: Field, previous: Fields | undefined): PlainField {
 }
 
 /**
- * Offers a field to the dependent fields after it. They must choose as the reader will, so a field that may change
- * on the way is offered as it will arrive. That is worked out at the first look, and if the writer has just put the
- * field at `start`, by reading it back: encoding it again would double the work at each level of a tree.
+ * Records a field's value for the dependent fields after it. They must choose as the reader will, so a lossy field is
+ * given as it will be decoded. That is computed on first access, by reading back the bits at `start` if they were just
+ * written: encoding it again would double the work at each level of a tree.
  */
 export function remember(
   previous: Fields,

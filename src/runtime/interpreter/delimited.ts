@@ -19,7 +19,7 @@ export function delimitedWriter(node: DelimitedNode): WriteStep {
     const start = writer.position
     putBits(writer, content, 0, bits)
     putBits(writer, terminator, 0, terminator.length * 8)
-    // In what was written, because the content's end may form a terminator with the start of the true one.
+    // Search the written bytes, because the end of the content and the start of the terminator may together form one.
     const found = seek(node, writer.bytes, start, start + bits - unitBits) - start
     if (found === bits) return
     writer.rewind(start)
@@ -40,7 +40,9 @@ export function delimitedReader(node: DelimitedNode): ReadStep {
   }
 }
 
-/** From the bit `from` on, the first place where the terminator stands, would not fit, or would be too late. */
+/**
+ * Searches from the bit `from`. Gives the position of the terminator, or where the input or the length limit ran out.
+ */
 export function seekTerminator(node: DelimitedNode, reader: ReadCursor, from: number): number {
   const { terminator, unitBits, maxLength } = node
   const last = Math.min(reader.end - terminator.length * 8, reader.position + maxLength * unitBits)
@@ -55,7 +57,10 @@ export function contentBits(node: DelimitedNode, reader: ReadCursor, stop: numbe
   return bits
 }
 
-/** Tries each unit from the bit `from` to the bit `last`. Gives the one after those if none starts the terminator. */
+/**
+ * Looks for the terminator at each unit from the bit `from` to the bit `last`. Gives the unit after `last` if it is not
+ * found.
+ */
 function seek(
   { terminator, unitBits }: DelimitedNode,
   bytes: Uint8Array,

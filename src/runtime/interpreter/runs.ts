@@ -17,7 +17,7 @@ export function textWriter(node: TextNode, backend: Backend): WriteStep {
   const writeCount = countWriter(node, unitOf(node.encoding), backend)
   const shortLimit = shortLimitOf(node)
   return (writer, value) => {
-    // Before the padding is made, since its length may have come from the input.
+    // Check the room before building the padding, since its length may have come from the input.
     if (node.pad) writer.need(extentOf(node).minBits)
     const text = storedText(node, value)
     let count = 0

@@ -6,8 +6,8 @@ import type { Backend, ReadStep, Slot, WriteStep } from '../backend.js'
 
 export type Fields = Record<string | number, unknown>
 
-// One place that looks up every key of every struct is slow. The axes of vectors are most of a game's fields,
-// so each has a place of its own, found by its index here.
+// A single `value[key]` for all structs would be megamorphic, and slow. Vector axes are most of a game's fields, so
+// each gets a property access of its own, chosen by its index here.
 const AXES: readonly unknown[] = ['x', 'y', 'z', 'w']
 const FILLER = -2
 

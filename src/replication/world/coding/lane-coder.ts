@@ -108,7 +108,7 @@ export class LaneCoder {
     else if (
       fieldBits ? hasChanges || groups.differ(0, groups.lanes.length - 1, cells, row, base) : hasWoken
     ) {
-      // Groups seldom wake, so writing again is faster than looking at them beforehand.
+      // A resting group seldom starts to move, so rewriting the record then is cheaper than checking first.
       out.position = start
       writeGroups(out, groups, ALL_MOVING, hasChanges, cells, row, from, fieldBits)
     }
@@ -177,7 +177,7 @@ export class LaneCoder {
   }
 }
 
-/** Names an entry of the list of changes by its distance from `next`, and gives the place after it. */
+/** Writes an index into the list of changes as its distance from `next`. Gives the index after it. */
 function putPlace(out: WordWriter, place: number, next: number): number {
   if (next > 0) out.putFlag(true)
   out.putGolomb(place - next, 0)

@@ -26,7 +26,7 @@ interface CodedField extends CapturedField {
 
 interface Group {
   readonly fields: readonly CodedField[]
-  /** `undefined` for fields that go by way of their bits. */
+  /** `undefined` for fields that are encoded to bits first, and cut into lanes from there. */
   readonly routine: Routine | undefined
   /** Generated on first use. */
   run: CaptureFunction | undefined
@@ -127,7 +127,7 @@ export class RowCapture {
     for (let at = 0; at < lanes.length; at++) draft[lanes[at]!] = last < 0 ? 0 : cells[last + lanes[at]!]!
     let flags = 0
     for (const group of this.groups) {
-      // At a spawn, the checks learn whether the user's functions can run here.
+      // At a spawn, find out whether generated code can call the user's functions in these fields.
       const isChecked = last < 0 && group.fields.some(({ check }) => check.isNeeded)
       const run = hasFailed || isChecked ? undefined : functionOf(group)
       try {
@@ -164,7 +164,10 @@ export class RowCapture {
     return flags
   }
 
-  /** Brings a draft up to date field by field. `onException` is told of a value that is let go although it threw. */
+  /**
+   * Captures field by field, with the interpreter. `onException` is told of a value that was accepted although it
+   * threw.
+   */
   private captureExactly(
     { fields }: Group,
     state: object,

@@ -19,8 +19,8 @@ const NUMBERS: readonly Node['kind'][] = ['int', 'varint', 'float', 'half', 'gri
 /** These know their size, and wait for all of it before they read their content. */
 const BLOCKS: readonly FrameNode['frame'][] = ['lengthPrefixed', 'fixedSize', 'onDemand']
 
-/** @internal A back end that finds out whether a message is complete, and takes up each try where the last one stopped. */
-export class Scout implements Backend {
+/** @internal A back end that finds where a message ends. Each try resumes where the last one ran out of input. */
+export class EndFinder implements Backend {
   readonly engines = engines
   readonly writerOf = interpreter.writerOf
   private readonly steps = new WeakMap<Node, ReadStep>()
@@ -73,7 +73,7 @@ export class Scout implements Backend {
     return node.kind === 'text' && node.length.rule === 'terminated' ? resumingText(node, read) : read
   }
 
-  /** Inside a block there is nothing to wait for, and its end is a true one. */
+  /** A sized block is read only when all of it has arrived, so running out of bits inside it is a real error. */
   private blockReader(node: FrameNode): ReadStep {
     const { read } = aroundOf(node)
     const readContent: ReadStep = (reader) => {
