@@ -28,7 +28,7 @@ export interface TraceField {
   readonly bitLength: number
   /** Its first 64 bits as `0` and `1`, in wire order: each byte from its lowest bit, unless `msbFirst`. */
   readonly raw: string
-  /** `undefined` where reading stopped, and for folded items. */
+  /** `undefined` where reading stopped, and for folded items. A length's slot and a removed field have what they hold. */
   readonly value: unknown
   readonly children: readonly TraceField[]
   /** Set on an entry that stands for this many list items, which were read but are not shown. */
@@ -57,6 +57,16 @@ export const OTHERWISE = 'otherwise'
 /** @internal */
 export function endOf({ bitOffset, bitLength }: TraceField): number {
   return bitOffset + bitLength
+}
+
+/** @internal Whether it takes up some of its parent's bits. */
+export function isInLine({ elsewhere, bytes }: TraceField): boolean {
+  return !elsewhere && !bytes
+}
+
+/** @internal Whether reading stopped at the field itself, and not at one inside it. */
+export function isWhereReadingStopped({ stopped, children }: TraceField): boolean {
+  return stopped === true && !children.some((child) => child.stopped)
 }
 
 /** Settings for {@link trace}, beside those of `decode`. */

@@ -19,11 +19,15 @@ export function valueText(field: TraceField): string {
   if (field.stopped) return printable(field.case ?? '')
   if (field.case !== undefined) return printable(field.case)
   if (value === undefined) return field.type.endsWith('?') ? 'absent' : ''
-  const isRecord = typeof value === 'object' && value !== null && sizeOf(value) === undefined
-  return isRecord && children.length > 0 ? '' : printable(preview(value, true))
+  return isRecord(value) && children.length > 0 ? '' : printable(preview(value, true))
 }
 
-function preview(value: unknown, expand: boolean): string {
+function isRecord(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && sizeOf(value) === undefined
+}
+
+/** A value in a few words. Without `expand`, an object's properties are left out. */
+export function preview(value: unknown, expand: boolean): string {
   if (typeof value === 'string')
     return JSON.stringify(value.slice(0, MAX_TEXT)) + (value.length > MAX_TEXT ? '…' : '')
   if (typeof value === 'number') return numberText(value, expand ? 9 : 4)
@@ -35,7 +39,7 @@ function preview(value: unknown, expand: boolean): string {
   const size = sizeOf(value)
   if (size !== undefined) return counted(size, 'item')
   if (!expand) return '{…}'
-  const entries = Object.entries(value)
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined)
   const shown = entries
     .slice(0, MAX_PROPERTIES)
     .map(([key, item]) => `${key.slice(0, MAX_TEXT)}: ${preview(item, false)}`)

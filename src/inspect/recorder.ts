@@ -1,18 +1,30 @@
-import { formatPath } from '../bits/fault.js'
+import { formatPath, toIssue } from '../bits/fault.js'
 import type { Path } from '../bits/issue.js'
 import type { ReadCursor } from '../bits/reader.js'
+import { attempt } from '../runtime/attempt.js'
 import { ITEM, TAG, type Backend, type ReadStep, type Slot } from '../runtime/backend.js'
 import { engines } from '../runtime/engines.js'
 import { buildReader, interpreter } from '../runtime/interpreter/index.js'
 import { bytesAt } from '../runtime/look-back.js'
+import { expectEnd } from '../runtime/message.js'
 import type { FrameNode, TransformedNode } from '../schema/frames.js'
 import { isDependent, type Field, type KnownCase, type Node } from '../schema/node.js'
-import { CONTENT, endOf, OTHERWISE, TARGET, UNREFERENCED, type TraceField } from './model.js'
+import {
+  CONTENT,
+  endOf,
+  isInLine,
+  OTHERWISE,
+  TARGET,
+  UNREFERENCED,
+  type Trace,
+  type TraceField,
+} from './model.js'
 import { rawBits } from './raw-bits.js'
 import { noteTarget, readQuietly, unreferencedSpans } from './targets.js'
 import { typeName } from './type-name.js'
 
-type Draft = { -readonly [K in keyof TraceField]: K extends 'children' ? Draft[] : TraceField[K] }
+/** A field that is still being filled in. */
+export type Draft = { -readonly [K in keyof TraceField]: K extends 'children' ? Draft[] : TraceField[K] }
 
 /** A node that is being read, and the field that it fills. Conversions and frames share their child's field. */
 interface Visit {
@@ -36,8 +48,13 @@ const SHARING_FIELD: readonly Node['kind'][] = ['map', 'select', 'lazy', 'contex
 
 const MAX_RAW_BITS = 64
 
-/** Deeper fields are shown whole. Recording them would use up the stack sooner than decoding does. */
-const MAX_DEPTH = 48
+/** How much of a payload is recorded. */
+export interface Limits {
+  readonly foldAfter: number
+  readonly maxFields: number
+  /** Deeper fields are shown whole. Recording them would use up the stack sooner than decoding does. */
+  readonly maxDepth: number
+}
 
 /** The interpreter, with a wrapper around each step that notes what the step read. */
 export class Recorder implements Backend {
@@ -45,23 +62,31 @@ export class Recorder implements Backend {
   readonly writerOf = interpreter.writerOf
   readonly readsAll = true
   /** The payload, or the content of the transform that is being read. */
-  private bytes: Uint8Array
+  protected bytes: Uint8Array
   private readonly steps = new WeakMap<Node, ReadStep>()
   private readonly top: Draft = draft('', [], '', 0)
-  private visit: Visit = { node: undefined, field: this.top, depth: 0, start: 0, origin: 0, count: 0 }
+  protected visit: Visit = { node: undefined, field: this.top, depth: 0, start: 0, origin: 0, count: 0 }
   /** Inside `msbFirst`, where the group starts. Its fields are read from a reordered copy of its bits. */
-  private mirroredFrom: number | undefined
+  protected mirroredFrom: number | undefined
+  private fieldsLeft: number
 
   constructor(
-    private reader: ReadCursor,
-    private readonly foldAfter: number,
-    private fieldsLeft: number,
+    protected reader: ReadCursor,
+    private readonly limits: Limits,
   ) {
     this.bytes = reader.bytes
+    this.fieldsLeft = limits.maxFields
   }
 
-  get root(): TraceField {
-    return this.top.children[0]!
+  /** Reads the whole payload. */
+  record(node: Node): Trace {
+    const { reader, bytes, top } = this
+    try {
+      expectEnd(attempt(this.readerOf(node), reader, undefined, this), reader)
+      return { bytes, root: top.children[0]! }
+    } catch (thrown) {
+      return { bytes, root: top.children[0]!, issue: toIssue(thrown) }
+    }
   }
 
   readerOf(node: Node, slot?: Slot): ReadStep {
@@ -72,7 +97,7 @@ export class Recorder implements Backend {
         // Any other reader is a side trip over other bytes, which has no place in the payload.
         return readQuietly(node, reader)
       }
-      if (this.isHidden(slot)) return readQuietly(node, reader)
+      if (this.isHidden(slot)) return this.readHidden(node)
       if (this.isStored(node)) return this.readStored(node, slot)
       if (this.isElsewhere(slot)) return this.readTarget(node)
       if (this.isChildOf('addressSpace', node)) return this.readSpace(node)
@@ -93,7 +118,7 @@ export class Recorder implements Backend {
     }
   }
 
-  private get position(): number {
+  protected get position(): number {
     return this.reader.position + (this.mirroredFrom ?? 0)
   }
 
@@ -175,7 +200,7 @@ export class Recorder implements Backend {
     // There may be padding after each of a million targets, so the largest runs are the ones to show.
     const shown = spans
       .sort((a, b) => b.end - b.start - (a.end - a.start))
-      .slice(0, Math.min(this.foldAfter, Math.max(this.fieldsLeft, 1)))
+      .slice(0, Math.min(this.limits.foldAfter, Math.max(this.fieldsLeft, 1)))
       .sort((a, b) => a.start - b.start)
     for (const { start, end } of shown) {
       const run = draft(UNREFERENCED, field.path, 'bytes', start + (this.mirroredFrom ?? 0))
@@ -201,6 +226,12 @@ export class Recorder implements Backend {
     return slot !== undefined && node !== undefined && HIDING_PARTS.includes(node.kind)
   }
 
+  private readHidden(node: Node): unknown {
+    const value = readQuietly(node, this.reader)
+    if (this.visit.node?.kind === 'lengthSlot') this.visit.field.value = value
+    return value
+  }
+
   private isSameField(node: Node, slot: Slot | undefined): boolean {
     const parent = this.visit.node
     if (parent?.kind === 'union') return slot !== TAG
@@ -218,11 +249,11 @@ export class Recorder implements Backend {
     return [typeof slot === 'number' ? `[${slot}]` : slot, [...field.path, slot]]
   }
 
-  private readItem(node: Node): unknown {
+  protected readItem(node: Node): unknown {
     const { field: list } = this.visit
     const index = this.visit.count++
     const start = this.position
-    if (index >= this.foldAfter || this.fieldsLeft <= 0) {
+    if (index >= this.limits.foldAfter || this.fieldsLeft <= 0) {
       try {
         const value = readQuietly(node, this.reader)
         this.fold(list, index, start)
@@ -246,29 +277,34 @@ export class Recorder implements Backend {
 
   private readField(node: Node, label: string, path: Path, marks?: Partial<Draft>): unknown {
     const { field: parent, switchCase } = this.visit
-    const field = { ...draft(label, path, typeName(node), this.position), ...marks }
+    const field = draft(label, path, typeName(node), this.position)
+    if (marks) Object.assign(field, marks)
     if (switchCase !== undefined) field.switchCase = switchCase
     this.visit.switchCase = undefined
     if (isInLine(field)) dropPeeked(parent, this.position)
     parent.children.push(field)
     this.fieldsLeft--
+    let value: unknown
     try {
-      field.value = this.readContent(field, node)
+      value = this.readContent(field, node)
     } catch (thrown) {
       const last = field.children.findLast(isInLine)
+      field.value = undefined
       field.stopped = true
       this.close(field, Math.max(this.position, last ? endOf(last) : field.bitOffset))
       throw thrown
     }
-    field.children = field.children.filter((child) => !child.stopped)
+    // A detached length and a removed field give no value, and have noted the one that they read.
+    if (value !== undefined) field.value = value
+    if (field.children.some(isStopped)) field.children = field.children.filter((child) => !child.stopped)
     dropPeeked(field, this.position)
     this.close(field, this.position)
     nameTag(parent, field)
-    return field.value
+    return value
   }
 
   private readContent(field: Draft, node: Node): unknown {
-    if (this.visit.depth >= MAX_DEPTH) return readQuietly(node, this.reader)
+    if (this.visit.depth >= this.limits.maxDepth) return readQuietly(node, this.reader)
     if (this.fieldsLeft < 0) {
       try {
         return readQuietly(node, this.reader)
@@ -279,7 +315,7 @@ export class Recorder implements Backend {
     return this.readInto(field, node, undefined)
   }
 
-  private readInto(field: Draft, node: Node, slot: Slot | undefined): unknown {
+  protected readInto(field: Draft, node: Node, slot: Slot | undefined): unknown {
     const outer = this.visit
     if (outer.node?.kind === 'union' && outer.node.by.rule !== 'absence' && field === outer.field) {
       field.case ??= String(slot)
@@ -297,7 +333,9 @@ export class Recorder implements Backend {
       count: 0,
     }
     try {
-      return step(this.reader)
+      const value = step(this.reader)
+      if (outer.node?.kind === 'map' && outer.node.conversion === 'removed') field.value = value
+      return value
     } finally {
       this.visit = outer
     }
@@ -321,12 +359,11 @@ export class Recorder implements Backend {
   private close(field: Draft, end: number): void {
     field.bitLength = end - field.bitOffset
     if (this.mirroredFrom !== undefined) field.mirroredFrom = this.mirroredFrom
-    field.raw = rawBits(
-      this.bytes,
-      field.bitOffset,
-      Math.min(end, field.bitOffset + MAX_RAW_BITS),
-      this.mirroredFrom,
-    )
+    field.raw = this.rawBetween(field.bitOffset, end)
+  }
+
+  protected rawBetween(start: number, end: number): string {
+    return rawBits(this.bytes, start, Math.min(end, start + MAX_RAW_BITS), this.mirroredFrom)
   }
 }
 
@@ -338,9 +375,8 @@ function nameTag(union: Draft, field: Draft): void {
   union.children[0] = { ...tag, label: field.label, path: field.path, value: field.value }
 }
 
-/** Whether it takes up some of its parent's bits. */
-function isInLine({ elsewhere, bytes }: TraceField): boolean {
-  return !elsewhere && !bytes
+function isStopped({ stopped }: TraceField): boolean {
+  return stopped === true
 }
 
 /** What was only peeked at gives way to what is read in its place. */
@@ -352,6 +388,6 @@ function dropPeeked({ children }: Draft, position: number): void {
   }
 }
 
-function draft(label: string, path: Path, type: string, bitOffset: number): Draft {
+export function draft(label: string, path: Path, type: string, bitOffset: number): Draft {
   return { label, path, type, bitOffset, bitLength: 0, raw: '', value: undefined, children: [] }
 }

@@ -37,6 +37,7 @@ import { deflateSync, inflateSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { fromHex, issueOf } from '../support/bytes.js'
 import { hasFiles, realFile } from '../support/files.js'
+import { treeOf } from './page-tree.js'
 
 const flatten = (field: TraceField): TraceField[] => [field, ...field.children.flatMap(flatten)]
 const labelled = (root: TraceField, name: string) => flatten(root).filter(({ label }) => label === name)
@@ -167,16 +168,12 @@ An offset with + counts in the (content) around it, not in the payload.
     expect(labelled(traced.root, 'gems')[0]!.path).toEqual(['body', 'gems'])
   })
 
-  it('marks a failure in both', () => {
+  it('marks a failure in both', async () => {
     const traced = trace(Save, fromHex('01 02 02 07'))
     expect(traced.issue).toMatchObject({ path: ['body', 'gems'], bitOffset: 8 })
     expect(labelled(traced.root, 'gold')[0]!.value).toBe(7)
     expect(labelled(traced.root, 'gems')[0]).toMatchObject({ stopped: true, bitOffset: 8 })
-    expect(formatTraceHtml(traced).match(/<h2>.*?<\/h2>|<mark>/g)).toEqual([
-      '<mark>',
-      '<h2>Content of body</h2>',
-      '<mark>',
-    ])
+    expect((await treeOf(formatTraceHtml(traced))).outline.stops).toEqual({ 0: 8, 1: 8 })
   })
 
   it('reports on the content apart from the totals', () => {
@@ -211,11 +208,9 @@ describe('switches and contexts', () => {
     expect(formatTrace(trace(Packet, Packet.encode(packets[0]!)))).toMatch(/body +u8 <2> +10100000 +5\n/)
   })
 
-  it('marks the struct whose switch has no case for its tag', () => {
+  it('marks the place between two fields where a switch has no case for its tag', () => {
     const Strict = struct({ kind: u8 }).pipe(switchOn('body', 'kind', { 1: u8 }))
-    expect(formatTrace(trace(Strict, fromHex('09 00')))).toMatch(
-      /\(value\) +struct +<- stopped here\n.*kind.*9\n/,
-    )
+    expect(formatTrace(trace(Strict, fromHex('09 00')))).toMatch(/kind.*9\n 8 +<- stopped here\n/)
   })
 
   it('reports each case', () => {

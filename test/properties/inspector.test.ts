@@ -1,8 +1,7 @@
-import { BitWriter } from 'bitloom'
+import { array, BitWriter, lengthPrefixed, type AnyCodec } from 'bitloom'
 import {
   formatSizeReport,
   formatTrace,
-  formatTraceHtml,
   sizeReport,
   trace,
   type SizeReport,
@@ -14,6 +13,7 @@ import { deepStrictEqual } from 'node:assert'
 import { expect, test } from 'vitest'
 import { rawBits } from '../../src/inspect/raw-bits.js'
 import { damagedBytes, damages } from '../../src/testing/laws/damage.js'
+import { expectCompletePage } from '../inspect/page-tree.js'
 import { runs, schemas } from '../support/schemas.js'
 
 const anySchema = fc.oneof({ withCrossShrink: true }, schemas(2), schemas(3))
@@ -47,12 +47,35 @@ test('a trace gives what decode gives and places every field, however it is fold
         else deepStrictEqual([traced.issue, traced.root.value], [undefined, decoded.right])
         checkPlaces(traced.root, input)
         expect(formatTrace(traced).split('<- stopped here').length - 1).toBe(traced.root.stopped ? 1 : 0)
-        const grid = /<article id="grid0">.*?<\/article>/s.exec(formatTraceHtml(traced))![0]
-        const drawn = [...grid.matchAll(/>([01 ]+)<\/b>/g)].map(([, digits]) => digits!.replaceAll(' ', ''))
-        if (!grid.includes('…')) expect(drawn.join('')).toHaveLength(input.length * 8)
       }
     }),
     runs(60),
+  )
+})
+
+/** An item that takes the rest of its input needs a block around it. */
+function listOf(item: AnyCodec, length: number) {
+  try {
+    return array(item, { length })
+  } catch {
+    return array(lengthPrefixed(item), { length })
+  }
+}
+
+test('a page has every field of the unfolded trace, with its place and its value', async () => {
+  // Enough items that some are written ahead of their list, and that they are counted instead of listed.
+  const counts = fc.constantFrom(1, 1, 45)
+  await fc.assert(
+    fc.asyncProperty(anySchema, seeds, damages(), counts, async ({ value: item }, seed, damage, count) => {
+      const samples = fc.sample(arbitrary(item), { seed, numRuns: Math.min(count, 12) })
+      const codec = count > 1 ? listOf(item, count) : item
+      const bytes = codec.encode(
+        count > 1 ? Array.from({ length: count }, (_, at) => samples[at % 12]) : samples[0],
+      )
+      for (const input of [bytes, ...damage.flatMap((each) => damagedBytes(bytes, each)).slice(0, 2)])
+        await expectCompletePage(codec, input, options)
+    }),
+    runs(20),
   )
 })
 

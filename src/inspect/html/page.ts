@@ -1,15 +1,16 @@
 import { demand } from '../../bits/fault.js'
 import { checkSpelling } from '../../runtime/spelling.js'
-import { OFFSET_LEGEND } from '../field-text.js'
 import type { Trace } from '../model.js'
-import { contentsIn } from '../ownership.js'
-import { summaryOf } from '../summary.js'
+import { printable } from '../printable.js'
+import { traceTable } from '../trace-text.js'
 import { checkTrace } from '../trace.js'
-import { SCRIPT, STYLE } from './assets.js'
-import { bitGrids } from './bit-grid.js'
-import { escaped } from './markup.js'
-import { idsOf, outlineOf } from './outline.js'
-import { valueTree } from './value-tree.js'
+import { base64 } from './base64.js'
+import { deflate } from './deflate.js'
+import { pageDataOf } from './page-recorder.js'
+import { SCRIPT } from './script.js'
+import { STYLE } from './style.js'
+
+const ROWS_WITHOUT_SCRIPT = 50
 
 /** Settings for {@link formatTraceHtml}. */
 export interface TraceHtmlOptions {
@@ -18,14 +19,17 @@ export interface TraceHtmlOptions {
 }
 
 /**
- * A trace as an HTML page that loads nothing: the bits, coloured by field, beside the value tree. Pointing at
- * either lights up the other. Strings from the payload stay text.
+ * A trace as an HTML page that loads nothing: the fields as a tree, beside their bytes or bits. The page has every
+ * field, also those that the trace folded, for which the payload is read again. Strings from it stay text.
  */
 export function formatTraceHtml(trace: Trace, { title = 'Trace' }: TraceHtmlOptions = {}): string {
   checkSpelling(arguments[1], 'formatTraceHtml', ['title'])
   demand(typeof arguments[1] !== 'string', 'formatTraceHtml', 'give the title as { title }')
-  const root = outlineOf(checkTrace(trace, 'formatTraceHtml').root)
-  const legend = contentsIn(root.field).length > 0 ? ` ${OFFSET_LEGEND}` : ''
+  const { outline, stream, bytes } = pageDataOf(checkTrace(trace, 'formatTraceHtml'))
+  const parts = { outline: new TextEncoder().encode(JSON.stringify(outline)), stream, bytes }
+  const data = Object.entries(parts).map(
+    ([name, part]) => `<script type="text/plain" id="data-${name}">${base64(deflate(part))}</script>`,
+  )
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -34,12 +38,44 @@ export function formatTraceHtml(trace: Trace, { title = 'Trace' }: TraceHtmlOpti
 <title>${escaped(title)}</title>
 <style>${STYLE}</style>
 <header>
-<h1>${escaped(title)}</h1><span class="${trace.issue ? 'failed' : 'read'}">${escaped(summaryOf(trace))}</span>
-<p>Bits are drawn in the order they are read: a byte from its lowest bit up, unless it is msbFirst. Point to match, click to scroll.${legend}</p>
+<h1>${escaped(title)}</h1><span id="size">${sizeOf(trace)}</span>
+<form id="find" role="search">
+<input type="search" aria-label="Name, path or byte offset" placeholder="Name, path or byte offset" autocomplete="off" autocapitalize="off" spellcheck="false">
+<output></output>
+<button type="button" id="previous" aria-label="Previous match">↑</button><button aria-label="Next match">↓</button>
+</form>
+${problemOf(trace)}
 </header>
-<section id="bits">${bitGrids(trace, idsOf(root))}</section>
-<section id="tree">${valueTree(root)}</section>
+<main>
+<div id="tree" role="tree" aria-label="Fields">${withoutScript(trace)}</div>
+<section id="details" aria-label="Selected field"></section>
+<section id="source" aria-label="Bytes"></section>
+</main>
+<footer><kbd>/</kbd> find <kbd>←↑↓→</kbd> move <kbd>Enter</kbd> from a field to its bits, and back <kbd>F</kbd> follow a pointer or look inside <kbd>B</kbd> go back</footer>
+${data.join('\n')}
 <script>${SCRIPT}</script>
 </html>
 `
+}
+
+/** Previews, such as those of mail programs, run no script. */
+function withoutScript(trace: Trace): string {
+  const table = traceTable(trace, ROWS_WITHOUT_SCRIPT).split('\n').map(escaped).join('\n')
+  return `<noscript><p>Without JavaScript, only the first fields are shown.</p><pre>${table}</pre></noscript>`
+}
+
+function sizeOf({ bytes: { length } }: Trace): string {
+  return `${length.toLocaleString('en')} ${length === 1 ? 'byte' : 'bytes'}`
+}
+
+function problemOf({ issue }: Trace): string {
+  if (!issue) return ''
+  const { bitOffset, code, message } = issue
+  const place = `byte ${Math.floor(bitOffset / 8).toLocaleString('en')}${bitOffset % 8 ? `, bit ${bitOffset % 8}` : ''}`
+  return `<button id="problem">Reading stopped at ${place} (${escaped(code)}): ${escaped(message)}</button>`
+}
+
+/** Text that stays text. */
+function escaped(text: string): string {
+  return printable(text).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`)
 }
