@@ -12,7 +12,7 @@ const layers = [
   ['codecs'],
   ['combinators'],
   ['replication'],
-  ['inspect', 'json', 'testing', 'interop'],
+  ['inspect', 'json', 'testing', 'interop', 'compiled'],
   ['formats'],
   ['cli'],
 ]

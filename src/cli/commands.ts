@@ -1,5 +1,6 @@
 import { check } from './check/command.js'
 import type { Command } from './command.js'
+import { compile } from './compile/command.js'
 import { decode } from './decode.js'
 import { encode } from './encode.js'
 import { inspect } from './inspect.js'
@@ -10,4 +11,5 @@ export const commands: Readonly<Record<string, Command>> = {
   encode,
   inspect,
   check,
+  compile,
 }

@@ -68,3 +68,16 @@ export function printRoutine({ parameters, body }: Routine, name: string, link: 
 
   return `function ${name}(${parameters}) ${block(body)}`
 }
+
+/** A routine as a function, and the names by which that refers to its constants, in the order of their first use. */
+export function printClosure(
+  routine: Routine,
+  name: string,
+): [text: string, constants: Map<unknown, string>] {
+  const constants = new Map<unknown, string>()
+  const text = printRoutine(routine, name, (value) => {
+    if (!constants.has(value)) constants.set(value, `$${constants.size}`)
+    return constants.get(value)!
+  })
+  return [text, constants]
+}

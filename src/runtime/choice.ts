@@ -1,6 +1,6 @@
 import { demand, show } from '../bits/fault.js'
 import type { Routine } from '../compiler/form.js'
-import { printRoutine, type Linker } from '../compiler/printer.js'
+import { printClosure } from '../compiler/printer.js'
 import { dropView } from './kept-view.js'
 
 /** The compiler generates code; the interpreter does not. They agree on bytes, values and errors. */
@@ -42,32 +42,39 @@ export function interpreting<R>(work: () => R): R {
   }
 }
 
-let functionCount = 0
+/** Gives a routine's function, or `false` if there is none to be had. */
+type FunctionOf = (routine: Routine) => unknown
+
+let functionOf: FunctionOf = evaluate
 
 /**
- * @internal Makes a function of the source that `print` gives. Some hosts allow that at start-up and refuse it
- * later. Then this throws, and `isCompiling` is false from there on.
+ * @internal Makes a function of a routine. Some hosts allow that at start-up and refuse it later. Then this throws,
+ * and `isCompiling` is false from there on. Gives `false` in a program that was compiled ahead of time without it.
  */
-export function evaluate<F>(print: (name: string, link: Linker) => string): F {
-  const linked = new Map<unknown, string>()
+export function link<F>(routine: Routine): F | false {
+  return functionOf(routine) as F | false
+}
+
+/** @internal Ends code generation for good. Functions come from `find`, and until there is one the interpreter runs. */
+export function stopGenerating(find?: FunctionOf): void {
+  canEvaluate = find !== undefined
+  if (find) functionOf = find
+  dropView()
+}
+
+let functionCount = 0
+
+function evaluate(routine: Routine): unknown {
   // The number keeps engines from sharing type feedback between functions whose text is the same.
-  const text = print(`bitloom${functionCount++}`, (value) => {
-    if (!linked.has(value)) linked.set(value, `$${linked.size}`)
-    return linked.get(value)!
-  })
+  const [text, constants] = printClosure(routine, `bitloom${functionCount++}`)
   try {
-    const source = `'use strict'; const [${[...linked.values()]}] = $; return ${text}`
-    return new Function('$', source)([...linked.keys()]) as F
+    const source = `'use strict'; const [${[...constants.values()]}] = $; return ${text}`
+    return new Function('$', source)([...constants.keys()])
   } catch (thrown) {
     // A trivial function tells a refusal from a mistake in the generated code.
     canEvaluate = tryEvaluating()
     throw thrown
   }
-}
-
-/** @internal */
-export function link<F>(routine: Routine): F {
-  return evaluate((name, linker) => printRoutine(routine, name, linker))
 }
 
 /** Gives `undefined` if the stack is too full to tell. */

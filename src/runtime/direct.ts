@@ -4,7 +4,7 @@ import type { Routine } from '../compiler/form.js'
 import type { Scratch } from '../compiler/routines.js'
 import { link } from './choice.js'
 
-// The direct functions of `compiler/routines.ts`, linked. Each is `false` for a node that needs a cursor.
+// The direct functions of `compiler/routines.ts`, linked. Each is `false` if the cursor's route must serve.
 
 /** Gives the size of the message that it leaves in the scratch memory, or `TOO_LARGE`. */
 export type WriteToScratch = (value: unknown) => number

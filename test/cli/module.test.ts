@@ -36,7 +36,10 @@ test.each<[string, Record<string, string>]>([
 })
 
 test("a module gets the command's own copy of each entry point that needs no peer", async () => {
-  const names = Object.keys(entryPoints).filter((name) => entryPoints[name]!.loads.length === 0)
+  // Loading the one that compiled modules import would end code generation in this process.
+  const names = Object.keys(entryPoints).filter(
+    (name) => entryPoints[name]!.loads.length === 0 && name !== 'bitloom/compiled/v1',
+  )
   write({ 'a.ts': names.map((name, index) => `export * as entry${index} from '${name}'`).join('\n') })
   const { exports } = await loadModule('a.ts')
   for (const [index, name] of names.entries()) {

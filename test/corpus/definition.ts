@@ -5,6 +5,8 @@ import type { Either } from 'fp-ts/lib/Either.js'
 export interface Definition {
   write(): Uint8Array[]
   read(payloads: Uint8Array[]): unknown
+  /** The codec or component that it uses, for compiling ahead of time. */
+  subject?: object
   /** What was written, where reading must give exactly that. */
   sent?: unknown
   /** Whether a later release may write other bytes that mean the same. */
@@ -20,6 +22,7 @@ export function orThrow<T>(result: Either<CodecIssue, T>): T {
 
 /** One payload for each value, which may arrive rounded or converted. */
 export const lossy = <T>(codec: Codec<T>, values: NoInfer<T>[], options?: CodecOptions): Definition => ({
+  subject: codec,
   write: () => values.map((value) => codec.encode(value, options)),
   read: (payloads) => payloads.map((bytes) => codec.decodeOrThrow(bytes, options)),
 })

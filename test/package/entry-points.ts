@@ -69,4 +69,11 @@ export const entryPoints: Record<string, EntryPoint> = {
     type: 'number',
     gives: 7,
   },
+  // It comes last, because it ends code generation.
+  'bitloom/compiled/v1': {
+    loads: [],
+    use: "typeof entry.useCompiled === 'function'",
+    type: 'boolean',
+    gives: true,
+  },
 }

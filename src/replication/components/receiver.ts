@@ -7,11 +7,12 @@ import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
 import { borrowReader, returnReader } from '../../bits/pool.js'
 import type { ReadCursor } from '../../bits/reader.js'
+import type { Routine } from '../../compiler/form.js'
 import type { BitReader } from '../../runtime/bit-reader.js'
 import { isCompiling, link } from '../../runtime/choice.js'
 import { compiler } from '../../runtime/compiled.js'
 import { left, right, type Either } from '../../runtime/either.js'
-import { fallBack } from '../../runtime/fallback.js'
+import { fallBack, unlessRefused } from '../../runtime/fallback.js'
 import { Job } from '../../runtime/job.js'
 import { lookBack } from '../../runtime/look-back.js'
 import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
@@ -97,11 +98,12 @@ interface ReceivePlan {
   readonly slots: Slots
   /** Reads an update without generated code. It handles each object's first update, and explains errors. */
   readonly job: ReadJob<boolean, CarriedField[]>
-  readonly generate: () => ApplyUpdate
-  generated: ApplyUpdate | undefined
+  readonly routine: () => Routine
+  generated: ApplyUpdate | false | undefined
 }
 
-const planOf = /* @__PURE__ */ perLayout((layout): ReceivePlan => {
+/** @internal */
+export const receivePlanOf = /* @__PURE__ */ perLayout((layout): ReceivePlan => {
   const fields = [...layout.fields, ...layout.absent]
     .filter(({ presence }) => presence !== 'filler')
     .sort((a, b) => a.index - b.index)
@@ -111,10 +113,14 @@ const planOf = /* @__PURE__ */ perLayout((layout): ReceivePlan => {
     fields,
     slots,
     job,
-    generate: () => link(applyRoutine(layout, fields, slots)),
+    routine: () => applyRoutine(layout, fields, slots),
     generated: undefined,
   }
 })
+
+function generate({ routine }: ReceivePlan): ApplyUpdate | false | undefined {
+  return unlessRefused(() => link<ApplyUpdate>(routine()))
+}
 
 /** Runs the exact path's reading: by itself, or to explain a failure of the generated function. */
 type Run = <R>(exact: () => R) => R
@@ -139,7 +145,7 @@ class ComponentReceiver implements Replica {
   }
 
   apply(bytes: BytesLike): Either<CodecIssue, Outcome> {
-    if (!this.held || !isCompiling()) return this.applyExactly(bytes, atOnce)
+    if (!this.canRunGenerated()) return this.applyExactly(bytes, atOnce)
     const { commits } = this
     const reader = borrowReader()
     try {
@@ -160,7 +166,7 @@ class ComponentReceiver implements Replica {
     if (version !== undefined && version !== this.ambient.version)
       demand(false, 'read', `the reader has the version ${version}: give createReceiver the same`)
     // Inside a `custom` codec, the call in progress has chosen the back end.
-    if (!this.held || !isCompiling() || reader.backend) return this.readExactly(reader, readExtra, atOnce)
+    if (reader.backend || !this.canRunGenerated()) return this.readExactly(reader, readExtra, atOnce)
     let step = 'fields' as 'fields' | 'extra' | 'commit'
     let extra: unknown
     const beforeCommit = (aside: ReadCursor): void => {
@@ -213,10 +219,13 @@ class ComponentReceiver implements Replica {
     return lost.map(({ key }) => key)
   }
 
+  private canRunGenerated(): boolean {
+    return !!this.held && isCompiling() && !!(this.plan!.generated ??= generate(this.plan!))
+  }
+
   private runGenerated(reader: ReadCursor, beforeCommit: (reader: ReadCursor) => void): Outcome {
-    const plan = this.plan!
     reader.backend = compiler
-    return (plan.generated ??= plan.generate())(reader, this, beforeCommit)
+    return (this.plan!.generated as ApplyUpdate)(reader, this, beforeCommit)
   }
 
   /** How to run the exact path once the generated function has failed with `thrown`. */
@@ -258,7 +267,7 @@ class ComponentReceiver implements Replica {
   }
 
   private job(): ReceivePlan['job'] {
-    return (this.plan ??= planOf(this.component, this.ambient)).job
+    return (this.plan ??= receivePlanOf(this.component, this.ambient)).job
   }
 
   /** The fields were written under the sender's options, whatever those of the message around them. */

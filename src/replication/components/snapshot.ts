@@ -14,7 +14,7 @@ import type { WriteJob } from '../../runtime/message.js'
 import type { StructNode } from '../../schema/node.js'
 import type { ComponentField } from './definition.js'
 import type { UpdateLayout } from './layout.js'
-import { unroll, type Unrolled } from './unrolled.js'
+import { unroll, type Fields, type Unrolled } from './unrolled.js'
 import { inWords, snapshotBitsOf } from './word-aligned.js'
 
 /** In place of a size: the snapshot has a word that holds it, in front of the field's own. */
@@ -40,9 +40,9 @@ export class SnapshotFormat {
   readonly maskBits: Int32Array
   /** For each field of the snapshot, its size in bits. */
   readonly sizes: Int32Array
-  private readonly node: StructNode
+  readonly node: StructNode
+  readonly directAmbient: Ambient
   private readonly job: WriteJob<unknown>
-  private readonly directAmbient: Ambient
   /** The last snapshot fitted in `memory`, so the next one is tried there. */
   private isSmall = true
   private direct: WriteToScratch | false | undefined = undefined
@@ -67,6 +67,14 @@ export class SnapshotFormat {
   /** Generated code for the work on this format's snapshots, where there can be some. */
   get unrolled(): Unrolled | false {
     return isCompiling() && (this.generated ??= this.generate())
+  }
+
+  /** What that code is made from. */
+  get fields(): Fields {
+    return Array.from(this.sizes, (size, index) => ({
+      bit: this.maskBits[index]!,
+      size: size === VARIABLE ? undefined : size,
+    }))
   }
 
   /** Gives scratch memory that starts with the snapshot, until another codec runs. Throws a `Fault`. */
@@ -107,10 +115,6 @@ export class SnapshotFormat {
   }
 
   private generate(): Unrolled | false {
-    const fields = Array.from(this.sizes, (size, index) => ({
-      bit: this.maskBits[index]!,
-      size: size === VARIABLE ? undefined : size,
-    }))
-    return unlessRefused(() => unroll(this.layout, fields)) ?? false
+    return unlessRefused(() => unroll(this.layout, this.fields)) ?? false
   }
 }

@@ -47,7 +47,7 @@ export interface Unrolled {
 type Pack = (words: Int32Array, mask: Int32Array, writer: WriteCursor) => void
 
 /** A field's place in the mask, and its size in bits unless that varies. */
-type Fields = readonly { readonly bit: number; readonly size: number | undefined }[]
+export type Fields = readonly { readonly bit: number; readonly size: number | undefined }[]
 
 /** Storing words through a constant view, and copying them, is quicker than filling a new array. */
 export const staging = /* @__PURE__ */ new ScratchMemory()
@@ -59,19 +59,28 @@ const MAX_UNROLLED_WORDS = 160
 const WORDS_FOR_VARIABLE = 4
 
 export function unroll(layout: UpdateLayout, fields: Fields): Unrolled | false {
+  const routines = Object.entries(unrolledRoutines(layout, fields) ?? {})
+  const functions = routines.map(([name, routine]) => [name, link(routine)])
+  return routines.length > 0 && functions.every(([, linked]) => linked) && Object.fromEntries(functions)
+}
+
+/** Gives `undefined` if they would be too long. */
+export function unrolledRoutines(
+  layout: UpdateLayout,
+  fields: Fields,
+): Record<keyof Unrolled, Routine> | undefined {
   const length = fields.reduce(
     (sum, { size }) => sum + (size === undefined ? WORDS_FOR_VARIABLE : wordsFor(size)),
     0,
   )
-  return (
-    length <= MAX_UNROLLED_WORDS && {
-      refresh: link(refreshRoutine(fields)),
-      measure: link(measureRoutine(layout, fields)),
-      pack: link(packRoutine(layout, fields, false)),
-      packWithView: link(packRoutine(layout, fields, true)),
-      stage: link(stageRoutine(layout, fields)),
-    }
-  )
+  if (length > MAX_UNROLLED_WORDS) return undefined
+  return {
+    refresh: refreshRoutine(fields),
+    measure: measureRoutine(layout, fields),
+    pack: packRoutine(layout, fields, false),
+    packWithView: packRoutine(layout, fields, true),
+    stage: stageRoutine(layout, fields),
+  }
 }
 
 // In all these functions, `from` is an index into the snapshot's words. It is a constant to the engine as far as

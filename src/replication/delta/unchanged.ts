@@ -12,11 +12,16 @@ import { mayNest } from './arrival.js'
  * would compare the rest again, and for one that does not fit. The walk then finds the change or the error.
  */
 export function knownUnchanged(node: Node, backend: Backend): SameBits {
-  if (node.kind === 'int' || node.kind === 'varint' || node.kind === 'grid' || mayNest(node)) return Object.is
+  if (!comparesItems(node)) return Object.is
   let same: SameBits | undefined
   return (a, b, cursor) =>
     Object.is(a, b) ||
     surely((same ??= backend === compiler ? compiledSameBits(node) : sameBits(node)), a, b, cursor)
+}
+
+/** Whether that test looks any further than `Object.is`. */
+export function comparesItems(node: Node): boolean {
+  return node.kind !== 'int' && node.kind !== 'varint' && node.kind !== 'grid' && !mayNest(node)
 }
 
 /** `sameBits` as generated code, for as long as the host allows that. */

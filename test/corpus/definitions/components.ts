@@ -10,6 +10,7 @@ function recording<C extends r.AnyComponent>(
   options: b.CodecOptions = {},
 ): Definition {
   return {
+    subject: component,
     write() {
       const sender = r.createSender(component, options)
       sender.update(first!)

@@ -6,6 +6,7 @@ import { orThrow, type Definition, type Definitions } from '../definition.js'
 export function lossyChain<T>(codec: b.Codec<T>, values: NoInfer<T>[], options?: b.CodecOptions): Definition {
   const { diff, patch } = r.delta(codec)
   return {
+    subject: codec,
     write: () =>
       values.map((value, index) =>
         index ? diff(values[index - 1]!, value, options) : codec.encode(value, options),

@@ -1,5 +1,6 @@
 import type { WordReader } from '../../../bits/word-reader.js'
 import type { WordWriter } from '../../../bits/word-writer.js'
+import type { Routine } from '../../../compiler/form.js'
 import { isCompiling, link } from '../../../runtime/choice.js'
 import { unlessRefused } from '../../../runtime/fallback.js'
 import type { PlacedLane } from '../rows/lane.js'
@@ -30,13 +31,13 @@ export const unrolledDeltas = { count: 0 }
  * (lanes that are not predicted) cost nothing unless they change, and are then named in a list.
  */
 export class LaneCoder {
-  private readonly groups: Groups
-  private readonly tags: readonly PlacedLane[]
+  readonly groups: Groups
+  readonly tags: readonly PlacedLane[]
+  readonly unrolls: boolean
   private readonly tagIndexes: Int32Array
-  private readonly unrolls: boolean
   /** Both are generated on first use. */
-  private writeUsual: Unrolled<WordWriter> | undefined = undefined
-  private readUsual: Unrolled<WordReader> | undefined = undefined
+  private writeUsual: Unrolled<WordWriter> | false | undefined = undefined
+  private readUsual: Unrolled<WordReader> | false | undefined = undefined
 
   /** Takes the lanes that one audience sees. No other cell of a row is read or written. */
   constructor(private readonly lanes: readonly PlacedLane[]) {
@@ -83,7 +84,7 @@ export class LaneCoder {
     else this.readAny(input, cells, row, from)
   }
 
-  private generate<Cursor>(routineOf: typeof readRoutine): Unrolled<Cursor> | undefined {
+  private generate<Cursor>(routineOf: typeof readRoutine): Unrolled<Cursor> | false | undefined {
     return unlessRefused(() => link<Unrolled<Cursor>>(routineOf(this.groups, this.tags)))
   }
 
@@ -175,6 +176,11 @@ export class LaneCoder {
       }
     } while (at < count - 1 && input.takeFlag())
   }
+}
+
+/** The routines that a coder links, for compiling ahead of time. */
+export function deltaRoutines({ unrolls, groups, tags }: LaneCoder): Routine[] {
+  return unrolls ? [writeRoutine(groups, tags), readRoutine(groups, tags)] : []
 }
 
 /** Writes an index into the list of changes as its distance from `next`. Gives the index after it. */

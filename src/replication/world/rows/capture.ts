@@ -29,14 +29,14 @@ interface Group {
   /** `undefined` for fields that are encoded to bits first, and cut into lanes from there. */
   readonly routine: Routine | undefined
   /** Generated on first use. */
-  run: CaptureFunction | undefined
+  run: CaptureFunction | false | undefined
 }
 
 /** Turns the game's objects of one component into rows of lanes. A value that does not fit keeps its last good one. */
 export class RowCapture {
   /** How many numbers of a `Float64Array` each entity needs for its raw values. They are NaN at a spawn. */
   readonly rawCount: number
-  private readonly groups: readonly Group[]
+  readonly groups: readonly Group[]
   /** The group, if one generated function serves all the fields. */
   private readonly whole: Group | undefined
   /** The indexes of the fields' lanes, which may be only some of the row's. */
@@ -91,7 +91,7 @@ export class RowCapture {
     onFault: OnFault,
   ): number {
     const run = this.whole?.run
-    if (run === undefined || !isCompiling())
+    if (!run || !isCompiling())
       return this.captureInDraft(state, cells, last, next, raw, rawAt, onFault, false)
     try {
       return run(state, cells, last, next, raw, rawAt)
@@ -200,10 +200,10 @@ export class RowCapture {
   }
 }
 
-function functionOf(group: Group): CaptureFunction | undefined {
+function functionOf(group: Group): CaptureFunction | false | undefined {
   return group.routine && isCompiling() ? (group.run ??= generate(group.routine)) : undefined
 }
 
-function generate(routine: Routine): CaptureFunction | undefined {
+function generate(routine: Routine): CaptureFunction | false | undefined {
   return unlessRefused(() => link<CaptureFunction>(routine))
 }

@@ -1,5 +1,6 @@
 import type { Ambient } from '../../../bits/ambient.js'
 import { toFault, type Fault } from '../../../bits/fault.js'
+import type { Routine } from '../../../compiler/form.js'
 import { interpreting, isCompiling, link } from '../../../runtime/choice.js'
 import { countFallback, unlessRefused } from '../../../runtime/fallback.js'
 import { LaneDecoder, lanesDiffer } from './decoder.js'
@@ -28,14 +29,14 @@ interface Group {
   readonly decoders: readonly (LaneDecoder | undefined)[]
   readonly isInlined: boolean
   /** Both are generated on first use. */
-  stage: StageFunction | undefined
-  apply: ApplyFunction | undefined
+  stage: StageFunction | false | undefined
+  apply: ApplyFunction | false | undefined
 }
 
 /** Turns rows of lanes into the fields of a client's objects. It takes two steps, so that a bad packet changes nothing. */
 export class RowValues {
-  private readonly ambient: Ambient
-  private readonly groups: readonly Group[]
+  readonly ambient: Ambient
+  readonly groups: readonly Group[]
 
   /** Takes one audience's fields in order, laned or not. */
   constructor(all: readonly RowField[], given: Ambient) {
@@ -94,11 +95,19 @@ export class RowValues {
   }
 }
 
-function generateStage({ fields }: Group, ambient: Ambient): StageFunction | undefined {
+/** The routines that these values link, for compiling ahead of time. */
+export function valueRoutines({ groups, ambient }: RowValues): Routine[] {
+  return groups.flatMap(({ fields, isInlined }) => [
+    ...(isInlined ? [stageRoutine(fields, ambient)] : []),
+    ...(fields.length <= MAX_INLINED_NODES ? [applyRoutine(fields)] : []),
+  ])
+}
+
+function generateStage({ fields }: Group, ambient: Ambient): StageFunction | false | undefined {
   return unlessRefused(() => link<StageFunction>(stageRoutine(fields, ambient)))
 }
 
-function generateApply({ fields }: Group): ApplyFunction | undefined {
+function generateApply({ fields }: Group): ApplyFunction | false | undefined {
   return unlessRefused(() => link<ApplyFunction>(applyRoutine(fields)))
 }
 

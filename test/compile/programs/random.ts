@@ -1,0 +1,17 @@
+import { checkLaws } from 'bitloom/testing'
+import fc from 'fast-check'
+import { flatSchemas, runs, schemas } from '../../support/schemas.js'
+import type { Scenes } from '../observe.js'
+
+const seed = Number(process.env.BITLOOM_SEED ?? 1)
+const terms = [
+  ...fc.sample(flatSchemas(), { seed, ...runs(4) }),
+  ...fc.sample(schemas(2), { seed, ...runs(30) }),
+]
+
+export const codecs = terms.map(({ value }) => value)
+
+// One of the laws is that the two back ends agree, on bad values and damaged bytes too.
+export const scenes: Scenes = Object.fromEntries(
+  terms.map(({ text, value }) => [text, () => checkLaws(value, { runs: 4, seed })]),
+)
