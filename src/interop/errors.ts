@@ -1,10 +1,10 @@
 import * as t from 'io-ts'
 import { Fault, show, tagOf, toIssue } from '../bits/fault.js'
-import type { Path } from '../bits/issue.js'
+import type { Reason } from './faults.js'
 
 /** `PathReporter` prints an error's message in place of its context, so the message has the whole path. */
 export function toValidationError(
-  { path, reason }: { readonly path: Path; readonly reason: string },
+  { path, reason }: Reason,
   input: unknown,
   outer: t.Context,
 ): t.ValidationError {

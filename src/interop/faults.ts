@@ -1,14 +1,31 @@
-import { toFault, within, type Fault } from '../bits/fault.js'
+import { reasonOf, toFault, within, type Fault } from '../bits/fault.js'
+import type { Path } from '../bits/issue.js'
+import type { CodecOptions } from '../bits/options.js'
+import type { Codec } from '../runtime/codec.js'
 import { remember } from '../runtime/interpreter/conditional.js'
 import { casePicker, checkArray, checkObject } from '../schema/codes.js'
 import { nodeIn } from '../schema/contexts.js'
 import { traitsOf } from '../schema/conversions.js'
 import { isDependent, type MapNode, type Node, type StructNode } from '../schema/node.js'
 import { nodeAt } from '../schema/versions.js'
-import type { Probe } from '../testing/probe/probe.js'
+import { Probe } from '../testing/probe/probe.js'
 
-/** Every reason why a value cannot be written, where writing it stops at the first. */
-export function faultsIn(node: Node, value: unknown, probe: Probe): Fault[] {
+/** Why one part of a value does not fit. */
+export interface Reason {
+  readonly path: Path
+  readonly reason: string
+}
+
+/** Every reason why a value cannot be encoded, where encoding stops at the first. It is empty if the value fits. */
+export function reasonsAgainst<T>(codec: Codec<T>, value: unknown, options: CodecOptions): Reason[] {
+  const encoded = codec.tryEncode(value as T, options)
+  if (encoded._tag === 'Right') return []
+  const faults = faultsIn(codec.node, value, Probe.of(options))
+  // Only a function that is not pure can fail in the call and pass the second look.
+  return faults.length > 0 ? faults : [{ path: encoded.left.path, reason: reasonOf(encoded.left) }]
+}
+
+function faultsIn(node: Node, value: unknown, probe: Probe): Fault[] {
   const own = faultOf(() => probe.writing((writer) => probe.backend.writerOf(node)(writer, value)))
   if (!own) return []
   // Input past a limit is refused at once, and a cyclic value has no end to search.

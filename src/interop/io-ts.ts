@@ -10,9 +10,8 @@ import { makeCodec, nodeOf } from '../runtime/make.js'
 import { checkEndian, noOptions, withoutEndian } from '../runtime/options.js'
 import { checkCallSpelling } from '../runtime/spelling.js'
 import { extentOf } from '../schema/measure.js'
-import { Probe } from '../testing/probe/probe.js'
 import { toCodecFault, toValidationError } from './errors.js'
-import { faultsIn } from './faults.js'
+import { reasonsAgainst } from './faults.js'
 
 /** Settings for {@link toType} and {@link toBytesType}, besides those for each call of the codec. */
 export interface TypeOptions extends CodecOptions {
@@ -27,16 +26,14 @@ export interface TypeOptions extends CodecOptions {
  * @example PathReporter.report(toType(Player).decode(JSON.parse(text)))
  */
 export function toType<T>(codec: Codec<T>, options: TypeOptions = {}): t.Type<T> {
-  const node = nodeOf(codec, 'toType')
+  nodeOf(codec, 'toType')
   const { name = 'Codec', ...codecOptions } = withoutEndian(typeOptions(options, 'toType'))
   const is = (input: unknown): input is T => !isLeft(codec.tryEncode(input as T, codecOptions))
   const validate: t.Validate<unknown, T> = (input, context) => {
-    const encoded = codec.tryEncode(input as T, codecOptions)
-    if (!isLeft(encoded)) return right(input as T)
-    const faults = faultsIn(node, input, Probe.of(codecOptions))
-    // Only a function that is not pure can fail in the call and pass the second look.
-    if (faults.length === 0) return t.failure(input, context, encoded.left.message)
-    return left(faults.map((fault) => toValidationError(fault, input, context)))
+    const errors = reasonsAgainst(codec, input, codecOptions).map((each) =>
+      toValidationError(each, input, context),
+    )
+    return errors.length > 0 ? left(errors) : right(input as T)
   }
   return new t.Type(name, is, validate, t.identity)
 }

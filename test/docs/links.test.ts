@@ -1,13 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { pages, proseOf, readPage, root } from './pages.js'
-
-function relativeLinks(page: string) {
-  const prose = proseOf(readPage(page)).replace(/`[^`\n]*`/g, '')
-  const links = [...prose.matchAll(/\]\(([^)\s]+)[^)]*\)|^\[[^\]]+\]:\s*(\S+)/gm)]
-  return links.map(([, inline, defined]) => (inline ?? defined)!).filter((link) => !/^[a-z]+:/.test(link))
-}
+import { pages, proseOf, readPage, relativeLinks, root } from './pages.js'
 
 /** As GitHub makes them from headings. */
 const anchorsOf = (page: string) =>
@@ -27,6 +21,8 @@ function resolves(page: string, link: string) {
 
 describe('the relative links resolve', () => {
   for (const page of pages) {
-    test(page, () => expect(relativeLinks(page).filter((link) => !resolves(page, link))).toEqual([]))
+    test(page, () =>
+      expect(relativeLinks(readPage(page)).filter((link) => !resolves(page, link))).toEqual([]),
+    )
   }
 })

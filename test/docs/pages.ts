@@ -35,4 +35,10 @@ export const proseOf = (markdown: string) =>
     .map(({ text, info }) => (info === undefined ? text : ''))
     .join('\n')
 
+export function relativeLinks(markdown: string) {
+  const prose = proseOf(markdown).replace(/`[^`\n]*`/g, '')
+  const links = [...prose.matchAll(/\]\(([^)\s]+)[^)]*\)|^\[[^\]]+\]:\s*(\S+)/gm)]
+  return links.map(([, inline, defined]) => (inline ?? defined)!).filter((link) => !/^[a-z]+:/.test(link))
+}
+
 export const pagesWithCode = pages.filter((page) => codeOf(readPage(page)).trim() !== '')

@@ -27,6 +27,18 @@ export const entryPoints: Record<string, EntryPoint> = {
     type: 'boolean',
     gives: true,
   },
+  'bitloom/testing/network': {
+    loads: [],
+    use: 'entry.simulatedNetwork().channel().receive().length',
+    type: 'number',
+    gives: 0,
+  },
+  'bitloom/standard-schema': {
+    loads: [],
+    use: "[255, 256].map((input) => 'issues' in entry.toStandardSchema(core.u8)['~standard'].validate(input))",
+    type: 'boolean[]',
+    gives: [false, true],
+  },
   'bitloom/io-ts': {
     loads: ['fp-ts', 'io-ts'],
     use: '[255, 256].map((input) => entry.toType(core.u8).decode(input)._tag)',

@@ -1,10 +1,19 @@
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { build } from 'esbuild'
 import ts from 'typescript'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
+import { relativeLinks } from '../docs/pages.js'
 import { largeSchemas } from '../types/large-schemas.js'
 import { entryPoints } from './entry-points.js'
 import { installPacked, run } from './install.js'
@@ -27,12 +36,63 @@ test('these tests know every entry point', () => {
   expect([...Object.keys(entryPoints), 'bitloom/package.json'].sort()).toEqual(exported.sort())
 })
 
-test('the package holds the build and the licence, and no sources', () => {
-  expect(
-    readdirSync(installed)
-      .filter((name) => name !== 'README.md')
-      .sort(),
-  ).toEqual(['LICENSE', 'dist', 'package.json'])
+test('every entry point has its types and its CommonJS form', () => {
+  const targets = Object.values(manifest.exports).filter((target) => typeof target !== 'string')
+  for (const target of targets) {
+    const module = target.default.slice('./dist/'.length, -'.js'.length)
+    // As JSON, because the first condition that matches wins.
+    expect(JSON.stringify(target, null, 2)).toBe(
+      JSON.stringify(
+        {
+          'types@<5.7': { require: `./dist/ts5.0/${module}.d.cts`, default: `./dist/ts5.0/${module}.d.ts` },
+          require: {
+            'module-sync': target.default,
+            module: target.default,
+            default: `./dist/commonjs/${module}.js`,
+          },
+          default: target.default,
+        },
+        null,
+        2,
+      ),
+    )
+  }
+})
+
+test('the package holds the build, the manual and the licence, and no sources', () => {
+  expect(readdirSync(installed).sort()).toEqual([
+    'LICENSE',
+    'README.md',
+    'dist',
+    'docs',
+    'examples',
+    'package.json',
+  ])
+  expect(filesOf().filter((name) => name.includes('node_modules'))).toEqual([])
+})
+
+// So a page names a file of src, test or bench in backticks. Only the page for those who have a clone links to them.
+test('every link in the package leads to a file in it', () => {
+  const pages = filesOf().filter((name) => name.endsWith('.md') && !name.endsWith('architecture.md'))
+  const links = pages.flatMap((page) =>
+    relativeLinks(readFileSync(join(installed, page), 'utf8')).map((link) => ({ page, link })),
+  )
+  const targetOf = (page: string, link: string) =>
+    join(installed, dirname(page), decodeURI(link.split('#')[0]!))
+  expect(links.map(({ page }) => page)).toContain('README.md')
+  expect(links.filter(({ page, link }) => !existsSync(targetOf(page, link)))).toEqual([])
+})
+
+test('import and require give one copy, under node and in a bundle', async () => {
+  const script = "import('bitloom').then(({ u8 }) => console.log(u8 === require('bitloom').u8))"
+  expect(await run(app, process.execPath, '--eval', script)).toBe('true')
+  const { metafile } = await build({
+    stdin: { contents: script, resolveDir: app },
+    bundle: true,
+    metafile: true,
+    write: false,
+  })
+  expect(Object.keys(metafile.inputs).filter((path) => path.includes('commonjs'))).toEqual([])
 })
 
 describe.each([
@@ -42,14 +102,15 @@ describe.each([
   test.each([
     ['import', 'mjs', 'await import'],
     ['require', 'cjs', 'require'],
-  ])('every entry point works by %s', async (_, extension, load) => {
+    ['require, as CommonJS', 'cjs', 'require', '--no-experimental-require-module'],
+  ])('every entry point works by %s', async (_, extension, load, ...loaderFlags) => {
     const script = `
       const core = ${load}('bitloom')
       const results = { backend: core.activeBackend() }
       ${entries.map(([name, { use }]) => `{ const entry = ${load}('${name}'); results['${name}'] = ${use} }`).join('\n')}
       console.log(JSON.stringify(results))`
     writeFileSync(join(app, `use.${extension}`), script)
-    const results = JSON.parse(await run(app, process.execPath, ...flags, `use.${extension}`))
+    const results = JSON.parse(await run(app, process.execPath, ...flags, ...loaderFlags, `use.${extension}`))
     expect(results).toEqual({
       backend,
       ...Object.fromEntries(entries.map(([name, { gives }]) => [name, gives])),
@@ -67,7 +128,9 @@ describe('the public API', () => {
 
   beforeAll(() => {
     const paths = Object.entries(manifest.exports).flatMap(([path, target]) =>
-      typeof target === 'string' ? [] : [[`bitloom${path.slice(1)}`, join(installed, target.types)]],
+      typeof target === 'string'
+        ? []
+        : [[`bitloom${path.slice(1)}`, join(installed, target.default.replace(/js$/, 'd.ts'))]],
     )
     surfaces = surfacesOf(installed, Object.fromEntries(paths))
   })
