@@ -174,6 +174,9 @@ function instancedStruct(
     custom<NativeValues['InstancedStruct']>({
       name: 'FInstancedStruct',
       minBits: 64,
+      json: struct({ struct: string() }).pipe(bind('value', ({ struct: path }) => valueOf(path))) as Codec<
+        NativeValues['InstancedStruct']
+      >,
       read(reader) {
         if (!dialect.bareInstancedStructs) reader.read(version)
         const path = reader.within('struct', () => readString(reader))

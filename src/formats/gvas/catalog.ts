@@ -2,12 +2,14 @@ import {
   array,
   bytes,
   custom,
+  optional,
   sizeBounds,
   struct,
   u32,
   u8,
   type AnyCodec,
   type BitReader,
+  type BitWriter,
   type Codec,
 } from '../../index.js'
 import { refuse } from '../checks.js'
@@ -47,6 +49,8 @@ export interface Layout {
   readonly size: number | undefined
   /** Of an array's items. */
   readonly item: Codec<unknown> | undefined
+  /** For JSON, which shows the keys of `fields` among a property's others: the codec of each. */
+  readonly parts: Parts
   /** Passes over the same bytes as `fields` without entering the properties inside, to test a guess cheaply. */
   readonly skim: Codec<Fields>
 }
@@ -54,6 +58,11 @@ export interface Layout {
 export interface Fields {
   value: unknown
   removed?: unknown[] | 'all'
+}
+
+export interface Parts {
+  readonly value: AnyCodec
+  readonly removed?: AnyCodec
 }
 
 export interface Catalog {
@@ -152,25 +161,30 @@ export function catalogOf(
   }
 
   function layoutOf(shape: TypeName): Layout {
-    const fields = fieldsCodec(shape, false)
+    const { fields, parts } = fieldsOf(shape, false)
     const { minBits, maxBits } = sizeBounds(fields)
     return {
       fields,
       size: minBits === maxBits && minBits % 8 === 0 ? minBits / 8 : undefined,
       item: shape.name === 'ArrayProperty' ? valueCodec(shape.parameters[0]!, false) : undefined,
-      skim: fieldsCodec(shape, true),
+      parts,
+      skim: fieldsOf(shape, true).fields,
     }
   }
 
-  function fieldsCodec(shape: TypeName, skims: boolean): Codec<Fields> {
-    const value = valueCodec(shape, skims)
-    return isKeyed(shape.name) ? (value as Codec<Fields>) : (struct({ value }) as Codec<Fields>)
+  function fieldsOf(shape: TypeName, skims: boolean): Pick<Layout, 'fields' | 'parts'> {
+    if (!isKeyed(shape.name)) {
+      const parts = { value: valueCodec(shape, skims) }
+      return { fields: struct(parts) as Codec<Fields>, parts }
+    }
+    // Each part is built once, or a nested set would double the work at every level.
+    const [key, value] = shape.parameters.map((parameter) => valueCodec(parameter, skims))
+    return keyed(key!, value ? (struct({ key: key!, value }) as Codec<unknown>) : key!)
   }
 
   function valueCodec(shape: TypeName, skims: boolean): Codec<unknown> {
     const { name, parameters } = shape
-    // Each part is built once, or a nested set would double the work at every level.
-    const inner = memo((at: number) => valueCodec(parameters[at]!, skims))
+    const inner = (): Codec<unknown> => valueCodec(parameters[0]!, skims)
     const choose = (): AnyCodec => {
       switch (name) {
         case 'list':
@@ -184,13 +198,12 @@ export function catalogOf(
         case 'ByteProperty':
           return u8
         case 'ArrayProperty':
-          return parameters[0]!.name === 'ByteProperty' ? bytes({ length: u32 }) : counted(inner(0))
+          return parameters[0]!.name === 'ByteProperty' ? bytes({ length: u32 }) : counted(inner())
         case 'OptionalProperty':
-          return orNull(inner(0))
+          return orNull(inner())
         case 'SetProperty':
-          return keyed(inner(0), inner(0))
         case 'MapProperty':
-          return keyed(inner(0), struct({ key: inner(0), value: inner(1) }) as Codec<unknown>)
+          return fieldsOf(shape, skims).fields
         default:
           return simple.get(name)!
       }
@@ -221,7 +234,7 @@ export function unnamedSize(name: string): number {
 export const REMOVE_ALL = 0xffffffff
 
 /** A set or a map, which is stored as changes to the class's default: the keys to remove, then the items to add. */
-function keyed(key: Codec<unknown>, item: Codec<unknown>): Codec<Fields> {
+function keyed(key: Codec<unknown>, item: Codec<unknown>): Pick<Layout, 'fields' | 'parts'> {
   const keys = counted(key)
   const items = counted(item)
   const readRemoved = (reader: BitReader): Fields['removed'] => {
@@ -231,18 +244,31 @@ function keyed(key: Codec<unknown>, item: Codec<unknown>): Codec<Fields> {
       ? 'all'
       : reader.within('removed', () => reader.read(array(key, { length: count })))
   }
-  return custom<Fields>({
+  const writeRemoved = (writer: BitWriter, removed: NonNullable<Fields['removed']>): void =>
+    removed === 'all' ? writer.write(u32, REMOVE_ALL) : writer.write(keys, removed)
+  const removedKeys = custom<NonNullable<Fields['removed']>>({
+    name: 'removed',
+    read: (reader) => readRemoved(reader) ?? [],
+    write: writeRemoved,
+    json: {
+      to: (value, { toJson }) => (value === 'all' ? value : toJson(keys, value)),
+      from: (json, { fromJson }) => (json === 'all' ? json : fromJson(keys, json)),
+    },
+  })
+  const parts = { value: items, removed: optional(removedKeys) }
+  const fields = custom<Fields>({
     name: 'changes',
     minBits: 64,
+    json: struct(parts) as Codec<Fields>,
     read(reader) {
       const removed = readRemoved(reader)
       const value = reader.within('value', () => reader.read(items))
       return removed ? { value, removed } : { value }
     },
     write(writer, { value, removed = [] }) {
-      if (removed === 'all') writer.write(u32, REMOVE_ALL)
-      else writer.within('removed', () => writer.write(keys, removed))
+      writer.within('removed', () => writeRemoved(writer, removed))
       writer.within('value', () => writer.write(items, value as unknown[]))
     },
   })
+  return { fields, parts }
 }

@@ -12,6 +12,7 @@ import {
   type Codec,
 } from '../../index.js'
 import { checkObject } from '../checks.js'
+import { quirksJson } from './json.js'
 import { counted, guid } from './primitives.js'
 import { readWithQuirks, writeWithQuirks } from './quirks.js'
 import { fString } from './strings.js'
@@ -43,6 +44,7 @@ function headerCodec(): Codec<SaveHeader> {
   )
   return custom({
     name: 'FSaveGameHeader',
+    json: fields.pipe(extend({ quirks: quirksJson() })),
     read: (reader) => readWithQuirks(reader, () => reader.read(fields)),
     write: (writer, value) => writeWithQuirks(writer, checkObject(value), () => writer.write(fields, value)),
   })

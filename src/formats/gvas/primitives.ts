@@ -1,4 +1,17 @@
-import { array, custom, imap, u32, uint, type BitReader, type BitWriter, type Codec } from '../../index.js'
+import {
+  array,
+  custom,
+  f32,
+  f64,
+  imap,
+  nullable,
+  string,
+  u32,
+  uint,
+  type BitReader,
+  type BitWriter,
+  type Codec,
+} from '../../index.js'
 import { refuse, wrongType } from '../checks.js'
 import { nextQuirk, noteQuirk } from './quirks.js'
 
@@ -24,6 +37,7 @@ export function orNull<T>(codec: Codec<T>): Codec<T | null> {
   return custom<T | null>({
     name: 'TOptional',
     minBits: 32,
+    json: nullable(codec),
     read: (reader) => (reader.read(bool32) ? reader.read(codec) : null),
     write(writer, value) {
       writer.write(bool32, value !== null)
@@ -54,6 +68,7 @@ function exactFloat(bits: 32 | 64, usualNaN: string): Codec<number> {
     name: isDouble ? 'double' : 'float',
     minBits: bits,
     maxBits: bits,
+    json: isDouble ? f64 : f32,
     read(reader) {
       if (isDouble) scratch.setUint32(4, reader.readBits(32))
       scratch.setUint32(0, reader.readBits(32))
@@ -92,6 +107,7 @@ export const guid: Codec<string> = /* @__PURE__ */ custom({
   name: 'FGuid',
   minBits: 128,
   maxBits: 128,
+  json: /* @__PURE__ */ string(),
   read: readGuid,
   write: writeGuid,
 })

@@ -10,8 +10,9 @@ import {
   type Codec,
 } from '../../index.js'
 import { checkObject, wrongType } from '../checks.js'
-import { catalogOf, isKeyed, type Fields, type GameStructs, type TypeInfo } from './catalog.js'
+import { catalogOf, isKeyed, type Catalog, type Fields, type GameStructs, type TypeInfo } from './catalog.js'
 import type { Dialect } from './dialect.js'
+import { propertiesJson } from './json.js'
 import { bool8, readOnly } from './primitives.js'
 import { readWithQuirks, writeWithQuirks } from './quirks.js'
 import { resolverOf, type MapHints, type Reading } from './resolve.js'
@@ -44,9 +45,10 @@ export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: Ma
   // `recursive` is for the limit on depth.
   const whole = recursive<Properties>((self) => {
     list = self
-    return custom({ name: 'properties', minBits, read: readList, write: writeList })
+    const json = propertiesJson((type, of) => catalog.typeInfo(type, of))
+    return custom({ name: 'properties', minBits, read: readList, write: writeList, json })
   })
-  const catalog = catalogOf(dialect, structs, list, readOnly('properties', skimList, minBits))
+  const catalog: Catalog = catalogOf(dialect, structs, list, readOnly('properties', skimList, minBits))
   const resolve = resolverOf(dialect, catalog, maps)
 
   function skimList(reader: BitReader): void {

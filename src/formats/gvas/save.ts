@@ -1,4 +1,14 @@
-import { custom, littleEndian, u8, type AnyCodec, type Codec } from '../../index.js'
+import {
+  bind,
+  bytes,
+  custom,
+  littleEndian,
+  optional,
+  struct,
+  u8,
+  type AnyCodec,
+  type Codec,
+} from '../../index.js'
 import { checkObject, demand, refuse } from '../checks.js'
 import type { GameStructs } from './catalog.js'
 import { dialectOf, type Dialect } from './dialect.js'
@@ -71,6 +81,9 @@ function saveCodec<Body>(bodyFor: (dialect: string) => Codec<Body>): AnyCodec {
     name: 'unreal.gvas',
     // They suit a body that has the content's value. Property tests leave out those that do not encode.
     examples: EXAMPLES as SaveGame<Body>[],
+    json: struct({ header: headerCodec }).pipe(bind('body', ({ header }) => bodyFor(keyOf(header)))) as Codec<
+      SaveGame<Body>
+    >,
     read(reader) {
       const header = reader.within('header', () => reader.read(headerCodec))
       return { header, body: reader.within('body', () => reader.read(bodyFor(keyOf(header)))) }
@@ -92,6 +105,7 @@ function contentCodec(dialect: Dialect, structs: GameStructs, maps: MapHints): C
   const list = propertiesCodec(dialect, structs, maps)
   return custom<SaveContent>({
     name: 'unreal.gvas.content',
+    json: struct({ overrideOperation: optional(u8), properties: list, trailer: trailerCodec }),
     read(reader) {
       const overrides = dialect.tagExtensions &&
         readExtensionFlags(reader) && { overrideOperation: reader.read(u8) }
@@ -112,6 +126,7 @@ function contentCodec(dialect: Dialect, structs: GameStructs, maps: MapHints): C
 /** All that is left. Not `'rest'`, for which each `custom` codec around it would read back all that it wrote. */
 const trailerCodec = /* @__PURE__ */ custom<Uint8Array>({
   name: 'bytes',
+  json: /* @__PURE__ */ bytes(),
   read: (reader) => uncut(reader.readBytes(Math.floor(reader.remainingBits / 8))),
   write(writer, trailer) {
     writer.writeBytes(trailer)

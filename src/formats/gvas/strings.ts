@@ -1,4 +1,4 @@
-import { custom, type BitReader, type BitWriter, type Codec } from '../../index.js'
+import { custom, string, type BitReader, type BitWriter, type Codec } from '../../index.js'
 import { wrongType } from '../checks.js'
 import { memo } from './memo.js'
 import { hasQuirks, nextQuirk, noteQuirk } from './quirks.js'
@@ -11,6 +11,7 @@ import { MAX_NAME_BYTES, readRecent, type StoredText } from './recent-names.js'
 export const fString: Codec<string> = /* @__PURE__ */ custom({
   name: 'FString',
   minBits: 32,
+  json: /* @__PURE__ */ string(),
   read: readString,
   write: writeString,
 })
