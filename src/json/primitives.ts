@@ -25,10 +25,6 @@ export const NOTHING: Form = {
 export function tableForm(node: TableNode): Form {
   const { values } = node
   const shown = values.map(primitiveToJson)
-  // An enumeration may list both Infinity and "Infinity". The string keeps its place.
-  shown.forEach((json, index) => {
-    if (json !== values[index] && values.includes(json)) shown[index] = `$${json}`
-  })
   const jsonOf = new Map(values.map((value, index) => [value, shown[index] as Json]))
   const valueOf = new Map<unknown, unknown>(shown.map((json, index) => [json, values[index]]))
   const [checkValue, checkJson] = [tableEncoder(node), tableEncoder({ ...node, values: shown })]
@@ -40,6 +36,7 @@ export function tableForm(node: TableNode): Form {
 }
 
 function primitiveToJson(value: unknown): Json {
-  if (typeof value === 'number') return numberToJson(value)
+  // A table takes −0 and 0 for one value, and adding 0 makes them so.
+  if (typeof value === 'number') return numberToJson(value + 0)
   return typeof value === 'bigint' ? String(value) : ((value ?? null) as Json)
 }

@@ -231,3 +231,24 @@ test('runs as often as it is told', () => {
 test('passes on an exception from a function that it was given', () => {
   expect(failureOf(u8, { same: () => expect.fail('my own') })).toContain('my own')
 })
+
+test('the JSON law fails for a form that loses something, or that cannot be read', () => {
+  const withForm = (to: (n: number) => unknown, from: (json: unknown) => number) =>
+    custom<number>({
+      read: (reader) => reader.readBits(8),
+      write: (writer, value) => writer.writeBits(value, 8),
+      json: { to, from },
+    })
+  expect(
+    failureOf(
+      withForm((n) => n & 0x7f, Number),
+      { seed: 1 },
+    ),
+  ).toMatch(/"JSON" does not hold: it comes back as/)
+  expect(
+    failureOf(
+      withForm(Number, () => JSON.parse('')),
+      { seed: 1 },
+    ),
+  ).toMatch(/"JSON" does not hold: fromJson fails/)
+})

@@ -27,9 +27,9 @@ export interface LawOptions<T> extends ArbitraryOptions {
 }
 
 /**
- * Checks a codec against the laws: round trip, stable re-encoding, size bounds, agreement of the back ends, and
- * a `Left` or a valid value for damaged bytes. Throws an `Error` with the smallest failing value that it finds,
- * so it works in any test runner.
+ * Checks a codec against the laws: round trip, stable re-encoding, size bounds, agreement of the back ends, a trip
+ * through JSON, and a `Left` or a valid value for damaged bytes. Throws an `Error` with the smallest failing value that
+ * it finds, so it works in any test runner.
  *
  * @example test('Snapshot is lawful', () => checkLaws(Snapshot))
  */

@@ -10,6 +10,7 @@ import { Probe } from '../probe/probe.js'
 import { alike } from './alike.js'
 import { checkArrival } from './arrival.js'
 import { damagedBytes, damagedValue, type Damage } from './damage.js'
+import { checkJson } from './json.js'
 import { printed, Violation } from './violation.js'
 
 export interface Subject<T> {
@@ -26,6 +27,9 @@ export function checkValue<T>(given: Subject<T>, value: T, damages: readonly Dam
   const { bytes, received } = checkRoundTrip(subject, value)
   if (subject.stable) checkStability(subject, bytes, received)
   checkSize(subject, value)
+  checkJson(subject.codec, subject.options, value, bytes)
+  // A decoded value may hold more, such as what `keep` adds.
+  if (subject.stable && !alike(value, received)) checkJson(subject.codec, subject.options, received, bytes)
   const inputs = damages.flatMap((damage) => damagedBytes(bytes, damage))
   for (const input of inputs) checkDamagedInput(subject, input)
   if (activeBackend() === 'interpreter') return

@@ -2,7 +2,8 @@ import fc from 'fast-check'
 import { hex } from '../../bits/hex.js'
 import { isUint8Array } from '../../bits/input.js'
 
-export type Law = 'round trip' | 'stable re-encoding' | 'size bounds' | 'back ends agree' | 'damaged input'
+export type Law =
+  'round trip' | 'stable re-encoding' | 'size bounds' | 'back ends agree' | 'damaged input' | 'JSON'
 
 /** A broken law. It is not an `Error`, because shrinking makes a great many. */
 export class Violation {
