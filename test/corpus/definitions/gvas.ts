@@ -24,7 +24,7 @@ const propertiesOf = (pets: string): saves.Properties => ({
   Blob: { type: 'FancyProperty' as 'StructProperty', opaque: Uint8Array.of(1, 2, 3) },
 })
 
-function save(major: number, minor: number, packageVersionUE5?: number): saves.SaveGame {
+export function save(major: number, minor: number, packageVersionUE5?: number): saves.SaveGame {
   const pets = `StructProperty(Guid),StructProperty(${packageVersionUE5 === 1012 ? 'Pet' : '?'})`
   return {
     header: {

@@ -10,6 +10,7 @@ import { fileCombinators } from './file-combinators.js'
 import { fileLeaves } from './file-leaves.js'
 import { fileStructures } from './file-structures.js'
 import { gvasSaves } from './gvas.js'
+import { json } from './json.js'
 import { layoutSettings } from './layout-settings.js'
 import { layouts } from './layouts.js'
 import { referenceGaps } from './reference-gaps.js'
@@ -32,6 +33,7 @@ const groups = {
   'file combinators': fileCombinators,
   'file leaves': fileLeaves,
   gvas: gvasSaves,
+  json,
   storage,
 }
 
