@@ -16,6 +16,8 @@ const ENTRY_POINTS: Readonly<Record<string, () => Promise<unknown>>> = {
   'bitloom/replication': () => import('../replication/index.js'),
   'bitloom/json': () => import('../json/index.js'),
   'bitloom/inspect': () => import('../inspect/index.js'),
+  'bitloom/standard-schema': () => import('../interop/standard-schema.js'),
+  'bitloom/testing/network': () => import('../testing/network/index.js'),
   'bitloom/formats/unreal': () => import('../formats/unreal/index.js'),
   'bitloom/formats/gridmate': () => import('../formats/gridmate/index.js'),
   'bitloom/formats/gvas': () => import('../formats/gvas/index.js'),
