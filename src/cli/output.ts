@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
-import { constants, rmSync, type Stats } from 'node:fs'
-import { access, open, readlink, realpath, rename, stat, writeFile } from 'node:fs/promises'
+import { constants, type Stats } from 'node:fs'
+import { access, open, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import { causeOf, codeOf, Failure, WrongCall } from './failure.js'
 import type { Terminal } from './terminal.js'
@@ -13,7 +13,6 @@ const STANDARD_OUTPUT = ['-', '/dev/stdout', '/dev/fd/1', '/proc/self/fd/1']
 const DESCRIPTOR = /^\/(dev\/stderr|(dev|proc\/self)\/fd\/\d+)$/
 /** Errors that say that the path is wrong, and not that writing failed. */
 const BAD_PATH = ['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP', 'ENAMETOOLONG', 'EACCES', 'EPERM', 'EROFS']
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 export function isStandardOutput(path: string): boolean {
   return STANDARD_OUTPUT.includes(path)
@@ -35,7 +34,8 @@ export async function writeOutput(path: string, content: Content, terminal: Term
   try {
     const existing = await stat(path).catch(unlessMissing)
     const isReplaceable = existing ? existing.isFile() : !/[/\\]$/.test(path)
-    if (isReplaceable && !DESCRIPTOR.test(path)) await replace(await followLinks(path), content, existing)
+    if (isReplaceable && !DESCRIPTOR.test(path))
+      await replace(await followLinks(path), content, existing, terminal)
     else await writeFile(path, content, { flag: 'a' })
   } catch (thrown) {
     const code = codeOf(thrown)
@@ -56,39 +56,29 @@ async function followLinks(path: string): Promise<string> {
 }
 
 /** Writes a temporary file in the same folder, and renames it, which is atomic. */
-async function replace(path: string, content: Content, existing: Stats | undefined): Promise<void> {
+async function replace(
+  path: string,
+  content: Content,
+  existing: Stats | undefined,
+  terminal: Terminal,
+): Promise<void> {
   // Renaming asks only for the folder's permission, and so would replace a file that is read-only.
   if (existing) await access(path, constants.W_OK)
   const temporary = join(await realpath(dirname(path)), `.bitloom-${randomBytes(6).toString('hex')}.tmp`)
-  await removingAfterwards(temporary, async () => {
-    const file = await open(temporary, 'wx', existing ? 0o600 : 0o666)
-    try {
-      await writeFile(file, content)
-      if (existing) {
-        // Only root may give a file away, and some file systems have no owners or modes.
-        await file.chown(existing.uid, existing.gid).catch(() => {})
-        await file.chmod(existing.mode).catch(() => {})
-      }
-      await file.sync()
-    } finally {
-      await file.close()
+  await terminal.removeOnExit(temporary)
+  const file = await open(temporary, 'wx', existing ? 0o600 : 0o666)
+  try {
+    await writeFile(file, content)
+    if (existing) {
+      // Only root may give a file away, and some file systems have no owners or modes.
+      await file.chown(existing.uid, existing.gid).catch(() => {})
+      await file.chmod(existing.mode).catch(() => {})
     }
+    await file.sync()
+    await file.close()
     await rename(temporary, path)
-  })
-}
-
-/** Leaves no file at `path`, whether `work` succeeds, fails or is interrupted. */
-async function removingAfterwards(path: string, work: () => Promise<void>): Promise<void> {
-  const remove = (): void => {
-    for (const signal of SIGNALS) process.off(signal, interrupt)
-    process.off('exit', remove)
-    rmSync(path, { force: true })
+  } catch (thrown) {
+    await file.close().finally(() => rm(temporary, { force: true }))
+    throw thrown
   }
-  const interrupt = (signal: NodeJS.Signals): void => {
-    remove()
-    process.kill(process.pid, signal)
-  }
-  for (const signal of SIGNALS) process.on(signal, interrupt)
-  process.on('exit', remove)
-  await work().finally(remove)
 }

@@ -8,30 +8,32 @@ export interface Channel {
 /** What a command knows of the process that runs it. Tests give their own. */
 export interface Terminal {
   /** Opens standard input. */
-  stdin(): AsyncIterable<Uint8Array> & { readonly isTTY?: boolean }
+  stdin(): AsyncIterable<Uint8Array>
   readonly stdout: Channel
   readonly stderr: Channel
   readonly env: Readonly<Record<string, string | undefined>>
+  /** Sees to it that a temporary file is removed, even if the process is interrupted. */
+  removeOnExit(path: string): Promise<void>
 }
+
+export type ChannelName = 'stdout' | 'stderr'
+
+/** The part of a terminal that messages need. */
+type Screen = Pick<Terminal, ChannelName | 'env'>
 
 const COLOURS = { red: 31, green: 32, yellow: 33 }
 
 export type Colour = keyof typeof COLOURS
 
 /** Colours text that goes to a terminal, unless the user has asked for none. */
-export function paint(
-  text: string,
-  colour: Colour,
-  terminal: Terminal,
-  channel: 'stdout' | 'stderr',
-): string {
+export function paint(text: string, colour: Colour, terminal: Screen, channel: ChannelName): string {
   const { NO_COLOR, TERM } = terminal.env
   const isWanted = terminal[channel].isTerminal && !NO_COLOR && TERM !== 'dumb'
   return isWanted ? `\x1b[${COLOURS[colour]}m${text}\x1b[39m` : text
 }
 
 /** Prints one line on standard error. The message may quote a file, so control characters are taken out. */
-export async function report(terminal: Terminal, level: 'error' | 'warning', message: string): Promise<void> {
+export async function report(terminal: Screen, level: 'error' | 'warning', message: string): Promise<void> {
   const label = paint(`${level}:`, level === 'error' ? 'red' : 'yellow', terminal, 'stderr')
   const line = message
     .trim()

@@ -18,7 +18,8 @@ import { bitloom, inEmptyFolders, write } from './support.js'
 inEmptyFolders()
 
 const isWindows = process.platform === 'win32'
-const save = (path: string, content: Content) => writeOutput(path, content, {} as Terminal)
+const save = (path: string, content: Content) =>
+  writeOutput(path, content, { removeOnExit: async () => {} } as unknown as Terminal)
 const text = (path: string) => readFileSync(path, 'utf8')
 const systemError = (code: string) => Object.assign(new Error(code), { code })
 

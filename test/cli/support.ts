@@ -30,6 +30,7 @@ export async function bitloom(line: string, setting: Setting = {}) {
     stdout: channel(out, stdoutError),
     stderr: channel(err),
     env,
+    removeOnExit: async () => {},
   })
   const bytes = Buffer.concat(out)
   return { code, stdout: bytes.toString(), stderr: Buffer.concat(err).toString(), bytes: [...bytes] }

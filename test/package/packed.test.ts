@@ -15,6 +15,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { relativeLinks } from '../docs/pages.js'
 import { largeSchemas } from '../types/large-schemas.js'
+import { testCommand } from './command.js'
 import { entryPoints } from './entry-points.js'
 import { installPacked, run } from './install.js'
 import { obviousMembers } from './obvious-members.js'
@@ -117,6 +118,8 @@ describe.each([
     })
   })
 })
+
+describe('the command', () => testCommand(installed, join(scratch, 'command')))
 
 describe('the public API', () => {
   const names = Object.keys(entryPoints)

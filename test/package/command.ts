@@ -1,0 +1,78 @@
+import { spawn, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, watch, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { beforeAll, expect, test } from 'vitest'
+import manifest from '../../package.json' with { type: 'json' }
+import { root } from '../docs/pages.js'
+
+const SOURCE = `
+  import { array, struct, u8 } from 'bitloom'
+  console.log('loading')
+  setInterval(() => {}, 1000)
+  export const Point = struct({ x: u8, y: u8 })
+  export const Tiles = array(u8, { length: 'rest' })`
+
+/** Tests of what only a real process shows. They install the package in `app`, without its optional peer. */
+export function testCommand(unpacked: string, app: string) {
+  const bin = join(app, 'node_modules/bitloom', manifest.bin.bitloom)
+  const bitloom = (line: string, input: string | Uint8Array = '') =>
+    spawnSync(process.execPath, [bin, ...line.split(' ')], { cwd: app, input, encoding: 'utf8' })
+  const start = (line: string) => spawn(process.execPath, [bin, ...line.split(' ')], { cwd: app })
+  const write = (name: string, content: string | Uint8Array) => writeFileSync(join(app, name), content)
+  const isWindows = process.platform === 'win32'
+
+  beforeAll(() => {
+    cpSync(unpacked, join(app, 'node_modules/bitloom'), { recursive: true })
+    for (const name of Object.keys(manifest.dependencies))
+      symlinkSync(join(root, 'node_modules', name), join(app, 'node_modules', name), 'junction')
+    write('game.ts', SOURCE)
+    write('tiles.bin', new Uint8Array(2 ** 21))
+  })
+
+  test("keeps a module's printing out of its output, and ends despite its timer", () => {
+    expect(readFileSync(bin, 'utf8')).toMatch(/^#!\/usr\/bin\/env node\n/)
+    expect(bitloom('encode game.ts#Point - -o /dev/stdout', '{"x": 65, "y": 66}')).toMatchObject({
+      status: 0,
+      stdout: 'AB',
+      stderr: 'loading\n',
+    })
+  })
+
+  test('says what to install for check', () => {
+    expect(bitloom('check game.ts')).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^loading\nerror: .*npm install --save-dev fast-check\n$/),
+    })
+  })
+
+  test('does not pass when a module ends the process', () => {
+    write('quits.cjs', 'process.exit(0)')
+    expect(bitloom('check quits.cjs')).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^error: .*\n$/),
+    })
+  })
+
+  test('is quiet when its reader leaves', async () => {
+    const child = start('decode game.ts#Tiles tiles.bin')
+    child.stdout.once('data', () => child.stdout.destroy())
+    const [[status], errors] = await Promise.all([once(child, 'close'), child.stderr.toArray()])
+    expect([status, errors.join('')]).toEqual([0, 'loading\n'])
+  })
+
+  test.skipIf(isWindows)('leaves the old file, and no other, when it is interrupted', async () => {
+    const folder = join(app, 'out')
+    mkdirSync(folder)
+    write('out/tiles.json', 'old')
+    const child = start('decode game.ts#Tiles tiles.bin -o out/tiles.json')
+    const watcher = watch(folder).once('change', () => child.kill('SIGINT'))
+    const [, signal] = await once(child, 'close')
+    watcher.close()
+    expect(readdirSync(folder)).toEqual(['tiles.json'])
+    // On a busy machine, the signal may come after the whole new file is in place.
+    const text = readFileSync(join(folder, 'tiles.json'), 'utf8')
+    if (text === 'old') expect(signal).toBe('SIGINT')
+    else expect(JSON.parse(text)).toHaveLength(2 ** 21)
+  })
+}
