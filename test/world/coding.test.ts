@@ -129,6 +129,27 @@ it('codes smooth motion in generated code, with the bits of the plain coder', ()
   expect(unrolledDeltas.count - before > 400).toBe(activeBackend() === 'compiler')
 })
 
+it.each([
+  ['a changed tag', [30, 60, 90, 1], 9],
+  ['a group of more than 32 bits', [130, 160, 190, 0], 49],
+  ['a raw group', [20_000, 30_000, 25_000, 0], 55],
+])('writes %s in generated code too', (_, record, bits) => {
+  const lanes = [16, 16, 16, 1].map((bits, index) => ({
+    bits,
+    isQuantity: true,
+    isOftenSmall: false,
+    index,
+    field: 0,
+  }))
+  const rows = [record, [20, 40, 60, 0], [10, 20, 30, 0], [0, 0, 0, 0]]
+  const sample = { lanes, rows, ages: [1, 2, 3] }
+  const before = unrolledDeltas.count
+  const written = setUp(sample).write()
+  expect(unrolledDeltas.count - before).toBe(activeBackend() === 'compiler' ? 1 : 0)
+  expect(written).toEqual(setUp(sample).write([0]))
+  expect(expectRoundTrip(sample)).toBe(bits)
+})
+
 describe('any lanes, rows and ages', () => {
   it('read back exactly, and no other cell changes', () => {
     const before = unrolledDeltas.count

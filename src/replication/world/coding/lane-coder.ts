@@ -8,7 +8,7 @@ import type { Baselines } from './baselines.js'
 import { Groups } from './groups.js'
 import { ALL_MOVING, readGroups, writeGroups } from './residuals.js'
 import { CHANGES, UNCHANGED } from './symbols.js'
-import { readRoutine, writeRoutine } from './unrolled.js'
+import { DONE, GAVE_UP, readRoutine, writeRoutine } from './unrolled.js'
 import { readLane, writeLane } from './whole.js'
 
 export { Baselines } from './baselines.js'
@@ -18,7 +18,7 @@ const MAX_TAG_BITS = 2
 /** A function for more lanes than this would be too long for a JIT compiler to optimize. */
 const MAX_UNROLLED_LANES = 32
 
-type Unrolled<Cursor> = (cursor: Cursor, cells: Int32Array, row: number, from: Baselines) => boolean
+type Unrolled<Cursor> = (cursor: Cursor, cells: Int32Array, row: number, from: Baselines) => number
 
 /** How many deltas generated code has coded. The bits are the same either way, so only this shows that it runs. */
 export const unrolledDeltas = { count: 0 }
@@ -72,15 +72,19 @@ export class LaneCoder {
       this.unrolls &&
       isCompiling() &&
       (this.writeUsual ??= this.generate(writeRoutine))
-    if (writeUsual && writeUsual(out, cells, row, from)) return void unrolledDeltas.count++
-    out.position = position
-    this.writeAny(out, cells, row, from, fieldBits)
+    const result = writeUsual ? writeUsual(out, cells, row, from) : GAVE_UP
+    if (result === GAVE_UP) {
+      out.position = position
+      return this.writeAny(out, cells, row, from, fieldBits)
+    }
+    unrolledDeltas.count++
+    if (result !== DONE) this.writeTagChanges(out, cells, row, from.base, result, 0, undefined)
   }
 
   /** `row` must not be `from.base`. After a fault it may be partly written. */
   readDelta(input: WordReader, cells: Int32Array, row: number, from: Baselines): void {
     const readUsual = this.unrolls && isCompiling() && (this.readUsual ??= this.generate(readRoutine))
-    if (readUsual && readUsual(input, cells, row, from)) unrolledDeltas.count++
+    if (readUsual && readUsual(input, cells, row, from) === DONE) unrolledDeltas.count++
     else this.readAny(input, cells, row, from)
   }
 
@@ -138,7 +142,7 @@ export class LaneCoder {
     from: Baselines,
     fieldBits: number[] | undefined,
   ): void {
-    const { groups, tags } = this
+    const { groups } = this
     const { resting, restingCount } = groups
     const { base } = from
     let next = 0
@@ -148,6 +152,21 @@ export class LaneCoder {
       next = putPlace(out, at, next)
       writeGroups(out, groups, last, false, cells, row, from, fieldBits)
     }
+    this.writeTagChanges(out, cells, row, base, restingCount, next, fieldBits)
+  }
+
+  /** Ends the list of changes, in which tags follow the resting groups. `first` is the index after its last entry. */
+  private writeTagChanges(
+    out: WordWriter,
+    cells: Int32Array,
+    row: number,
+    base: number,
+    restingCount: number,
+    first: number,
+    fieldBits: number[] | undefined,
+  ): void {
+    const { tags } = this
+    let next = first
     for (let at = 0; at < tags.length; at++) {
       const tag = tags[at]!
       const code = cells[row + tag.index]!

@@ -23,15 +23,28 @@ import {
 } from '../../../compiler/form.js'
 import type { PlacedLane } from '../rows/lane.js'
 import type { Groups } from './groups.js'
-import { codesOf, ESCAPE, RAW, RESTING_MASK, STEADY, STILL, tableOf, WINDOWS } from './symbols.js'
+import {
+  CHANGES,
+  codesOf,
+  ESCAPE,
+  putSymbol,
+  RAW,
+  RESTING_MASK,
+  STEADY,
+  STILL,
+  tableOf,
+  WINDOWS,
+} from './symbols.js'
 
-// Generated code for the common delta, in which only moving groups changed and none is sent raw. For any other delta it
-// gives up, and `residuals.ts` takes over. That module defines the bits. Noisy motion makes a lane's class
-// unpredictable, so this code selects with masks of −1 or 0 and avoids branches.
+// Generated code for the common deltas, in which no resting group changed. The reader also leaves out those with a raw
+// group or a changed tag. For any other delta the code gives up, and `residuals.ts` takes over. That module defines the
+// bits. Noisy motion makes a lane's class unpredictable, so this code selects with masks of −1 or 0 and avoids branches.
 
-/** Both take `(cursor, cells, row, from)`. They give `false` if the delta is unusual, and may have moved the cursor. */
 const PARAMETERS = ['cursor', 'cells', 'row', 'from']
-const GIVE_UP = ['return', ['constant', false]] as const
+/** What a routine gives for an unusual delta. It may have moved the cursor. */
+export const GAVE_UP = -2
+/** What a routine gives when it has coded the whole delta. */
+export const DONE = -1
 /** A step of a lane no wider than this, times any pace, fits in 32 bits. */
 const NARROW_BITS = 17
 
@@ -44,39 +57,74 @@ interface Forecast {
   readonly flip: Expression
 }
 
+/** If tags changed, the routine gives the number of resting groups, and leaves the list of changes to its caller. */
 export function writeRoutine(groups: Groups, tags: readonly PlacedLane[]): Routine {
   const code = new Builder()
   const forecast = forecaster(code)
   const changeOf = ({ index }: PlacedLane): Expression => xor(cellOf('row', index), cellOf('base', index))
-  giveUpIf(code, ne(or(0, ...tags.map(changeOf)), 0))
-  const changes = code.variable('changes')
+  const tagChanges = code.define('tagChanges', or(0, ...tags.map(changeOf)))
+  const unannounced = code.variable('unannounced', tagChanges)
+  const changes = code.variable('changes', tagChanges)
+  const restingCount = code.variable('restingCount')
   for (const { lanes, bits } of membersOf(groups)) {
     const forecasts = lanes.map(forecast)
     const context = contextOf(code, forecasts)
     const changed = code.define('changed', or(0, ...lanes.map(changeOf)))
     code.when(
       eq(and(context, RESTING_MASK), 0),
-      () => giveUpIf(code, ne(changed, 0)),
       () => {
-        let symbol: Expression = 0
-        let tails: Expression = 0
-        let length: Expression = 0
-        lanes.forEach((lane, place) => {
-          const residual = residualOf(code, lane, forecasts[place]!)
-          symbol = or(symbol, shl(residual.digit, 2 * place))
-          tails = code.define('tails', or(tails, shl(residual.tail, length)))
-          length = code.define('length', int(add(length, residual.length)))
-        })
+        giveUpIf(code, ne(changed, 0))
+        code.increase(restingCount, 1)
+      },
+      () => {
         const codes = code.define('codes', call(codesOf, context))
-        const entry = code.define('entry', item(codes, symbol))
-        const total = code.define('total', int(add(and(entry, 15), length)))
-        giveUpIf(code, gt(total, 32), gt(total, add(bits, and(item(codes, RAW), 15))))
-        code.run(method('cursor', 'put', or(sar(entry, 4), shl(tails, and(entry, 15))), total))
+        code.when(ne(unannounced, 0), () => {
+          code.run(call(putSymbol, 'cursor', codes, CHANGES))
+          code.assign(unannounced, 0)
+        })
+        writeGroup(code, lanes, bits, forecasts, codes)
         code.assign(changes, or(changes, changed))
       },
     )
   }
-  return code.finish(PARAMETERS, ne(changes, 0))
+  giveUpIf(code, eq(changes, 0), ne(unannounced, 0))
+  return code.finish(PARAMETERS, cond(eq(tagChanges, 0), DONE, restingCount))
+}
+
+/** Emits a moving group's symbol and tails, or its raw lanes if those are shorter. `bits` is the sum of their widths. */
+function writeGroup(
+  code: Builder,
+  lanes: readonly PlacedLane[],
+  bits: number,
+  forecasts: readonly Forecast[],
+  codes: Expression,
+): void {
+  const put = (value: Expression, count: Expression): void => code.run(method('cursor', 'put', value, count))
+  const residuals = lanes.map((lane, place) => residualOf(code, lane, forecasts[place]!))
+  const symbol = code.define('symbol', or(0, ...residuals.map(({ digit }, place) => shl(digit, 2 * place))))
+  const entry = code.define('entry', item(codes, symbol))
+  let joined: Expression = sar(entry, 4)
+  let total: Expression = and(entry, 15)
+  for (const { tail, length } of residuals) {
+    joined = code.define('joined', or(joined, shl(tail, total)))
+    total = code.define('total', int(add(total, length)))
+  }
+  const isRaw = code.define('isRaw', gt(total, add(bits, and(item(codes, RAW), 15))))
+  const putRaw = (): void => {
+    giveUpIf(code, eq(total, and(entry, 15)))
+    code.run(call(putSymbol, 'cursor', codes, RAW))
+    for (const lane of lanes) put(cellOf('row', lane.index), lane.bits)
+  }
+  const putByLane = (): void => {
+    giveUpIf(code, ...residuals.map(({ length }) => gt(length, 32)))
+    code.run(call(putSymbol, 'cursor', codes, symbol))
+    for (const { tail, length } of residuals) put(tail, length)
+  }
+  code.when(
+    anyOf(isRaw, gt(total, 32)),
+    () => code.when(isRaw, putRaw, putByLane),
+    () => put(joined, total),
+  )
 }
 
 export function readRoutine(groups: Groups, tags: readonly PlacedLane[]): Routine {
@@ -128,7 +176,7 @@ export function readRoutine(groups: Groups, tags: readonly PlacedLane[]): Routin
   giveUpIf(code, eq(position, member('cursor', 'position')))
   for (const { index } of tags) code.assign(cellOf('row', index), cellOf('base', index))
   code.assign(member('cursor', 'position'), position)
-  return code.finish(PARAMETERS, ['constant', true])
+  return code.finish(PARAMETERS, DONE)
 }
 
 function membersOf({ lanes, bits, layout }: Groups): { lanes: PlacedLane[]; bits: number }[] {
@@ -190,8 +238,8 @@ function residualOf(
   const golomb = shl(or(shl(xor(sub(rank, 1), shl(1, width)), 1), 1), add(width, shift, -1))
   return {
     digit: and(or(rank, escapes), 3),
-    tail: or(and(centred, maskOf(shift)), and(golomb, escapes)),
-    length: add(shift, shl(width, 1)),
+    tail: code.define('tail', or(and(centred, maskOf(shift)), and(golomb, escapes))),
+    length: code.define('length', int(add(shift, shl(width, 1)))),
   }
 }
 
@@ -200,7 +248,7 @@ function contextOf(code: Builder, forecasts: readonly Forecast[]): Expression {
 }
 
 function giveUpIf(code: Builder, ...conditions: Expression[]): void {
-  code.when(anyOf(...conditions), () => code.add(GIVE_UP))
+  code.when(anyOf(...conditions), () => code.add(['return', GAVE_UP]))
 }
 
 const int = (value: Expression): Expression => or(value, 0)
