@@ -19,7 +19,6 @@ export type Operator =
   | '<'
   | '<='
   | '>'
-  | 'in'
   | '&&'
   | '||'
 
@@ -82,8 +81,6 @@ export const ne = /* @__PURE__ */ operation('!==')
 export const lt = /* @__PURE__ */ operation('<')
 export const le = /* @__PURE__ */ operation('<=')
 export const gt = /* @__PURE__ */ operation('>')
-/** Takes the key, then the object. */
-export const hasProperty = /* @__PURE__ */ operation('in')
 export const allOf = /* @__PURE__ */ operation('&&')
 export const anyOf = /* @__PURE__ */ operation('||')
 

@@ -7,7 +7,6 @@ import type { CodecIssue } from '../../bits/issue.js'
 import type { CodecOptions } from '../../bits/options.js'
 import { borrowReader, returnReader } from '../../bits/pool.js'
 import type { ReadCursor } from '../../bits/reader.js'
-import type { Routine } from '../../compiler/form.js'
 import type { BitReader } from '../../runtime/bit-reader.js'
 import { isCompiling, link } from '../../runtime/choice.js'
 import { compiler } from '../../runtime/compiled.js'
@@ -15,12 +14,12 @@ import { left, right, type Either } from '../../runtime/either.js'
 import { fallBack, unlessRefused } from '../../runtime/fallback.js'
 import { Job } from '../../runtime/job.js'
 import { lookBack } from '../../runtime/look-back.js'
-import { decodeMessage, expectEnd, type ReadJob } from '../../runtime/message.js'
+import { decodeMessage, expectEnd } from '../../runtime/message.js'
 import { checkEndian } from '../../runtime/options.js'
 import { checkCallSpelling } from '../../runtime/spelling.js'
 import { hasKey } from '../../schema/node.js'
 import { collectingMissing, takeMissing } from '../references/missing.js'
-import { applyRoutine, type ApplyUpdate, type Outcome, type Replica } from './apply-routine.js'
+import type { ApplyUpdate, Outcome, Replica } from './apply-routine.js'
 import { audienceOf, isVisible } from './audience.js'
 import {
   fieldsOfComponent,
@@ -30,10 +29,10 @@ import {
   type ComponentValue,
   type Recipient,
 } from './definition.js'
-import { HeldFields, slotsFor, type Slots } from './held.js'
-import { perLayout, type LayoutField } from './layout.js'
+import { HeldFields } from './held.js'
+import { receivePlanOf, type ReceivePlan } from './receive-plan.js'
 import { merged, remove, type Fields } from './state.js'
-import { fieldReader, updateReader, type CarriedField } from './unpack.js'
+import { fieldReader, type CarriedField } from './unpack.js'
 
 /** Settings for {@link createReceiver}. */
 export interface ReceiverOptions<State> extends CodecOptions {
@@ -90,33 +89,6 @@ export function createReceiver<C extends AnyComponent>(
   demand(!into || !Object.isFrozen(into), 'createReceiver', 'into is frozen')
   return new ComponentReceiver(component, into as Fields | undefined, options) as unknown as Receiver<C>
 }
-
-/** What all the receivers of a component share. */
-interface ReceivePlan {
-  /** Those that have a value, in source order. */
-  readonly fields: readonly LayoutField[]
-  readonly slots: Slots
-  /** Reads an update without generated code. It handles each object's first update, and explains errors. */
-  readonly job: ReadJob<boolean, CarriedField[]>
-  readonly routine: () => Routine
-  generated: ApplyUpdate | false | undefined
-}
-
-/** @internal */
-export const receivePlanOf = /* @__PURE__ */ perLayout((layout): ReceivePlan => {
-  const fields = [...layout.fields, ...layout.absent]
-    .filter(({ presence }) => presence !== 'filler')
-    .sort((a, b) => a.index - b.index)
-  const slots = slotsFor(fields)
-  const job = new Job((backend) => updateReader(layout, backend))
-  return {
-    fields,
-    slots,
-    job,
-    routine: () => applyRoutine(layout, fields, slots),
-    generated: undefined,
-  }
-})
 
 function generate({ routine }: ReceivePlan): ApplyUpdate | false | undefined {
   return unlessRefused(() => link<ApplyUpdate>(routine()))
