@@ -28,7 +28,7 @@ export { withTag } from './codecs/with-tag.js'
 export { bigInt, bigRanged, bigUint, i64, u64 } from './codecs/bigints.js'
 export type { BufferCodec } from './codecs/buffer-codec.js'
 export { bytes } from './codecs/bytes.js'
-export { custom, type CustomDefinition } from './codecs/custom.js'
+export { custom, type CustomDefinition, type CustomJson, type JsonParts } from './codecs/custom.js'
 export { align, magic, padding, type PaddingOptions } from './codecs/fillers.js'
 export { f32, f64, half } from './codecs/floats.js'
 export {
@@ -50,13 +50,7 @@ export { angle, quantized, type AngleOptions, type QuantizedOptions } from './co
 export { quatSmallest3, type QuatSmallest3Options } from './codecs/quaternion.js'
 export type { Length, LengthOptions, ExtendedLengthOptions } from './codecs/sizing.js'
 export { string, type StringOptions, type TextEncoding, type ExtendedStringOptions } from './codecs/string.js'
-export {
-  bool,
-  enumeration,
-  literal,
-  type EnumerationOptions,
-  type OpenEnumerationOptions,
-} from './codecs/tables.js'
+export { bool, enumeration, literal, type EnumerationOptions } from './codecs/tables.js'
 export { typedArray, type TypedArrayOptions } from './codecs/typed-array.js'
 export type { TypedArrays } from './schema/elements.js'
 export { unitVec3, type UnitVec3Options } from './codecs/unit-vector.js'
@@ -111,16 +105,9 @@ export {
   type AddressSpaceOptions,
   type WithLayout,
 } from './combinators/pointers/address-space.js'
-export type { FileLayout, TargetLayout } from './combinators/pointers/layout.js'
+export type { FileLayout } from './combinators/pointers/layout.js'
 export { placedAt, pointer, type PointerOptions } from './combinators/pointers/pointer.js'
 export { withRest, type WithRest } from './combinators/rest.js'
 export { arrayWithState, type ArrayWithStateOptions } from './combinators/stateful.js'
-export {
-  switchOn,
-  when,
-  type SwitchCases,
-  type SwitchKey,
-  type Switched,
-  type SwitchOptions,
-} from './combinators/switch.js'
+export { switchOn, when, type Switched, type SwitchOptions } from './combinators/switch.js'
 export { transformed, type ByteTransform, type WithStored } from './combinators/transformed.js'

@@ -20,12 +20,6 @@ export interface EnumerationOptions<T extends string | number> {
   readonly codes?: { readonly [Value in T]: number } | undefined
 }
 
-/** Settings for an open {@link enumeration}. */
-export interface OpenEnumerationOptions<T extends string | number> extends EnumerationOptions<T> {
-  /** A code that has no name is read as that number, and written back. */
-  readonly open: true
-}
-
 /** `true` or `false` in 1 bit. Anything else is `wrong_type`. */
 export const bool: Codec<boolean> = /* @__PURE__ */ makeCodec(
   /* @__PURE__ */ tableNode(/* @__PURE__ */ unsignedNode(1), [false, true], [0, 1]),
@@ -38,7 +32,7 @@ export const bool: Codec<boolean> = /* @__PURE__ */ makeCodec(
  */
 export function enumeration<const T extends string | number>(
   values: readonly T[],
-  options: OpenEnumerationOptions<NoInfer<T>>,
+  options: EnumerationOptions<NoInfer<T>> & { readonly open: true },
 ): Codec<T | number>
 /**
  * One of a list of strings or numbers, in the fewest bits. Another value is `out_of_range`, and an unused code

@@ -11,16 +11,11 @@ import { measureStruct } from '../schema/measure.js'
 import { isDependent, type KnownCase, type KnownCases, type StructNode } from '../schema/node.js'
 import { switchField, valuesNamed } from '../schema/switches.js'
 import { presentIf } from './present-if.js'
-import { checkName, fieldOf, type Flatten } from './shape.js'
+import { checkName, fieldOf, type Flatten, type Shape } from './shape.js'
 import { appendFields, type BoundValue } from './struct.js'
 
-/** Codecs by what a selector gives. */
-export interface SwitchCases {
-  readonly [selected: string]: AnyCodec
-}
-
 /** What a selector may give. */
-export type SwitchKey = string | number | bigint | boolean | null | undefined
+type SwitchKey = string | number | bigint | boolean | null | undefined
 
 /** The values of `V` that a case's key stands for. */
 type Named<V, Key> = V extends SwitchKey
@@ -44,7 +39,7 @@ type CaseValue<T, Tag extends keyof T, V, Name extends string, C> = [V] extends 
     : never
 
 /** The value of a struct after {@link switchOn} with a field's name: one member for each case. */
-export type Switched<T, Name extends string, Tag, S extends SwitchCases, Otherwise> = T extends unknown
+export type Switched<T, Name extends string, Tag, S extends Shape, Otherwise> = T extends unknown
   ? Tag extends keyof T
     ? | { [K in keyof S]: CaseValue<T, Tag, Named<T[Tag], K>, Name, S[K]> }[keyof S]
       | CaseValue<T, Tag, Exclude<T[Tag], Named<T[Tag], keyof S>>, Name, Otherwise>
@@ -67,7 +62,7 @@ export function switchOn<
   T extends object,
   Name extends string,
   Tag extends keyof T & string,
-  S extends SwitchCases,
+  S extends Shape,
   Otherwise extends AnyCodec = never,
 >(
   name: Name extends keyof T ? never : Name,
@@ -83,7 +78,7 @@ export function switchOn<
 export function switchOn<
   T extends object,
   Name extends string,
-  S extends SwitchCases,
+  S extends Shape,
   Otherwise extends AnyCodec = never,
 >(
   name: Name extends keyof T ? never : Name,
@@ -94,7 +89,7 @@ export function switchOn<
 export function switchOn(
   name: string,
   selector: Selector,
-  cases: SwitchCases,
+  cases: Shape,
   options: SwitchOptions<AnyCodec> = {},
 ): (base: never) => AnyCodec {
   const { otherwise } = knownOptions(options, 'switchOn', ['otherwise'])

@@ -30,7 +30,7 @@ async function pack(copy: string) {
 }
 
 /**
- * Unpacks the package into `app`, beside links to its peers, and gives the tarball's path. Needs no network.
+ * Unpacks the package into `app`, beside links to its peers. Needs no network.
  * It packs in the folder `copy`, unless `BITLOOM_TARBALL` names a tarball: `.ci/run` packs once for all its steps.
  */
 export async function installPacked(copy: string, app: string, peers: string[]) {
@@ -39,5 +39,4 @@ export async function installPacked(copy: string, app: string, peers: string[]) 
   mkdirSync(installed, { recursive: true })
   await run(installed, 'tar', '-xzf', tarball, '--strip-components=1')
   for (const peer of peers) link(`node_modules/${peer}`, app)
-  return tarball
 }

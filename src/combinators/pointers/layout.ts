@@ -18,7 +18,7 @@ export interface FileLayout {
 }
 
 /** One target in a {@link FileLayout}. */
-export interface TargetLayout {
+type TargetLayout = {
   /** Its pointer's index, in the order in which a reader meets the pointers. */
   pointer: number
   /** The bytes before it that belong to nothing, unless they are just the zeros that align it. */

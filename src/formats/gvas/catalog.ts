@@ -16,13 +16,11 @@ import { refuse } from '../checks.js'
 import { nativeCodecs, simpleCodecs } from './builtins.js'
 import type { Dialect } from './dialect.js'
 import { memo } from './memo.js'
+import type { GameStructs } from './options.js'
 import { counted, orNull } from './primitives.js'
 import { lookalike, parseParameters, quote, UNNAMED, type TypeName } from './type-name.js'
 
 // From a property's type to the codec of its value.
-
-/** A game's native structs, by name. */
-export type GameStructs = Readonly<Record<string, AnyCodec | 'opaque'>>
 
 /** What follows from a type. */
 export interface TypeInfo {

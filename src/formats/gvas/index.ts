@@ -1,14 +1,12 @@
-export type { GameStructs } from './catalog.js'
 export { property } from './lookup.js'
-export type { MapHints } from './resolve.js'
-export { gvas, type GvasOptions } from './save.js'
+export type { GvasOptions } from './options.js'
+export { gvas } from './save.js'
 export type {
   MapProperty,
   OpaqueProperty,
   Properties,
   Property,
   PropertyValues,
-  Quirks,
   SaveContent,
   SaveGame,
   SaveHeader,

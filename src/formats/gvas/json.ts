@@ -16,7 +16,8 @@ import {
   type OptionalCodec,
 } from '../../index.js'
 import type { Catalog, Parts } from './catalog.js'
-import type { Properties, Quirks } from './values.js'
+import type { Quirks } from './quirks.js'
+import type { Properties } from './values.js'
 
 // Codecs that are never used for their bits. They tell `bitloom/json` which keys a value has, and of what types.
 

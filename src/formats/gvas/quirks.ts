@@ -1,9 +1,10 @@
 import type { BitReader, BitWriter } from '../../index.js'
 import { checkObject } from '../checks.js'
-import type { Quirks } from './values.js'
 
 // A string or a NaN can be stored in several ways, but its value should be a plain string or number. So an unusual
 // way is noted on the property around it, under a key such as `string 2`: its kind, and how many came before it.
+
+export type Quirks = Record<string, string>
 
 type Kind = 'string' | 'NaN'
 

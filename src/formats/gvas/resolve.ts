@@ -12,6 +12,7 @@ import {
   startsWithTag,
 } from './evidence.js'
 import { memo } from './memo.js'
+import type { MapHints } from './options.js'
 import {
   fillsKeyed,
   likelyStructSpans,
@@ -35,11 +36,6 @@ import {
 
 // Works out how to read a value, where its tag leaves that open. A guess is tested by skimming, which never enters
 // a nested property, and the value is then read once. So nesting multiplies no work, and an error inside is final.
-
-/** What a game's maps and sets hold, by the property's name. */
-export type MapHints = Readonly<
-  Record<string, { readonly key?: string | undefined; readonly value?: string | undefined }>
->
 
 export interface Reading {
   readonly type: TypeInfo

@@ -10,34 +10,14 @@ import {
   type Codec,
 } from '../../index.js'
 import { checkObject, demand, refuse } from '../checks.js'
-import type { GameStructs } from './catalog.js'
 import { dialectOf, type Dialect } from './dialect.js'
 import { EXAMPLES } from './examples.js'
 import { header as headerCodec } from './header.js'
 import { memo } from './memo.js'
+import type { GameStructs, GvasOptions, MapHints } from './options.js'
 import { propertiesCodec } from './properties.js'
-import type { MapHints } from './resolve.js'
 import { readExtensionFlags, refuseDetail, writeExtensionFlags } from './tag.js'
 import type { SaveContent, SaveGame, SaveHeader } from './values.js'
-
-/** Settings for {@link gvas}. */
-export interface GvasOptions<Body = SaveContent> {
-  /**
-   * Wraps all that follows the class name, for a game that puts a header of its own there. It must be pure, and is
-   * called once for each version of the format that is met.
-   */
-  readonly body?: ((content: Codec<SaveContent>) => Codec<Body>) | undefined
-  /**
-   * The game's structs that have a binary layout, by name without the `F`. `'opaque'` keeps a property that holds
-   * the struct as bytes. These take the place of the engine's structs of the same name.
-   */
-  readonly structs?: GameStructs | undefined
-  /**
-   * The structs in maps and sets before engine 5.4, by the property's name. A set has only a `key`. Before engine
-   * 4.15, give other types too, such as `IntProperty`. Default: they are worked out from the bytes.
-   */
-  readonly maps?: MapHints | undefined
-}
 
 /** Low enough that a save which was read also fits on the stack when it is written, cloned or traced. */
 const MAX_DEPTH = 100

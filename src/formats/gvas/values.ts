@@ -25,7 +25,7 @@ export interface SaveHeader {
   /** The `SaveGame` class that was saved, such as `/Script/Game.Save`. */
   className: string
   /** Only there if a string of the header is not stored the usual way. Leave it as it is. */
-  quirks?: Quirks
+  quirks?: Record<string, string>
 }
 
 /** All that follows the class name. */
@@ -102,11 +102,9 @@ export interface TagDetails {
   skipped?: boolean
   /** Before engine 5.4, where the tag of an array's structs differs from the usual. */
   itemTag?: Pick<TagDetails, 'name' | 'index' | 'guid' | 'overridable'>
-  quirks?: Quirks
+  /** How the file stored the strings and NaNs that would otherwise be written back differently. */
+  quirks?: Record<string, string>
 }
-
-/** How the file stored the strings and NaNs that would otherwise be written back differently. */
-export type Quirks = Record<string, string>
 
 /** An item of a container, or a struct. The `object` may be a game's own struct. */
 export type Value = PropertyValues[keyof PropertyValues] | object | null
