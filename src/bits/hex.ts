@@ -1,4 +1,4 @@
-import { wrongType } from './fault.js'
+import { fail, show, wrongType } from './fault.js'
 import { utf8 } from './text/utf8.js'
 
 /** Two lower-case digits for each byte. */
@@ -18,13 +18,16 @@ export function toHex(bytes: Uint8Array): string {
 
 /** Takes digits of either case. Anything else is `wrong_type`. */
 export function fromHex(text: unknown): Uint8Array {
-  if (typeof text !== 'string' || text.length % 2 !== 0) return wrongType('bytes in hex', text)
-  const bytes = new Uint8Array(text.length / 2)
+  if (typeof text !== 'string') return wrongType('bytes in hex', text)
+  const bytes = new Uint8Array(text.length >> 1)
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at)
     const isLetter = (char | 0x20) >= 0x61 && (char | 0x20) <= 0x66
-    if (!isLetter && (char < 0x30 || char > 0x39)) wrongType('bytes in hex', text)
+    if (!isLetter && (char < 0x30 || char > 0x39))
+      fail('wrong_type', `expected bytes in hex, got ${show(text[at])} at index ${at}`)
     bytes[at >> 1]! |= ((char & 15) + (isLetter ? 9 : 0)) << (at & 1 ? 0 : 4)
   }
-  return bytes
+  return text.length % 2 === 0
+    ? bytes
+    : fail('wrong_type', 'expected bytes in hex, got an odd number of digits')
 }

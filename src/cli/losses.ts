@@ -64,7 +64,7 @@ function isSameScalar(given: unknown, stored: unknown): boolean {
   // A 32-bit float comes back in its shortest form.
   if (typeof given === 'number' && typeof stored === 'number') return given === Math.fround(stored)
   if (typeof stored !== 'string') return false
-  // A bigint may be given as a number, and bytes in capitals.
+  // A bigint may be given as a number, and bytes and GUIDs in capitals.
   if (typeof given === 'number') return given === Number(stored)
-  return typeof given === 'string' && !/[^\da-f]/.test(stored) && given.toLowerCase() === stored
+  return typeof given === 'string' && !/[^\da-f-]/.test(stored) && given.toLowerCase() === stored
 }

@@ -98,6 +98,7 @@ describe('reading', () => {
     ['[1,\u00a02]', '1:4: [1]: there is an invisible character here (U+00A0)'],
     ['{}\n{}', '2:1: there is more after the end of the JSON value'],
     ['{\n<<<<<<< HEAD\n', '2:1: this is the marker of a merge conflict'],
+    ['```json\n{}', '1:1: this is the fence of a Markdown code block'],
     ['[1, 9007199254740993]', '1:5: [1]: 9007199254740993 is too large to be exact'],
     ['[1e999]', '1:2: [0]: 1e999 is too large for a number'],
     ['[1e-999]', '1:2: [0]: 1e-999 is too small for a number'],

@@ -14,6 +14,7 @@ export function unexpected({ bytes, at }: Scanner, expected: Expected): Mistake 
 function reasonFor(ahead: string, expected: Expected): string {
   if (ahead === '') return `the file ends where ${expected} should be: is it cut short?`
   if (/^(\/[/*]|#)/.test(ahead)) return 'JSON allows no comments: remove this one'
+  if (ahead.startsWith('```')) return 'this is the fence of a Markdown code block: remove it'
   if (/^['`]/.test(ahead)) return 'JSON takes double quotes ("), not single quotes'
   if (/^[“”„‘’«»]/.test(ahead)) return CURLY_QUOTES
   if (ahead.startsWith('<<<<<<<')) return 'this is the marker of a merge conflict'
