@@ -30,8 +30,9 @@ ${DEFINITION_HELP}`,
   ],
   async run([definition, file], given, terminal) {
     const options = codecOptionsOf(given)
-    const codec = await loadDefinition(definition)
-    const { json, warning } = convert(codec, await readPayload(file, options, terminal), options)
+    const { forFile } = await loadDefinition(definition)
+    const input = await readPayload(file, options, terminal)
+    const { json, warning } = convert(forFile(input.bytes, options), input, options)
     await writeOutput(given.output ?? '-', printJson(json), terminal)
     if (warning) await report(terminal, 'warning', warning)
   },

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { show } from '../bits/fault.js'
+import type { CodecOptions } from '../bits/options.js'
 import type { Codec } from '../runtime/codec.js'
 import { nodeOf } from '../runtime/make.js'
 import { isCodec } from '../runtime/options.js'
@@ -10,9 +11,14 @@ export const DEFINITION_HELP = `A DEFINITION is gvas, for Unreal Engine saves, o
 JavaScript or TypeScript module exports. A module with one codec needs no #Export.
 A FILE of - is standard input.`
 
-/** The codec that a `DEFINITION` names. */
-export async function loadDefinition(definition: string): Promise<Codec<unknown>> {
-  if (definition === 'gvas') return (await import('../formats/gvas/index.js')).gvas() as Codec<unknown>
+/** What a `DEFINITION` names: one codec, or for `gvas` the one of several that suits the input. */
+export interface Definition {
+  forFile(file: Buffer, options: CodecOptions): Codec<unknown>
+  forJson(json: unknown): Codec<unknown>
+}
+
+export async function loadDefinition(definition: string): Promise<Definition> {
+  if (definition === 'gvas') return (await import('./unreal-saves.js')).unrealSaves
   // A folder's name may have a # in it too.
   const [, path = definition, name] = /^(.+)#([^#/\\]*)$/.exec(definition) ?? []
   if (!/[./\\]/.test(path) && !existsSync(path))
@@ -24,7 +30,7 @@ export async function loadDefinition(definition: string): Promise<Codec<unknown>
   } catch (thrown) {
     throw new WrongCall(causeOf(thrown))
   }
-  return codec
+  return { forFile: () => codec, forJson: () => codec }
 }
 
 function chooseExport(

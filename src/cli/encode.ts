@@ -39,9 +39,10 @@ ${DEFINITION_HELP}`,
     if (isStandardOutput(output) && terminal.stdout.isTerminal)
       throw new WrongCall('a terminal cannot show binary data: give -o a file, or pipe the output')
     const options = codecOptionsOf(given)
-    const codec = await loadDefinition(definition)
+    const { forJson } = await loadDefinition(definition)
     const document = new JsonDocument(await readInput(file, options.maxBytes ?? MAX_JSON_BYTES, terminal))
     const json = document.parse()
+    const codec = forJson(json)
     const bytes = encodeJson(codec, json, options, document)
 
     const losses = lossesOf(json, readBack(codec, bytes, options, document), MAX_WARNINGS + 1)

@@ -21,10 +21,10 @@ ${DEFINITION_HELP}`,
   ],
   async run([definition, file], given, terminal) {
     const options = codecOptionsOf(given)
-    const codec = await loadDefinition(definition)
+    const { forFile } = await loadDefinition(definition)
     const input = await readPayload(file, options, terminal)
     const { formatTrace, formatTraceHtml, trace } = await import('../inspect/index.js')
-    const traced = trace(codec, input.bytes, options)
+    const traced = trace(forFile(input.bytes, options), input.bytes, options)
     if (given.html === undefined) await print(`${formatTrace(traced)}\n`, terminal)
     else await writeOutput(given.html, formatTraceHtml(traced, { title: basename(input.name) }), terminal)
     if (traced.issue) throw decodingFailure(input, traced.issue)

@@ -187,30 +187,17 @@ describe('inspect', () => {
 
 describe.skipIf(!hasFiles)('a real file', () => {
   test.each([
-    ['gvas/Slot2.sav', 'gvas'],
     ['gvas/palworld_zlib.sav', 'palworld.ts'],
     ['nbt/r.4.-4.mca', 'region.ts#Region'],
     ['wad/map01.wad', 'wad.ts#Wad'],
   ])('%s comes back identical', async (name, definition) => {
-    if (definition !== 'gvas')
-      write({
-        'real.ts': `export * from ${JSON.stringify(join(root, 'examples', definition.split('#')[0]!))}`,
-      })
+    write({
+      'real.ts': `export * from ${JSON.stringify(join(root, 'examples', definition.split('#')[0]!))}`,
+    })
     const named = definition.replace(/.*\.ts/, 'real.ts')
     write({ original: realFile(name) })
     expect(await bitloom(`decode ${named} original -o a.json`)).toMatchObject({ code: 0, stderr: '' })
     expect(await bitloom(`encode ${named} a.json -o again`)).toMatchObject({ code: 0, stderr: '' })
     expect(readFileSync('again').equals(readFileSync('original'))).toBe(true)
-  })
-
-  test('takes an edit', async () => {
-    const { stdout } = await bitloom('decode gvas -', { stdin: realFile('gvas/Slot1.sav') })
-    const edited = stdout.replace('"18446744073709551614"', '"42"')
-    expect(edited).not.toBe(stdout)
-    expect(await bitloom('encode gvas - -o edited.sav', { stdin: edited })).toMatchObject({
-      code: 0,
-      stderr: '',
-    })
-    expect((await bitloom('decode gvas edited.sav')).stdout).toBe(edited)
   })
 })

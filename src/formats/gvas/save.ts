@@ -88,7 +88,9 @@ function contentCodec(dialect: Dialect, structs: GameStructs, maps: MapHints): C
     json: struct({ overrideOperation: optional(u8), properties: list, trailer: trailerCodec }),
     read(reader) {
       const overrides = dialect.tagExtensions &&
-        readExtensionFlags(reader) && { overrideOperation: reader.read(u8) }
+        readExtensionFlags(reader, ': does the game have a header of its own here?') && {
+          overrideOperation: reader.read(u8),
+        }
       const properties = reader.within('properties', () => reader.read(list))
       return { ...overrides, properties, trailer: reader.within('trailer', () => reader.read(trailerCodec)) }
     },

@@ -165,9 +165,9 @@ function writeSize(writer: BitWriter, size: number | undefined): Marker<number> 
 }
 
 /** Reads the byte that lists extensions, and gives whether the one that is known follows. */
-export function readExtensionFlags(reader: BitReader): boolean {
+export function readExtensionFlags(reader: BitReader, hint = ''): boolean {
   const flags = reader.readBits(8)
-  if (flags & ~OVERRIDABLE) reader.fail('unknown_tag', `the extensions ${flags} are not known`)
+  if (flags & ~OVERRIDABLE) reader.fail('unknown_tag', `the extensions ${flags} are not known${hint}`)
   return flags === OVERRIDABLE
 }
 
