@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { foreseen, partlyForeseen, scenes, unforeseen } from './programs/game.js'
-import { isTheirProject, observeScenes } from './support.js'
+import { isTheirProject, observeScenes, type Observed } from './support.js'
 
 describe.runIf(isTheirProject)("a game's compiled module, where code generation is forbidden", () => {
-  let seen: Awaited<ReturnType<typeof observeScenes>>
+  let seen: Observed
   beforeAll(async () => void (seen = await observeScenes('game')))
 
   test('never tries to generate code, and never falls back', () => {

@@ -8,6 +8,8 @@ import { moduleText } from '../../src/cli/compile/module-text.js'
 import { exportedDefinitions } from '../../src/compiled/manifest.js'
 import type { observe } from './observe.js'
 
+export type Observed = ReturnType<typeof observe>
+
 // Loading a compiled module changes the whole library, so these tests run their programs in other processes.
 
 /** Those do the same whatever this process's back end is, so one project runs them. */
@@ -52,8 +54,8 @@ export function runForbidden(script: string) {
   )
 }
 
-/** Compiles a module of `programs/`, and bundles a program that hands what it sees of its `scenes` to `report`. */
-export async function bundleScenes(name: string, report: string, options?: BuildOptions) {
+/** Compiles a module of `programs/`, and bundles it with `main`. There `report()` runs its `scenes`, and gives JSON. */
+export async function bundleScenes(name: string, main: string, options?: BuildOptions) {
   const source = pathOf(`programs/${name}.ts`)
   const text = moduleText(exportedDefinitions(await import(source)), source, 'javascript')
   const folder = mkdtempSync(join(tmpdir(), 'bitloom-compile-'))
@@ -62,16 +64,15 @@ export async function bundleScenes(name: string, report: string, options?: Build
     const program = `
       import { scenes } from './compiled.js'
       import { observe } from ${JSON.stringify(pathOf('observe.ts'))}
-      ${report}(JSON.stringify(observe(scenes)))`
-    return await bundle(program, folder, options)
+      const report = () => JSON.stringify(observe(scenes))
+      ${main}`
+    // Results record the names of classes.
+    return await bundle(program, folder, { keepNames: true, ...options })
   } finally {
     rmSync(folder, { recursive: true })
   }
 }
 
-export async function observeScenes(
-  name: string,
-  options?: BuildOptions,
-): Promise<ReturnType<typeof observe>> {
-  return runForbidden(await bundleScenes(name, 'console.log', options))
+export async function observeScenes(name: string, options?: BuildOptions): Promise<Observed> {
+  return runForbidden(await bundleScenes(name, 'console.log(report())', options))
 }

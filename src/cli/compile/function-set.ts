@@ -4,6 +4,7 @@ import type { Routine } from '../../compiler/form.js'
 import { readingRoutine, writingRoutine } from '../../compiler/routines.js'
 import { compiler } from '../../runtime/compiled.js'
 import { planOf } from '../../runtime/plan.js'
+import { childrenOf } from '../../schema/children.js'
 import { isDependent, type Node } from '../../schema/node.js'
 import type { NodeGraph } from './node-graph.js'
 
@@ -65,7 +66,15 @@ export class FunctionSet {
     }
     if (bigEndian && choosesFreely(node)) this.hidesBigEndianParts = true
     const inside = { isBitwise, bigEndian: isBigEndianInside(node) ?? bigEndian }
-    for (const part of this.graph.partsOf(node)) this.addPart(part, inside)
+    for (const part of this.stepsIn(node)) this.addPart(part, inside)
+  }
+
+  /** The nodes whose steps the interpreter's step calls. Two frames pick a case of their union themselves. */
+  private stepsIn(node: Node): Node[] {
+    const parts = this.graph.partsOf(node)
+    if (node.kind !== 'frame') return parts
+    const picksCase = node.frame === 'firstOf' || (node.frame === 'pointer' && node.absent !== undefined)
+    return parts.flatMap((part) => (picksCase && part === node.child ? childrenOf(part) : [part]))
   }
 
   /** The start of a message, and the places of the parts in it. */

@@ -39,7 +39,7 @@ export function functionsFor(definitions: readonly Definition[]): ReadonlyMap<st
     if (definition.kind === 'component') addComponent(set, definition.component)
   }
   if (set.hidesBigEndianParts) for (const root of roots) set.addExposed(root, true)
-  for (const root of roots) addComparisons(set, root)
+  for (const root of roots) addLists(set, root)
   return set.texts
 }
 
@@ -62,10 +62,12 @@ function versionsOf(root: Node): (number | undefined)[] {
   return [undefined, ...[...newestFirst, ...oldest].slice(0, MAX_LAYOUTS)]
 }
 
-/** What a delta compares the items of lists with. */
-function addComparisons(set: FunctionSet, root: Node): void {
+/** What tells the keys of a set or a map apart, and what a delta compares the items of a list with. */
+function addLists(set: FunctionSet, root: Node): void {
   for (const node of set.graph.from(root)) {
-    if (node.kind === 'list' && comparesItems(node.item) && childrenOf(node.item).length > 0)
+    if (node.kind !== 'list') continue
+    if (node.key) set.addMessage(node.key.node)
+    if (comparesItems(node.item) && childrenOf(node.item).length > 0)
       set.add(comparingRoutine(node.item, compiler, sameBits))
   }
 }

@@ -1,5 +1,6 @@
 import { definitions } from '../../corpus/definitions/index.js'
 import { frozen } from '../../corpus/frozen.js'
+import { hexOf } from '../../corpus/payloads.js'
 import type { Scenes } from '../observe.js'
 
 export const subjects = Object.values(definitions).map(({ subject }) => subject)
@@ -9,10 +10,7 @@ export const scenes: Scenes = Object.fromEntries(
     name,
     () => {
       const payloads = write()
-      return {
-        payloads: payloads.map((bytes) => Buffer.from(bytes).toString('hex')),
-        value: frozen(read(payloads)),
-      }
+      return { payloads: payloads.map(hexOf), value: frozen(read(payloads)) }
     },
   ]),
 )

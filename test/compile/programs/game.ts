@@ -42,6 +42,12 @@ export const Wrapped = b.custom<b.Infer<typeof Unit>>({
   write: (writer, value) => writer.write(Unit, value),
   read: (reader) => reader.read(Unit),
 })
+export const Either = b.firstOf('type', {
+  short: b.struct({ mark: b.magic([1]), size: b.u8 }),
+  long: b.struct({ mark: b.magic([2]), size: b.u32 }),
+})
+export const Linked = b.addressSpace(b.struct({ far: b.pointer(b.vec2(b.i16), { offset: b.u8, absent: 0 }) }))
+export const Visited = b.setOf(b.vec2(b.i8))
 export const nested = { messages: [b.struct({ ping: b.u32, urgent: b.bool })] as const }
 
 export const Player = r.component(
@@ -148,6 +154,9 @@ export const foreseen: Scenes = {
   'a context': () =>
     [true, false].map((is) => often(() => wholly(b.provide(Point, wide, is), { x: 1, y: 2 }))),
   'big-endian frames': () => wholly(Header, { width: 1, height: 2 }),
+  'the cases of firstOf': () => often(() => wholly(Either, { type: 'long', size: 70_000 })),
+  'the target of a pointer that may be absent': () => often(() => wholly(Linked, { far: { x: 1, y: -1 } })),
+  'a set of objects': () => often(() => wholly(Visited, new Set([1, 2].map((x) => ({ x, y: 0 }))))),
   'an export inside bind': () => often(() => wholly(Row, { count: 1, cells: [{ height: 300, kind: 1 }] })),
   'an export inside custom': () => often(() => wholly(Wrapped, unit(4))),
   'a codec inside an exported object': () => wholly(nested.messages[0], { ping: 1, urgent: true }),
