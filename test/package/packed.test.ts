@@ -16,6 +16,7 @@ import manifest from '../../package.json' with { type: 'json' }
 import { relativeLinks } from '../docs/pages.js'
 import { largeSchemas } from '../types/large-schemas.js'
 import { testCommand } from './command.js'
+import { testCompiledOutput } from './compiled-output.js'
 import { entryPoints } from './entry-points.js'
 import { installPacked, run } from './install.js'
 import { obviousMembers } from './obvious-members.js'
@@ -211,6 +212,8 @@ describe('a bundler', () => {
     expect(await run(app, process.execPath, 'small.mjs')).toBe('2,1,1')
   })
 })
+
+describe('the output of bitloom compile', () => testCompiledOutput(app))
 
 describe("a user's TypeScript project", () => {
   const usesOf = (extension: string) =>

@@ -18,7 +18,8 @@ const DECLARATIONS: Readonly<Record<string, string | undefined>> = {
   '.mts': undefined,
 }
 
-const HEADER = '// Written by `bitloom compile`. Do not edit it.\n/* eslint-disable */\n'
+const SIGNATURE = '// Written by `bitloom compile`.'
+const HEADER = `${SIGNATURE} Do not edit it.\n/* eslint-disable */\n`
 
 export async function compiledFiles(path: string, output: string): Promise<Files> {
   const extension = extname(output)
@@ -41,7 +42,7 @@ interface Output {
 }
 
 async function standIn({ file, exports }: UserModule, path: string, target: string): Promise<Output> {
-  if (!/\bexport\b/.test(await readFile(file, 'utf8')) && Object.keys(exports).length > 0)
+  if (!/(^|[;}]|\*\/)\s*export\b/m.test(await readFile(file, 'utf8')) && Object.keys(exports).length > 0)
     throw new Failure(`${path} is CommonJS, and only an ES module can be compiled`)
   const exported = exportedDefinitions(exports)
   if (exported.size === 0) throw new Failure(`${path} exports no codec, component or protocol`)
@@ -77,10 +78,17 @@ async function realPathOf(path: string): Promise<string> {
   )
 }
 
-/** A file that is up to date is left alone, so that it sets off no watcher. */
+/** Replaces only earlier output. A file that is up to date is left alone, so that it sets off no watcher. */
 export async function writeFiles(files: Files, terminal: Terminal): Promise<void> {
+  for (const path of files.keys()) {
+    const old = await textOf(path)
+    if (old && !old.includes(SIGNATURE))
+      throw new WrongCall(
+        `${path} was not written by bitloom compile: remove it, or give the output another name`,
+      )
+  }
   for (const [path, text] of files) {
-    if ((await stateOf(path, text)) === 'current') continue
+    if ((await textOf(path)) === text) continue
     // If this fails, so does the writing, which says why.
     await mkdir(dirname(path), { recursive: true }).catch(() => {})
     await writeOutput(path, text, terminal)
@@ -90,19 +98,20 @@ export async function writeFiles(files: Files, terminal: Terminal): Promise<void
 export async function checkFiles(files: Files): Promise<void> {
   const problems: string[] = []
   for (const [path, text] of files) {
-    const state = await stateOf(path, text)
-    if (state !== 'current') problems.push(`${path} is ${state}`)
+    const old = await textOf(path)
+    if (old !== text) problems.push(`${path} is ${old === undefined ? 'missing' : 'stale'}`)
   }
   if (problems.length > 0)
     throw new Failure(`${problems.join(' and ')}: run bitloom compile again without --check`)
 }
 
-async function stateOf(path: string, text: string): Promise<'current' | 'stale' | 'missing'> {
+/** Gives `undefined` if there is no such file. */
+async function textOf(path: string): Promise<string | undefined> {
   try {
     // Git may check a file out with other line endings.
-    return (await readFile(path, 'utf8')).replaceAll('\r\n', '\n') === text ? 'current' : 'stale'
+    return (await readFile(path, 'utf8')).replaceAll('\r\n', '\n')
   } catch (thrown) {
-    if (codeOf(thrown) === 'ENOENT') return 'missing'
+    if (codeOf(thrown) === 'ENOENT') return undefined
     throw new WrongCall(`cannot read ${path}: ${causeOf(thrown)}`)
   }
 }

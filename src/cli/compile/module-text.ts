@@ -6,14 +6,21 @@ export type Language = 'javascript' | 'typescript'
 
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u
 
+/** These may name an export, but TypeScript cannot make an alias of them. */
+const RESERVED =
+  `break case catch class const continue debugger default delete do else enum export extends false finally
+  for function if import in instanceof new null return super switch this throw true try typeof var void while
+  with`.split(/\s+/)
+
 /** A module that loads the printed functions, and exports all that `source` does. */
 export function moduleText(exported: ExportedDefinitions, source: string, language: Language): string {
   const from = JSON.stringify(source)
   const functions = [...functionsFor([...exported.values()].flat())]
   // A bundler may skip a module that only passes exports on, so the definitions get bindings of this module's own.
+  // TypeScript's alias keeps a type of the same name too.
   const names = [...exported.keys()]
   const bindings = names.map((name, index) =>
-    language === 'typescript' && IDENTIFIER.test(name)
+    language === 'typescript' && IDENTIFIER.test(name) && !RESERVED.includes(name)
       ? `import export${index} = source.${name}`
       : `const export${index} = source[${JSON.stringify(name)}]`,
   )
