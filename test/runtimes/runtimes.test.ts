@@ -11,6 +11,7 @@ import { bundleProgram } from './bundle.js'
 import { runInFirefox } from './firefox.js'
 import type { Report } from './program.js'
 import { runProgram } from './programs.js'
+import { runInWorkerd } from './workerd.js'
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'bitloom-runtimes-')))
 const app = join(scratch, 'app')
@@ -49,22 +50,10 @@ function inDeno(...flags: string[]) {
   return runProgram(app, 'deno', 'run', '--no-remote', '--node-modules-dir=manual', ...flags, 'deno.js')
 }
 
-/** A worker may generate code while it starts, and never in a handler. This one has no Node APIs and no network. */
+/** A worker may generate code while it starts, and never in a handler. */
 function inWorkerd(atStartUp: string, inHandler: string) {
   const body = `${atStartUp}; export default { test() { console.log(${inHandler}) } }`
-  write('worker.js', mainModule('bundle.js', body))
-  const modules = ['worker.js', 'bundle.js', 'entries.js'].map(
-    (name) => `(name = "${name}", esModule = embed "${name}")`,
-  )
-  write(
-    'worker.capnp',
-    `using Workerd = import "/workerd/workerd.capnp";
-    const config :Workerd.Config = (services = [
-      (name = "corpus", worker = (modules = [${modules}], compatibilityDate = "2025-06-01")),
-      (name = "internet", network = (allow = [])),
-    ]);`,
-  )
-  return runProgram(app, 'workerd', 'test', 'worker.capnp')
+  return runInWorkerd(app, ['bundle.js', 'entries.js'], mainModule('bundle.js', body))
 }
 
 function inFirefox(extraSources = '') {
