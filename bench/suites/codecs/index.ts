@@ -1,5 +1,6 @@
 import { combineSuites } from '../../harness/combine.js'
 import type { Suite } from '../../harness/suite.js'
+import { aheadOfTime } from './ahead-of-time/index.js'
 import { bundleSize } from './bundle-size.js'
 import { garbage } from './garbage.js'
 import { libraries } from './libraries/index.js'
@@ -12,6 +13,7 @@ export const suite: Suite = combineSuites([
   speedOf(libraries),
   shortString,
   options,
+  aheadOfTime,
   scaling,
   garbage,
   bundleSize,

@@ -71,7 +71,7 @@ function float32Codecs(): Codecs {
   }
 }
 
-function packedCodecs(): Codecs {
+export function packedCodecs(): Codecs {
   const { position, yaw } = packedPose()
   const entity = struct({
     id: u16,
