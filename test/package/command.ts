@@ -1,10 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, watch, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, watch, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
-import { root } from '../docs/pages.js'
+import { installForCommand } from './install.js'
 
 const SOURCE = `
   import { array, struct, u8 } from 'bitloom'
@@ -23,9 +23,7 @@ export function testCommand(unpacked: string, app: string) {
   const isWindows = process.platform === 'win32'
 
   beforeAll(() => {
-    cpSync(unpacked, join(app, 'node_modules/bitloom'), { recursive: true })
-    for (const name of Object.keys(manifest.dependencies))
-      symlinkSync(join(root, 'node_modules', name), join(app, 'node_modules', name), 'junction')
+    installForCommand(unpacked, app)
     write('game.ts', SOURCE)
     write('tiles.bin', new Uint8Array(2 ** 21))
   })

@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
 import ts from 'typescript'
 import { beforeAll, expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
-import { run } from './install.js'
+import { installForCommand, run } from './install.js'
 import { errorsOf, programOf } from './type-checker.js'
 
 // It is both JavaScript and TypeScript.
@@ -24,9 +24,8 @@ const PROGRAM = `
   console.log(activeBackend(), TICK_RATE, Unit === source.Unit, Units.encode([{ id: 258, alive: true }]).join())`
 const PRINTED = 'compiler 30 true 1,2,1,1'
 
-/** Tests of `bitloom compile` as a user runs it, from the package that is installed in `app`. */
-export function testCompiledOutput(app: string) {
-  const folder = join(app, 'compiled')
+/** Tests of `bitloom compile` as a user runs it, from a copy of the package in `folder`. */
+export function testCompiledOutput(unpacked: string, folder: string) {
   const write = (name: string, text: string) => writeFileSync(join(folder, name), text)
   const runFile = (name: string) =>
     run(folder, process.execPath, '--disallow-code-generation-from-strings', name)
@@ -34,7 +33,7 @@ export function testCompiledOutput(app: string) {
     run(
       folder,
       process.execPath,
-      join(app, 'node_modules/bitloom', manifest.bin.bitloom),
+      join(folder, 'node_modules/bitloom', manifest.bin.bitloom),
       'compile',
       source,
       '-o',
@@ -49,7 +48,7 @@ export function testCompiledOutput(app: string) {
   }
 
   beforeAll(async () => {
-    mkdirSync(folder)
+    installForCommand(unpacked, folder)
     write('package.json', '{ "type": "module", "sideEffects": false }')
     write('main.js', PROGRAM)
     write('net.js', SOURCE)

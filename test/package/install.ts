@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
+import manifest from '../../package.json' with { type: 'json' }
 import { root } from '../docs/pages.js'
 
 /** Gives the command's output, which is also in the error if it fails. */
@@ -39,4 +40,10 @@ export async function installPacked(copy: string, app: string, peers: string[]) 
   mkdirSync(installed, { recursive: true })
   await run(installed, 'tar', '-xzf', tarball, '--strip-components=1')
   for (const peer of peers) link(`node_modules/${peer}`, app)
+}
+
+/** Copies the unpacked package into `app`, beside links to its dependencies and without its peers. */
+export function installForCommand(unpacked: string, app: string) {
+  cpSync(unpacked, join(app, 'node_modules/bitloom'), { recursive: true })
+  for (const name of Object.keys(manifest.dependencies)) link(`node_modules/${name}`, app)
 }

@@ -121,6 +121,7 @@ describe.each([
 })
 
 describe('the command', () => testCommand(installed, join(scratch, 'command')))
+describe('the output of bitloom compile', () => testCompiledOutput(installed, join(scratch, 'compiled')))
 
 describe('the public API', () => {
   const names = Object.keys(entryPoints)
@@ -212,8 +213,6 @@ describe('a bundler', () => {
     expect(await run(app, process.execPath, 'small.mjs')).toBe('2,1,1')
   })
 })
-
-describe('the output of bitloom compile', () => testCompiledOutput(app))
 
 describe("a user's TypeScript project", () => {
   const usesOf = (extension: string) =>
