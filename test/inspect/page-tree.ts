@@ -19,16 +19,22 @@ export async function treeOf(html: string): Promise<Tree> {
 export const pageOf = (codec: AnyCodec, bytes: Uint8Array, options?: TraceOptions) =>
   treeOf(formatTraceHtml(trace(codec, bytes, options)))
 
-export const fieldsOf = (tree: Tree, field = tree.root): Field[] => [
+const fieldsOf = (tree: Tree, field = tree.root): Field[] => [
   field,
   ...[...tree.children(field)].flatMap((child) => fieldsOf(tree, child)),
 ]
 
-/** Whether the page's text stands for the value. Objects have only a preview, which is not compared. */
-function shows(text: string, value: unknown): boolean {
+/** Whether the page's text stands for the value. Most objects have only a preview, which is not compared. */
+function shows(text: string, { type, value }: TraceField): boolean {
   if (typeof value === 'string') return text === JSON.stringify(value)
   if (typeof value === 'bigint' || typeof value === 'boolean') return text === String(value)
   if (value instanceof Uint8Array) return text === `<${toHex(value)}>` || value.length > 16
+  if (type === 'quatSmallest3' || type === 'unitVec3') {
+    const axes = text.match(/(?<=: )[^, ]+/g) ?? []
+    return Object.values(Object(value)).every(
+      (axis, at) => typeof axis !== 'number' || Math.abs(Number(axes[at]) - axis) < 1e-3,
+    )
+  }
   if (typeof value !== 'number') return true
   if (text === '' || Number.isInteger(value) ? text === String(value) : Object.is(Number(text), value))
     return true
@@ -50,7 +56,7 @@ export async function expectCompletePage(codec: AnyCodec, bytes: Uint8Array, opt
   }
   const owners = new Owners(tree)
   const check = (field: TraceField, source: Uint8Array, isInLine: boolean) => {
-    const { label, type, path, value, bitOffset, bitLength, children, bytes: own = source } = field
+    const { label, type, path, bitOffset, bitLength, children, bytes: own = source } = field
     isInLine &&= !field.elsewhere && !field.bytes
     for (const child of children) check(child, own, isInLine)
     if (children.length > 0 || type === 'kept') return
@@ -61,7 +67,7 @@ export async function expectCompletePage(codec: AnyCodec, bytes: Uint8Array, opt
       if (each.shape.label === '(name)') keys.pop()
       const hasPath = JSON.stringify(keys) === JSON.stringify(path)
       return (
-        hasPath && Buffer.compare(tree.sources[each.source]!, own) === 0 && shows(tree.valueOf(each), value)
+        hasPath && Buffer.compare(tree.sources[each.source]!, own) === 0 && shows(tree.valueOf(each), field)
       )
     })
     ok(

@@ -1,5 +1,5 @@
 import type { Path } from '../../bits/issue.js'
-import type { GridNode } from '../../schema/node.js'
+import type { GridNode, PackedNode } from '../../schema/node.js'
 
 // What a page holds, as `formatTraceHtml` writes it and the viewer reads it. There is no record for each field,
 // which would take many times the payload. Fields that look alike share a `Shape`, their offsets follow from the
@@ -78,6 +78,7 @@ export type Reading = (
   | { readonly kind: 'varint'; readonly signed: boolean }
   | { readonly kind: 'float'; readonly bigEndian: boolean }
   | ({ readonly kind: 'grid' } & Pick<GridNode, 'min' | 'max' | 'steps' | 'multiples'>)
+  | ({ readonly kind: 'packed'; readonly packing: string } & Pick<PackedNode, 'bits' | 'widths'>)
   | { readonly kind: 'text'; readonly encoding: TextEncoding }
   | { readonly kind: 'bytes' }
   /** Only a user's function can tell the value, so its text is in the stream. */

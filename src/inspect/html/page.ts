@@ -20,7 +20,8 @@ export interface TraceHtmlOptions {
 
 /**
  * A trace as an HTML page that loads nothing: the fields as a tree, beside their bytes or bits. The page has every
- * field, also those that the trace folded, for which the payload is read again. Strings from it stay text.
+ * field, also those that the trace folded, for which the payload is read again, so its bytes must not have changed.
+ * Strings from it stay text.
  */
 export function formatTraceHtml(trace: Trace, { title = 'Trace' }: TraceHtmlOptions = {}): string {
   checkSpelling(arguments[1], 'formatTraceHtml', ['title'])
@@ -48,7 +49,7 @@ ${problemOf(trace)}
 </header>
 <main>
 <div id="tree" role="tree" aria-label="Fields">${withoutScript(trace)}</div>
-<section id="details" aria-label="Selected field"></section>
+<section id="details" tabindex="0" aria-label="Selected field"></section>
 <section id="source" aria-label="Bytes"></section>
 </main>
 <footer><kbd>/</kbd> find <kbd>←↑↓→</kbd> move <kbd>Enter</kbd> from a field to its bits, and back <kbd>F</kbd> follow a pointer or look inside <kbd>B</kbd> go back</footer>

@@ -21,7 +21,18 @@ export interface Recipe {
 const MAX_TABLE_BITS = 16
 
 const ENCODINGS: readonly TextEncoding[] = ['latin1', 'utf-8', 'utf-16le', 'utf-16be']
+const NONE = -1
+const BYTES = ENCODINGS.length
+const STORED = BYTES + 1
+/** The forms in which a `custom` codec is likely to have read a number. */
+const PLAIN_NUMBERS = /* @__PURE__ */ [false, true].flatMap((bigEndian) => [
+  { kind: 'float', bigEndian } as const,
+  { kind: 'int', signed: true, min: '0', bigEndian } as const,
+  { kind: 'int', signed: false, min: '0', bigEndian } as const,
+])
 const encoder = /* @__PURE__ */ new TextEncoder()
+const word = /* @__PURE__ */ new Uint8Array(8)
+const wordView = /* @__PURE__ */ new DataView(word.buffer)
 
 /** Chooses the way to each value that adds least to the page. */
 export class Readings {
@@ -29,6 +40,7 @@ export class Readings {
     ...ENCODINGS.map((encoding): Reading => ({ kind: 'text', encoding })),
     { kind: 'bytes' },
     { kind: 'stored' },
+    ...PLAIN_NUMBERS,
   ]
   private readonly byJson = new Map<string, number>()
   /** For little-endian surroundings, and for big-endian ones. */
@@ -40,9 +52,9 @@ export class Readings {
     const { value, children, bitLength } = field
     if (field.stopped) return undefined
     if (children.length > 0 && isShownByChildren(field)) return undefined
-    const direct = this.asNumber(field) ?? asRun(field, bytes)
+    const direct = this.asNumber(field) ?? asRun(field, bytes) ?? asPlainNumber(field, bytes)
     if (direct) return direct
-    const text = value === undefined ? valueText(field) : wholeText(value)
+    const text = value === undefined ? missingText(field) : wholeText(value)
     if (text === '')
       return bitLength > 0 && bitLength % 8 === 0 ? { reading: BYTES, lead: 0, trail: 0 } : undefined
     return this.fromTable(field, bytes, text) ?? { reading: STORED, lead: 0, trail: 0, stored: text }
@@ -88,11 +100,8 @@ export class Readings {
   }
 }
 
-const NONE = -1
-const BYTES = ENCODINGS.length
-const STORED = BYTES + 1
-
-function isShownByChildren({ value, children }: PageField): boolean {
+function isShownByChildren({ type, value, children }: PageField): boolean {
+  if (type === 'pointer?' && !children.some((child) => child.elsewhere)) return false
   if (value === undefined || children.some((child) => child.elsewhere && child.value === value)) return true
   if (typeof value === 'object' && value !== null && !isUint8Array(value) && !(value instanceof Date))
     return (
@@ -105,13 +114,18 @@ function isEmpty(value: object): boolean {
   return !Array.isArray(value) && Object.keys(value).length === 0 && !('size' in value || 'length' in value)
 }
 
+/** `presentIf` and `when` put a table of no bits in the place of a field that is not there. */
+function missingText(field: PageField): string {
+  return field.bitLength === 0 && field.inner?.node.kind === 'table' ? 'absent' : valueText(field)
+}
+
 function wholeText(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value)
   if (typeof value === 'bigint' || (typeof value === 'number' && value !== 0)) return String(value)
   return preview(value, true)
 }
 
-/** How to read a node that holds one number. */
+/** How to read a node whose value follows from its own bits. */
 function readingOf(node: Node, inForce: boolean): Reading | undefined {
   const bigEndian = 'order' in node && isBigEndian(node.order, { bigEndian: inForce })
   switch (node.kind) {
@@ -129,6 +143,8 @@ function readingOf(node: Node, inForce: boolean): Reading | undefined {
       const { min, max, steps, multiples } = node
       return { kind: 'grid', min, max, steps, ...(multiples && { multiples }) }
     }
+    case 'packed':
+      return { kind: 'packed', packing: node.packing.name, bits: node.bits, widths: node.widths }
     case 'table': {
       const tag = readingOf(node.tag, inForce)
       const names = Object.fromEntries(node.codes.map((code, index) => [code, wholeText(node.values[index])]))
@@ -161,6 +177,22 @@ function asRun(field: PageField, bytes: Uint8Array): Recipe | undefined {
     if (found) return found
   }
   return undefined
+}
+
+/** Finds a number that a user's function made of 32 or 64 bits in one of the usual ways. */
+function asPlainNumber(field: PageField, bytes: Uint8Array): Recipe | undefined {
+  const { value, bitOffset: start, bitLength: count, mirroredFrom } = field
+  if (typeof value !== 'number' && typeof value !== 'bigint') return undefined
+  if ((count !== 32 && count !== 64) || mirroredFrom !== undefined) return undefined
+  word.set(bytesOf({ bytes, start, count, mirroredFrom }))
+  const index = PLAIN_NUMBERS.findIndex((form) => {
+    const isLittle = !form.bigEndian
+    if (form.kind === 'float')
+      return Object.is(value, wordView[count === 32 ? 'getFloat32' : 'getFloat64'](0, isLittle))
+    if (count === 32) return Object.is(value, wordView[form.signed ? 'getInt32' : 'getUint32'](0, isLittle))
+    return String(value) === String(wordView[form.signed ? 'getBigInt64' : 'getBigUint64'](0, isLittle))
+  })
+  return index < 0 ? undefined : { reading: STORED + 1 + index, lead: 0, trail: 0 }
 }
 
 /** Whether every value of a node has one shape, and is read from its bits alone. */

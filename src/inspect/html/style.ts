@@ -31,9 +31,9 @@ footer { padding: 4px 12px; border-top: 1px solid var(--line); font-size: 12px }
 kbd { margin-left: 12px; padding: 0 4px; border: 1px solid var(--line); border-radius: 4px; font: inherit }
 kbd:first-child { margin: 0 }
 main { flex: 1; min-height: 0; display: grid;
-  grid-template: 'tree source' minmax(0, 1fr) 'details source' 132px / minmax(0, 1fr) min(50%, 660px) }
+  grid-template: 'tree source' minmax(0, 1fr) 'details source' auto / minmax(0, 1fr) min(55%, 670px) }
 
-#tree { grid-area: tree; overflow: auto; padding: 6px 4px; font: var(--mono); line-height: 22px }
+#tree { grid-area: tree; overflow: auto; padding: 6px 4px 44px; font: var(--mono); line-height: 22px }
 .row { display: flex; padding: 0 8px 0 min(var(--level) * 12px, 50%); border-radius: 4px; cursor: pointer }
 .twisty { flex: none; width: 22px; color: var(--dim); text-align: center }
 .twisty::before { content: '■'; color: hsl(var(--hue) 65% 56%) }
@@ -46,13 +46,19 @@ main { flex: 1; min-height: 0; display: grid;
 .caption { font-weight: 700 }
 .value { color: var(--value) }
 .summary { flex: 1 1 0; min-width: min(8ch, 100%); color: var(--dim) }
+[aria-expanded=true] .summary:not(.count) { display: none }
 .type { flex: none; max-width: 30%; margin-left: 1.5ch; overflow: hidden; text-overflow: ellipsis; white-space: pre }
 .row:hover, .row.pointed { background: var(--panel) }
 .row[aria-selected=true] { background: var(--chosen) }
 .stopped .name, .stopped .value { color: var(--alarm) }
 
-#details { grid-area: details; overflow: auto; padding: 8px 12px; border-top: 1px solid var(--line);
+noscript pre { line-height: 1.4 }
+
+#details { grid-area: details; height: 132px; overflow: auto; padding: 8px 12px; border-top: 1px solid var(--line);
   background: var(--panel); overflow-wrap: anywhere }
+#details.whole { height: 55dvh }
+#details pre > * { display: block }
+#details pre > * + * { content-visibility: auto; contain-intrinsic-height: auto 15000px }
 #details h2 { margin: 0; font: var(--mono); font-weight: 700; line-height: 20px }
 #details nav { float: right; display: flex; gap: 4px; margin-left: 8px }
 #details p { margin: 0; font-size: 12px; color: var(--dim) }
@@ -82,8 +88,9 @@ mark::before { content: ''; position: absolute; top: -4px; left: -1px; width: 3p
 .stop-note { color: var(--alarm) }
 
 @media (max-width: 899px) {
-  main { grid-template: 'tree' minmax(0, 5fr) 'details' 116px 'source' minmax(0, 3fr) / minmax(0, 1fr) }
+  main { grid-template: 'tree' minmax(0, 5fr) 'details' auto 'source' minmax(0, 3fr) / minmax(0, 1fr) }
   #source { border-left: 0; border-top: 1px solid var(--line) }
+  #details { height: 116px }
   #find { max-width: none }
   footer { display: none }
 }

@@ -1,9 +1,15 @@
 import { hex } from '../../bits/hex.js'
 import { halfValue } from '../../bits/ieee.js'
 import { fromUnits } from '../../bits/text/encoding.js'
+import { SMALLEST_THREE } from '../../codecs/quaternion.js'
+import { OCTAHEDRAL } from '../../codecs/unit-vector.js'
+import type { PackedNode } from '../../schema/node.js'
+import { unpackValue } from '../../schema/packing.js'
 import type { Reading, TextEncoding } from './format.js'
 
 // Values from bits. The viewer shows them, and the page's writer checks with the same functions that it can.
+
+const PACKINGS = [SMALLEST_THREE, OCTAHEDRAL]
 
 /** A run of bits. */
 export interface Bits {
@@ -41,6 +47,13 @@ function plainText(reading: Reading, bits: Bits, maxBytes: number): string {
         ? ((code + multiples.first) * multiples.numerator) / multiples.denominator
         : min + ((max - min) * code) / steps
       return String(Number(value.toPrecision(10)))
+    }
+    case 'packed': {
+      let end = 0
+      const lanes = Int32Array.from(reading.widths, (width) => numberAt(bits, (end += width) - width, width))
+      const packing = PACKINGS.find(({ name }) => name === reading.packing)
+      const axes = Object.entries(unpackValue({ packing, bits: reading.bits } as PackedNode, lanes) as object)
+      return `{ ${axes.map(([axis, value]) => `${axis}: ${Number(value.toPrecision(6))}`).join(', ')} }`
     }
     case 'text':
       return JSON.stringify(textOf(shown, reading.encoding)) + ellipsis

@@ -59,7 +59,7 @@ export class BytesView {
     scroller.addEventListener('scroll', () => this.onScroll())
     scroller.addEventListener('wheel', (event) => this.onWheel(event), { passive: false })
     scroller.addEventListener('keydown', (event) => this.onKey(event))
-    scroller.addEventListener('click', (event) => bitAt(event) >= 0 && this.moveTo(bitAt(event)))
+    scroller.addEventListener('click', (event) => this.onClick(bitAt(event)))
     scroller.addEventListener('mouseover', (event) => listener.onPoint(this.ownerOf(bitAt(event))))
     scroller.addEventListener('mouseleave', () => listener.onPoint(undefined))
     new ResizeObserver(() => this.show(this.selected, this.cursor)).observe(scroller)
@@ -159,6 +159,14 @@ export class BytesView {
     this.scroller.scrollTop = this.scrolled / scale
     this.barPosition = this.scroller.scrollTop
     this.draw()
+  }
+
+  /** Nothing scrolls away from under the pointer. */
+  private onClick(bit: number): void {
+    if (bit < 0) return
+    const { scrolled } = this
+    this.moveTo(bit)
+    this.scrollTo(scrolled)
   }
 
   private onScroll(): void {

@@ -3,8 +3,8 @@ import { button, element } from './dom.js'
 import type { Field, Tree } from './tree.js'
 import { contentsOf, extentOf, pathOf } from './words.js'
 
-/** Laying out more text than this takes a while, so it waits for a click. */
-const VALUE_BYTES = 16384
+/** More than fills the panel. The rest of a value waits for a click. */
+const VALUE_BYTES = 4096
 
 /** Fills the panel about the selected field. `actions` are its buttons. */
 export function showDetails(container: HTMLElement, tree: Tree, field: Field, actions: HTMLElement[]): void {
@@ -14,19 +14,26 @@ export function showDetails(container: HTMLElement, tree: Tree, field: Field, ac
     name === undefined ? '' : `case ${name}`,
     extentOf(field) + (field.source > 0 && place !== 'content' ? ' of the content' : ''),
   ]
-  const text = tree.valueOf(field, VALUE_BYTES)
-  const value = element('pre')
-  value.textContent = readable(text || contentsOf(tree, field))
+  const value = element('pre', '', ...piecesOf(tree.valueOf(field, VALUE_BYTES) || contentsOf(tree, field)))
+  const buttons = element('nav', '', ...actions)
+  const about = element('p', '', facts.filter(Boolean).join(' · '))
+  container.replaceChildren(buttons, element('h2', '', pathOf(field)), about, value)
+  container.className = ''
+  container.scrollTop = 0
+  if (container.scrollHeight <= container.clientHeight) return
   const showAll = button('Show all', () => {
-    value.textContent = readable(tree.valueOf(field))
+    value.replaceChildren(...piecesOf(tree.valueOf(field) || contentsOf(tree, field)))
+    container.className = 'whole'
+    container.focus()
     showAll.remove()
   })
-  const heading = element('h2', '', pathOf(field))
-  const about = element('p', '', facts.filter(Boolean).join(' · '))
-  const isCut = /…>?$/.test(text) && text.length > VALUE_BYTES / 4
-  const buttons = element('nav', '', ...(isCut ? [showAll] : []), ...actions)
-  container.replaceChildren(buttons, heading, about, value)
-  container.scrollTop = 0
+  buttons.prepend(showAll)
+}
+
+/** A browser lays out only the pieces that are in view, so a value of megabytes does not freeze it. */
+function piecesOf(text: string): HTMLElement[] {
+  const pieces = readable(text).match(/[^]{1,60000}/gu) ?? []
+  return pieces.map((textContent) => Object.assign(element('span'), { textContent }))
 }
 
 /** A string keeps its escapes, and breaks its line after each `\n`. */

@@ -25,8 +25,12 @@ export function hasModifier({ ctrlKey, metaKey, altKey }: KeyboardEvent): boolea
   return ctrlKey || metaKey || altKey
 }
 
-/** The scroll position at which something is in view, with a margin. It is `top` if that will do. */
+/**
+ * The scroll position at which something is in view, with a margin. It is `top` if that will do. What was out of
+ * sight comes to the upper middle, where what is around it shows too.
+ */
 export function scrollToShow(top: number, height: number, start: number, end: number): number {
   const margin = Math.min(66, height / 4)
+  if (end <= top || start >= top + height) top = start - Math.max(height / 3, margin)
   return Math.min(Math.max(top, end + margin - height), start - margin)
 }

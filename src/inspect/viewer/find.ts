@@ -14,10 +14,10 @@ export function parseOffset(query: string): number | undefined {
 /** The keys of a path such as `players[3].name` or `slots["first one"]`. */
 export function parsePath(query: string): Path | undefined {
   const keys: (string | number)[] = []
-  const step = /\.?(?:\[(\d+)\]|\[("(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-f]{4})*")\]|([^.[\]]+))/y
+  const step = /\.?(?:\[(\d+)\]|\[("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-f]{4})*")\]|([^.[\]]+))/uy
   while (step.lastIndex < query.length) {
     const [, index, quoted, word] = step.exec(query) ?? []
-    const key = index ?? word ?? (quoted && (JSON.parse(quoted.replaceAll('\t', '\\t')) as string))
+    const key = index ?? word ?? (quoted && (JSON.parse(quoted) as string))
     if (key === undefined) return undefined
     keys.push(key)
   }

@@ -22,6 +22,8 @@ export class Owners {
       if (field.shape.children) for (const child of this.tree.childrenBetween(field, start, end)) paint(child)
     }
     paint(top)
+    // There may be a million targets, and none would take a bit from a leaf.
+    if (owners.every((owner) => owner && !owner.shape.children)) return owners
     const painted = new Set<string>()
     for (const target of this.targetsIn(top)) {
       if (target.end <= start || target.start >= end) continue

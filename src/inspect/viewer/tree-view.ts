@@ -1,18 +1,16 @@
-import { element, hasModifier, scrollToShow } from './dom.js'
+import { hasModifier, scrollToShow } from './dom.js'
+import { rowElement, type Range } from './rows.js'
 import { lineageOf, type Field, type Tree } from './tree.js'
-import { captionOf, contentsOf, hueOf, isPart, labelOf, quantity, typeOf } from './words.js'
 
 /** A row opens to no more rows than this. More children are put in ranges. */
 const MAX_ROWS = 100
 /** At first, groups are opened for as long as there are fewer rows than this. */
 const FIRST_ROWS = 60
-const VALUE_BYTES = 96
 
 /** A field, or a range of one field's children. */
 interface Row {
   readonly field: Field
-  /** The positions of the children in the range, from the first up to the second. */
-  readonly range: readonly [number, number] | undefined
+  readonly range: Range | undefined
   readonly parent: Row | undefined
   readonly level: number
   readonly element: HTMLElement
@@ -53,6 +51,7 @@ export class TreeView {
   /** Opens the way to a field, and selects its row. */
   show(field: Field): void {
     this.mark(this.rowNearest(field, true))
+    this.scrollTo(this.selected)
   }
 
   open(): void {
@@ -100,48 +99,11 @@ export class TreeView {
   }
 
   private rowOf(field: Field, range: Row['range'], parent: Row | undefined): Row {
-    const { shape } = field
     const level = parent ? parent.level + 1 : 0
-    const cells = element(
-      'span',
-      'cells',
-      ...(range ? this.rangeCells(field, range) : this.fieldCells(field)),
-    )
-    const type = element('i', 'type', range ? '' : typeOf(this.tree, field))
-    const made = element(
-      'div',
-      shape.stopped && !range ? 'row stopped' : 'row',
-      element('span', 'twisty'),
-      cells,
-      type,
-    )
-    made.firstElementChild!.setAttribute('aria-hidden', 'true')
-    made.setAttribute('role', 'treeitem')
-    made.setAttribute('aria-level', String(level + 1))
-    made.setAttribute('aria-selected', 'false')
-    if (shape.children) made.setAttribute('aria-expanded', 'false')
-    made.style.cssText = `--level:${level};--hue:${hueOf(field)}`
-    made.tabIndex = -1
-    const row = { field, range, parent, level, element: made, children: undefined }
-    this.rows.set(made, row)
+    const element = rowElement(this.tree, field, range, level)
+    const row = { field, range, parent, level, element, children: undefined }
+    this.rows.set(element, row)
     return row
-  }
-
-  private fieldCells(field: Field): HTMLElement[] {
-    const { tree } = this
-    const { shape } = field
-    const cells = [element('b', isPart(shape) ? 'name part' : 'name', labelOf(field))]
-    const caption = captionOf(tree, field)
-    const value = shape.stopped === 'here' ? '← reading stopped here' : tree.valueOf(field, VALUE_BYTES)
-    if (caption) cells.push(element('b', 'caption', caption))
-    if (value) cells.push(element('span', 'value', value))
-    else if (shape.children) cells.push(element('span', 'summary', contentsOf(tree, field)))
-    return cells
-  }
-
-  private rangeCells(field: Field, [from, to]: readonly [number, number]): HTMLElement[] {
-    const ends = [from, to - 1].map((position) => labelOf(this.tree.childAt(field, position)!))
-    return [element('b', 'name', ends.join(' … ')), element('span', 'summary', quantity(to - from, 'row'))]
   }
 
   private rowsInside(row: Row): Row[] {
@@ -199,7 +161,6 @@ export class TreeView {
     row.element.setAttribute('aria-selected', 'true')
     row.element.tabIndex = 0
     if (hadFocus) this.focus()
-    this.scrollTo(row)
   }
 
   private scrollTo({ element }: Row): void {
@@ -231,7 +192,7 @@ export class TreeView {
     return found ? this.rows.get(found) : undefined
   }
 
-  /** A click opens a group. Only one on its triangle closes it. */
+  /** A click opens a group. Only one on its triangle closes it. Nothing scrolls away from under the pointer. */
   private onClick(event: MouseEvent): void {
     const row = this.rowAt(event)
     if (row?.children && (event.target as Element).matches('.twisty')) this.collapse(row)
@@ -263,5 +224,6 @@ export class TreeView {
     if (!Object.hasOwn(actions, event.key)) return
     event.preventDefault()
     actions[event.key]!()
+    this.scrollTo(this.selected)
   }
 }
