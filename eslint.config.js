@@ -16,7 +16,7 @@ const layers = [
   ['formats'],
   ['cli'],
 ]
-const peers = { testing: ['fast-check'], interop: ['fp-ts', 'io-ts'], cli: ['node:', 'jiti'] }
+const peers = { testing: ['fast-check'], interop: ['fp-ts', 'io-ts'], cli: ['node:', 'jiti', 'acorn'] }
 
 const importRules = layers.flatMap((row, height) =>
   row.map((folder) => {
