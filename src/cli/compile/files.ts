@@ -1,10 +1,12 @@
 import { mkdir, readFile, realpath } from 'node:fs/promises'
 import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path'
-import { exportedDefinitions, foreignExport } from '../../compiled/manifest.js'
+import { exportedDefinitions, foreignExport, type ExportedDefinitions } from '../../compiled/manifest.js'
+import type { AnyCodec } from '../../runtime/codec.js'
+import { isCodec } from '../../runtime/options.js'
 import { causeOf, codeOf, Failure, WrongCall } from '../failure.js'
 import { loadModule, type UserModule } from '../module.js'
 import { writeOutput } from '../output.js'
-import type { Terminal } from '../terminal.js'
+import { report, type Terminal } from '../terminal.js'
 import { declarationsText, moduleText } from './module-text.js'
 
 /** The text of each file, by its path. */
@@ -21,16 +23,18 @@ const DECLARATIONS: Readonly<Record<string, string | undefined>> = {
 const SIGNATURE = '// Written by `bitloom compile`.'
 const HEADER = `${SIGNATURE} Do not edit it.\n/* eslint-disable */\n`
 
-export async function compiledFiles(path: string, output: string): Promise<Files> {
+export async function compiledFiles(path: string, output: string, isStandalone: boolean, terminal: Terminal): Promise<Files> {
   const extension = extname(output)
   const declared = DECLARATIONS[extension]
   if (!(extension in DECLARATIONS) || /\.d\.m?ts$/.test(output))
     throw new WrongCall(`the output must be a .js, .mjs, .ts or .mts file, not ${output}`)
+  if (isStandalone && !declared)
+    throw new WrongCall(`a standalone output must be a .js or .mjs file, not ${output}`)
   const source = await loadModule(path)
   const target = await realPathOf(output)
   if (asImported(target) === asImported(source.file))
     throw new WrongCall(`${output} would take the place of ${path}: give the output another name`)
-  const { code, declarations } = await standIn(source, path, target)
+  const { code, declarations } = await (isStandalone ? standAlone(source, path, terminal) : standIn(source, path, target))
   const files = new Map([[output, HEADER + code]])
   if (declared) files.set(output.slice(0, -extension.length) + declared, HEADER + declarations)
   return files
@@ -46,11 +50,7 @@ async function standIn({ file, exports }: UserModule, path: string, target: stri
     throw new Failure(`${path} is CommonJS, and only an ES module can be compiled`)
   const exported = exportedDefinitions(exports)
   if (exported.size === 0) throw new Failure(`${path} exports no codec, component or protocol`)
-  const foreign = foreignExport(exported)
-  if (foreign !== undefined)
-    throw new Failure(
-      `another copy of bitloom made ${foreign}: run that copy's command, and install only one`,
-    )
+  refuseForeign(exported)
   const specifier = specifierOf(file, target)
   // tsc leaves an import as it is written, so there it must name the file that tsc will emit. Nothing that runs
   // TypeScript directly has trouble with the file's own name.
@@ -58,6 +58,28 @@ async function standIn({ file, exports }: UserModule, path: string, target: stri
     ? moduleText(exported, asImported(specifier), 'typescript')
     : moduleText(exported, specifier, 'javascript')
   return { code, declarations: declarationsText(exported, asImported(specifier)) }
+}
+
+async function standAlone({ exports }: UserModule, path: string, terminal: Terminal): Promise<Output> {
+  const exported = exportedDefinitions(exports)
+  const names = [...exported.keys()].filter((name) => isCodec(exports[name]))
+  if (names.length === 0)
+    throw new Failure(`${path} exports no codec, and only codecs can be standalone (a component has a .codec)`)
+  refuseForeign(exported)
+  // These need Node's inspector, which plain compiling can do without.
+  const { standalone } = await import('../standalone/index.js')
+  const { minify } = await import('../standalone/minify.js')
+  const { code, declarations } = standalone(Object.fromEntries(names.map((name) => [name, exports[name] as AnyCodec])))
+  const others = Object.keys(exports).filter((name) => !names.includes(name))
+  if (others.length > 0)
+    await report(terminal, 'warning', `only codecs can be standalone, so the output lacks ${others.join(', ')}`)
+  return { code: minify(code), declarations }
+}
+
+function refuseForeign(exported: ExportedDefinitions): void {
+  const foreign = foreignExport(exported)
+  if (foreign !== undefined)
+    throw new Failure(`another copy of bitloom made ${foreign}: run that copy's command, and install only one`)
 }
 
 /** The name by which TypeScript imports a file. */

@@ -1,37 +1,43 @@
+import type { Routine } from '../../compiler/form.js'
+import { directReading, directWriting } from '../../compiler/routines.js'
+import { isCompiling, link } from '../../runtime/choice.js'
+import { compiler } from '../../runtime/compiled.js'
 import { engineOf, formOf, runBy } from '../../runtime/engines.js'
+import { unchanged } from '../../schema/conversions.js'
 import { callOf } from '../../schema/frames.js'
 import type { Node } from '../../schema/node.js'
-import { fixedParts } from './fixed-layout.js'
+import { flatExport } from './flat-layout.js'
 import type { Declaration, Library } from './library.js'
-import { fixedCodec } from './linked/fixed.js'
-import { standaloneCodec, withVariants } from './linked/precompiled.js'
+import {
+  always,
+  directReader,
+  directWriter,
+  precompiled,
+  standaloneCodec,
+  withVariants,
+} from './linked/precompiled.js'
 import { Linker } from './linker.js'
 import { nameText, objectText } from './literals.js'
 import { placesIn } from './places.js'
 import { linkRoutine, Routines } from './routines.js'
-import type { Routine } from '../../compiler/form.js'
 
 export type Roots = readonly (readonly [name: string, node: Node])[]
 
-const PRECOMPILED = 'cli/standalone/linked/precompiled.js'
-
 /** Where the runtime would turn to the compiler, and what it finds there in a standalone module. */
-const STAND_INS = [
-  ['runtime/compiled.js', 'compiler', PRECOMPILED, 'precompiled'],
-  ['compiler/routines.js', 'directWriting', PRECOMPILED, 'directWriter'],
-  ['compiler/routines.js', 'directReading', PRECOMPILED, 'directReader'],
-  ['runtime/choice.js', 'tryEvaluating', PRECOMPILED, 'always'],
-  ['runtime/choice.js', 'link', 'schema/conversions.js', 'unchanged'],
-] as const
+function standInsOf(library: Library): Map<Declaration, Declaration> {
+  const of = (value: object): Declaration => library.declarationOf(value)!
+  return new Map([
+    [of(compiler), of(precompiled)],
+    [of(directWriting), of(directWriter)],
+    [of(directReading), of(directReader)],
+    [of(link), of(unchanged)],
+    [library.declarationBeside(isCompiling, 'tryEvaluating'), of(always)],
+  ])
+}
 
 /** The text of a module that exports these codecs, and imports nothing. */
 export function codeOf(roots: Roots, library: Library): string {
-  const standIns = new Map<Declaration, Declaration>(
-    STAND_INS.map(([file, name, newFile, newName]) => [
-      library.declarationIn(file, name),
-      library.declarationIn(newFile, newName),
-    ]),
-  )
+  const standIns = standInsOf(library)
   const places = placesIn(roots)
 
   // The nodes go first and alone, so that a refusal names the field and not some function compiled from it.
@@ -42,8 +48,8 @@ export function codeOf(roots: Roots, library: Library): string {
   }
 
   const routines = new Routines()
-  const exports = roots.map(([, node]) => compiled(node, routines))
-  const link = (unusedOfEngines: readonly string[]): { linker: Linker; text: string } => {
+  const exports = roots.map(([, node]) => flatExport(node, routines) ?? generalExport(node, routines))
+  const print = (unusedOfEngines: readonly string[]): { linker: Linker; text: string } => {
     const finishNode = (node: Node, data: string): string => {
       const variants = routines.variants.get(node)
       if (!variants) return data
@@ -61,10 +67,8 @@ export function codeOf(roots: Roots, library: Library): string {
     return { linker, text: `${text}\n${exportList(roots)}` }
   }
   // Only a module that makes nodes as it runs has to measure them.
-  const { linker, text } = link(['emitters', 'measure', 'asCount'])
-  return linker.output.has(library.declarationOf(runBy, library.closureOf(runBy)!))
-    ? link(['emitters']).text
-    : text
+  const { linker, text } = print(['emitters', 'measure', 'asCount'])
+  return linker.output.has(library.declarationOf(runBy)) ? print(['emitters']).text : text
 }
 
 /** The codecs are declared as `$0`, `$1` and so on, since an export may be called `default` or `Map`. */
@@ -73,19 +77,9 @@ export function exportList(roots: Roots): string {
 }
 
 /** Compiles one export. Gives what writes its expression. */
-function compiled(node: Node, routines: Routines): (linker: Linker) => string {
+function generalExport(node: Node, routines: Routines): (linker: Linker) => string {
   const { root, options } = callOf(node)
   const direct = routines.direct(root, options)
-  const parts = root === node && fixedParts(root)
-  if (parts)
-    return (linker) =>
-      linker.call(
-        fixedCodec,
-        String(root.extent.maxBits),
-        linkRoutine(direct.byBytes!, 'write', linker),
-        linkRoutine(direct.read!, 'read', linker),
-        linker.value(parts, 'now'),
-      )
   routines.addRoot(root)
   return (linker) =>
     linker.call(
@@ -111,7 +105,7 @@ function routineTable(
 /** The statement that registers the engines of the module's nodes, if anything looks for them. */
 function registration(linker: Linker): string[] {
   const { library, output, nodes } = linker
-  const registry = library.declarationIn('runtime/engines.js', 'engines')
+  const registry = library.declarationBeside(engineOf, 'engines')
   const used = new Map<string, string>()
   output.settle()
   if (!output.has(registry)) return []

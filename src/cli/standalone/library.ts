@@ -44,10 +44,11 @@ export class Library {
     return this.scopes.get(url) ?? {}
   }
 
-  /** The declaration of `name` in a file, such as `'runtime/choice.js'`. */
-  declarationIn(file: string, name: string): Declaration {
-    const declaration = this.resolve(this.locate(file, ROOT), name)
-    if (!declaration) throw new Error(`bitloom's ${file} does not declare ${name}`)
+  /** What `name` means in the module of one of the library's functions, where it need not be exported. */
+  declarationBeside(fn: object, name: string): Declaration {
+    const { url } = this.closureOf(fn)!
+    const declaration = this.resolve(url, name)
+    if (!declaration) throw new Error(`${url} does not declare ${name}`)
     return declaration
   }
 
@@ -60,10 +61,22 @@ export class Library {
     return this.resolve(from.url, from.exports.get(imported.name) ?? imported.name)
   }
 
-  /** The declaration that has this value, among those that a function can see. */
-  declarationOf(value: unknown, { url, moduleScope }: Closure): Declaration | undefined {
-    const name = nameIn(moduleScope, value)
-    return name === undefined ? undefined : this.resolve(url, name)
+  /** The declaration that has this value, if it is in sight of `seenFrom` or of the value's own functions. */
+  declarationOf(value: object, seenFrom?: Closure): Declaration | undefined {
+    // An object such as a text encoding is declared beside its functions.
+    const isPlain = Object.getPrototypeOf(value) === Object.prototype
+    const functions = (isPlain ? Object.values(value) : [value]).filter((each) => typeof each === 'function')
+    for (const closure of [seenFrom, ...functions.map((each: object) => this.closureOf(each))]) {
+      const name = closure && nameIn(closure.moduleScope, value)
+      const declaration = name && this.resolve(closure.url, name)
+      if (declaration) return declaration
+    }
+    return undefined
+  }
+
+  /** The declaration of one of the names that generated code refers to. */
+  helper(name: string): Declaration {
+    return this.resolve(this.locate('compiler/helpers.js', ROOT), name)!
   }
 
   private learn({ url, moduleScope }: Closure): void {

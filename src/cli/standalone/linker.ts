@@ -11,11 +11,11 @@ import { makeCodec } from '../../runtime/make.js'
 import { isCodec } from '../../runtime/options.js'
 import type { Node } from '../../schema/node.js'
 import type { Closure } from './closures.js'
-import { freeNames, type FreeName } from './free-names.js'
 import { parseModule, type Declaration, type Library } from './library.js'
 import { builtInName, isPrimitive, objectText, primitiveText, PURE } from './literals.js'
 import { Output, refer, type Need, type Unit } from './output.js'
 import { Refusal, type Places } from './places.js'
+import { freeVariablesIn, type Variable } from './variables.js'
 
 export interface LinkerSettings {
   readonly places: Places
@@ -52,7 +52,8 @@ export class Linker {
     if (isPrimitive(value)) return primitiveText(value)
     const builtIn = typeof value === 'function' && builtInName(value)
     if (builtIn) return builtIn
-    const declaration = this.declarationOf(value as object, seenFrom)
+    // What the library declares is copied once, so that it keeps its identity.
+    const declaration = !isDefinition(value) && this.library.declarationOf(value as object, seenFrom)
     if (declaration) return this.declared(declaration, need)
     const place = this.settings.places.get(value as object) ?? this.place
     const hint = isNode(value) ? value.kind : typeof value === 'function' ? 'closure' : 'data'
@@ -76,17 +77,6 @@ export class Linker {
     )
   }
 
-  /** The declaration to copy in place of a value, so that there is only one of it in the output too. */
-  private declarationOf(value: object, seenFrom: Closure | undefined): Declaration | undefined {
-    if (isDefinition(value)) return undefined
-    // An object such as a text encoding is declared beside its functions.
-    const isPlain = Object.getPrototypeOf(value) === Object.prototype
-    const functions = (isPlain ? Object.values(value) : [value]).filter((each) => typeof each === 'function')
-    return [seenFrom, ...functions.map((each: object) => this.library.closureOf(each))]
-      .map((closure) => closure && this.library.declarationOf(value, closure))
-      .find((declaration) => declaration !== undefined)
-  }
-
   private copy({ keyword, syntax, sequel, module }: Declaration, name: string): string {
     const moduleScope = this.library.scopeOf(module)
     const rewrite = (part: AnyNode, start: number): string =>
@@ -99,7 +89,7 @@ export class Linker {
       text = `${module.source.slice(syntax.start, id.start)}${name}${rewrite(syntax, id.end)}`
     else if (keyword === 'class') text = `const ${name} = ${rewrite(syntax, syntax.start)};`
     else text = `${keyword} ${name}${rewrite(syntax, id.end)};`
-    return [text, ...sequel.map((statement) => `${rewrite(statement, statement.start)};`)].join('\n')
+    return [text, ...sequel.map((statement) => rewrite(statement, statement.start))].join('\n')
   }
 
   private closure(fn: object): string {
@@ -107,7 +97,7 @@ export class Linker {
     if (!closure) throw new Refusal(this.place, 'holds a function or a class of your own')
     const { source, syntax, prefix } = parseFunction(String(fn))
     const variables = new Map<string, Unit>()
-    const assigned = freeNames(syntax).filter(({ isAssigned }) => isAssigned)
+    const assigned = freeVariablesIn(syntax).filter(({ isAssigned }) => isAssigned)
     const text = rewritten(source, syntax, syntax.start, (free) => {
       const { name } = free
       const scope = closure.scopes.find((each) => name in each)
@@ -130,7 +120,7 @@ export class Linker {
   }
 
   /** A name from the top of a module, or a global. */
-  private outer({ name, isDeferred }: FreeName, closure: Closure): string {
+  private outer({ name, isDeferred }: Variable, closure: Closure): string {
     const declaration = this.library.resolve(closure.url, name)
     if (!declaration) return name
     const value = closure.moduleScope[name]
@@ -213,11 +203,11 @@ function rewritten(
   source: string,
   syntax: AnyNode,
   start: number,
-  replace: (free: FreeName) => string,
+  replace: (free: Variable) => string,
 ): string {
   let text = ''
   let at = start
-  for (const free of freeNames(syntax).filter((each) => each.start >= start)) {
+  for (const free of freeVariablesIn(syntax).filter((each) => each.start >= start)) {
     text += `${source.slice(at, free.start)}${free.isShorthand ? `${free.name}: ` : ''}${replace(free)}`
     at = free.end
   }

@@ -1,12 +1,13 @@
 import { formatPath } from '../../bits/fault.js'
 import { childrenOf } from '../../schema/children.js'
 import { isDependent, type Node } from '../../schema/node.js'
+import { Failure } from '../failure.js'
 
 /** The path of each node and field in a module's codecs, such as `Save.players[].name`. */
 export type Places = ReadonlyMap<object, string>
 
 /** Why a part of a codec cannot be in a standalone module. */
-export class Refusal extends Error {
+export class Refusal extends Failure {
   constructor(place: string, problem: string) {
     super(`${place} ${problem}, so it cannot be standalone: compile it without --standalone`)
   }

@@ -8,6 +8,7 @@ import { printRoutine } from '../../compiler/printer.js'
 import { directReading, directWriting, readingRoutine, writingRoutine } from '../../compiler/routines.js'
 import { compiler } from '../../runtime/compiled.js'
 import { ScratchMemory } from '../../runtime/direct.js'
+import { encoders } from '../../runtime/entries.js'
 import { idleWriter } from '../../runtime/outside.js'
 import { childrenOf } from '../../schema/children.js'
 import type { Node } from '../../schema/node.js'
@@ -87,10 +88,7 @@ export class Routines {
     const stepOf = (method: 'writerOf' | 'readerOf') => (node: Node) => {
       onCall(node)
       return remembered(this.steps[method], node, (linker) => {
-        const backend = linker.declared(
-          linker.library.declarationIn('runtime/compiled.js', 'compiler'),
-          'run',
-        )
+        const backend = linker.value(compiler, 'run')
         return `${PURE}${backend}.${method}(${linker.value(node, 'now')})`
       }) as never
     }
@@ -100,10 +98,7 @@ export class Routines {
       readerOf: stepOf('readerOf'),
       cursorUnder: (ambient) =>
         remembered(this.cursors, Object.values(ambient).join(), (linker) => {
-          const backend = linker.declared(
-            linker.library.declarationIn('runtime/compiled.js', 'compiler'),
-            'run',
-          )
+          const backend = linker.value(compiler, 'run')
           const copy = `${PURE}new ${linker.value(Ambient, 'run')}(${linker.value({ ...ambient }, 'now')})`
           return linker.call(idleWriter, copy, backend)
         }) as never,
@@ -136,11 +131,11 @@ export function linkRoutine(routine: Routine, hint: string, linker: Linker): str
 function linkConstant(constant: unknown, linker: Linker): string {
   const { library, output } = linker
   const helper = HELPER_NAMES.get(constant)
-  if (helper) return linker.declared(library.declarationIn('compiler/helpers.js', helper), 'later')
+  if (helper) return linker.declared(library.helper(helper), 'later')
   if (constant === scratch.bytes || constant === scratch.view) {
     const key = constant === scratch.bytes ? 'bytes' : 'view'
     const memory = (): string =>
-      linker.declared(library.declarationIn('runtime/entries.js', 'scratch'), 'now')
+      linker.declared(library.declarationBeside(encoders, 'scratch'), 'now')
     return refer(
       output.unit(constant, key, 'value', () => `${memory()}.${key}`),
       'later',

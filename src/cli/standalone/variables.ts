@@ -1,10 +1,12 @@
 import type { AnyNode, Identifier, Pattern } from 'acorn'
 
-/** One place where a piece of code uses a variable that it does not declare. */
-export interface FreeName {
+/** One place where a piece of code names a variable. */
+export interface Variable {
   readonly name: string
   readonly start: number
   readonly end: number
+  /** The code does not declare it. */
+  readonly isFree: boolean
   /** It stands for a key as well, as in `{ name }`. */
   readonly isShorthand: boolean
   readonly isAssigned: boolean
@@ -12,21 +14,25 @@ export interface FreeName {
   readonly isDeferred: boolean
 }
 
-/** The free names of a syntax tree, in the order of the text. The library declares nothing with `var` in a function. */
-export function freeNames(root: AnyNode): FreeName[] {
-  const found: FreeName[] = []
+export function freeVariablesIn(root: AnyNode): Variable[] {
+  return variablesIn(root).filter(({ isFree }) => isFree)
+}
+
+/** In the order of the text. The library declares nothing with `var` in a function. */
+export function variablesIn(root: AnyNode): Variable[] {
+  const found: Variable[] = []
   const shorthands = new Set<number>()
   const assigned = new Set<AnyNode>()
 
   function visit(node: AnyNode, outer: ReadonlySet<string>, isDeferred: boolean): void {
     if (node.type === 'Identifier') {
       const { name, start, end } = node
-      if (outer.has(name)) return
       found.push({
         name,
         start,
         end,
         isDeferred,
+        isFree: !outer.has(name),
         isShorthand: shorthands.has(start),
         isAssigned: assigned.has(node),
       })
@@ -98,12 +104,12 @@ function targetsOf(pattern: Pattern | null | undefined): Identifier[] {
   }
 }
 
-/** A node's children, less the identifiers that name a property or a label. */
-function partsOf(node: AnyNode): AnyNode[] {
+/** A node's children, less the identifiers that name a property, a label or an export. */
+export function partsOf(node: AnyNode): AnyNode[] {
   const isComputed = 'computed' in node && node.computed
   return Object.entries(node)
     .filter(
-      ([key]) => key !== 'label' && key !== 'meta' && (isComputed || (key !== 'key' && key !== 'property')),
+      ([key]) => !['label', 'meta', 'exported'].includes(key) && (isComputed || (key !== 'key' && key !== 'property')),
     )
     .flatMap(([, part]: [string, unknown]) => part)
     .filter((part): part is AnyNode => typeof (part as AnyNode | null)?.type === 'string')
