@@ -23,7 +23,12 @@ const DECLARATIONS: Readonly<Record<string, string | undefined>> = {
 const SIGNATURE = '// Written by `bitloom compile`.'
 const HEADER = `${SIGNATURE} Do not edit it.\n/* eslint-disable */\n`
 
-export async function compiledFiles(path: string, output: string, isStandalone: boolean, terminal: Terminal): Promise<Files> {
+export async function compiledFiles(
+  path: string,
+  output: string,
+  isStandalone: boolean,
+  terminal: Terminal,
+): Promise<Files> {
   const extension = extname(output)
   const declared = DECLARATIONS[extension]
   if (!(extension in DECLARATIONS) || /\.d\.m?ts$/.test(output))
@@ -34,7 +39,9 @@ export async function compiledFiles(path: string, output: string, isStandalone: 
   const target = await realPathOf(output)
   if (asImported(target) === asImported(source.file))
     throw new WrongCall(`${output} would take the place of ${path}: give the output another name`)
-  const { code, declarations } = await (isStandalone ? standAlone(source, path, terminal) : standIn(source, path, target))
+  const { code, declarations } = await (isStandalone
+    ? standAlone(source, path, terminal)
+    : standIn(source, path, target))
   const files = new Map([[output, HEADER + code]])
   if (declared) files.set(output.slice(0, -extension.length) + declared, HEADER + declarations)
   return files
@@ -64,22 +71,32 @@ async function standAlone({ exports }: UserModule, path: string, terminal: Termi
   const exported = exportedDefinitions(exports)
   const names = [...exported.keys()].filter((name) => isCodec(exports[name]))
   if (names.length === 0)
-    throw new Failure(`${path} exports no codec, and only codecs can be standalone (a component has a .codec)`)
+    throw new Failure(
+      `${path} exports no codec, and only codecs can be standalone (a component has a .codec)`,
+    )
   refuseForeign(exported)
   // These need Node's inspector, which plain compiling can do without.
   const { standalone } = await import('../standalone/index.js')
   const { minify } = await import('../standalone/minify.js')
-  const { code, declarations } = standalone(Object.fromEntries(names.map((name) => [name, exports[name] as AnyCodec])))
+  const { code, declarations } = standalone(
+    Object.fromEntries(names.map((name) => [name, exports[name] as AnyCodec])),
+  )
   const others = Object.keys(exports).filter((name) => !names.includes(name))
   if (others.length > 0)
-    await report(terminal, 'warning', `only codecs can be standalone, so the output lacks ${others.join(', ')}`)
+    await report(
+      terminal,
+      'warning',
+      `only codecs can be standalone, so the output lacks ${others.join(', ')}`,
+    )
   return { code: minify(code), declarations }
 }
 
 function refuseForeign(exported: ExportedDefinitions): void {
   const foreign = foreignExport(exported)
   if (foreign !== undefined)
-    throw new Failure(`another copy of bitloom made ${foreign}: run that copy's command, and install only one`)
+    throw new Failure(
+      `another copy of bitloom made ${foreign}: run that copy's command, and install only one`,
+    )
 }
 
 /** The name by which TypeScript imports a file. */

@@ -45,9 +45,12 @@ interface CodecOptions {
 
 type BytesLike = ArrayBufferView | ArrayBufferLike
 
+/** \`Uint8Array<ArrayBuffer>\`, written so that TypeScript before 5.7 takes it too. */
+type OwnBytes = ReturnType<Uint8Array['slice']>
+
 interface Codec<in out T> {
   /** The value's bytes. Throws if it does not fit. */
-  readonly encode: (value: T, options?: CodecOptions) => Uint8Array<ArrayBuffer>
+  readonly encode: (value: T, options?: CodecOptions) => OwnBytes
   /** Writes into the caller's array and gives the byte count. Throws if the value does not fit, or there is no room. */
   readonly encodeInto: (value: T, target: Uint8Array, byteOffset?: number, options?: CodecOptions) => number
   /** Never throws, whatever the bytes. Whole bytes left over are an error. */

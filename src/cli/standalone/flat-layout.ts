@@ -49,7 +49,11 @@ function numberBits(node: Node): number {
     case 'table':
       return numberBits(node.tag)
     case 'text':
-      return node.length.rule === 'prefix' ? numberBits(node.length.node) : node.length.rule === 'fixed' ? 0 : NaN
+      return node.length.rule === 'prefix'
+        ? numberBits(node.length.node)
+        : node.length.rule === 'fixed'
+          ? 0
+          : NaN
     case 'struct':
       return node.maskBits === 0 && !node.fields.some(isDependent) ? inChildren() : NaN
     case 'union':

@@ -61,6 +61,12 @@ export class Library {
     return this.resolve(from.url, from.exports.get(imported.name) ?? imported.name)
   }
 
+  /** The other package that the module at `url` imports `name` from, if it does. */
+  packageOf(url: string, name: string): string | undefined {
+    const specifier = this.moduleAt(url).imports.get(name)?.specifier
+    return specifier?.startsWith('.') ? undefined : specifier?.split('/')[0]
+  }
+
   /** The declaration that has this value, if it is in sight of `seenFrom` or of the value's own functions. */
   declarationOf(value: object, seenFrom?: Closure): Declaration | undefined {
     // An object such as a text encoding is declared beside its functions.
@@ -135,9 +141,8 @@ function addLinks(
   const nameOf = (node: Identifier | Literal): string => (node as Identifier).name
   const specifier = source?.value as string
   for (const each of specifiers) {
-    if (each.type === 'ImportSpecifier')
-      imports.set(each.local.name, { specifier, name: nameOf(each.imported) })
-    else if (each.type !== 'ExportSpecifier') continue
+    if (each.type !== 'ExportSpecifier')
+      imports.set(each.local.name, { specifier, name: 'imported' in each ? nameOf(each.imported) : '*' })
     else if (source) imports.set(nameOf(each.exported), { specifier, name: nameOf(each.local) })
     else exports.set(nameOf(each.exported), nameOf(each.local))
   }

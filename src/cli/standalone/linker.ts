@@ -27,8 +27,8 @@ export interface LinkerSettings {
   readonly finishNode?: (node: Node, data: string) => string
 }
 
-/** What the runtime has cached on a node, and what only blending and generators use. */
-const UNUSED_OF_NODES = ['plan', 'blendsAs', 'blend', 'examples']
+/** What the runtime has cached on a node, and what only blending, generators and JSON use. */
+const UNUSED_OF_NODES = ['plan', 'blendsAs', 'blend', 'examples', 'json']
 
 /**
  * Copies values into a module's text, with all that they refer to. Data becomes literals. What the library declares
@@ -121,6 +121,8 @@ export class Linker {
 
   /** A name from the top of a module, or a global. */
   private outer({ name, isDeferred }: Variable, closure: Closure): string {
+    const needed = this.library.packageOf(closure.url, name)
+    if (needed) throw new Refusal(this.place, `needs ${needed}`)
     const declaration = this.library.resolve(closure.url, name)
     if (!declaration) return name
     const value = closure.moduleScope[name]

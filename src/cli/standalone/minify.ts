@@ -69,7 +69,8 @@ function namer(letters: string): (name: string) => string {
   const names = new Map<string, string>()
   return (name) => {
     const { size } = names
-    if (!names.has(name)) names.set(name, `${letters[size % letters.length]}${Math.floor(size / letters.length) || ''}`)
+    if (!names.has(name))
+      names.set(name, `${letters[size % letters.length]}${Math.floor(size / letters.length) || ''}`)
     return names.get(name)!
   }
 }
@@ -77,7 +78,12 @@ function namer(letters: string): (name: string) => string {
 function dropPunctuation(node: AnyNode, source: string, edits: Edits): void {
   const parts = partsOf(node)
   const last = parts.at(-1)
-  if (node.type === 'BlockStatement' && last && ENDS_SIMPLY.includes(last.type) && source[last.end - 1] === ';')
+  if (
+    node.type === 'BlockStatement' &&
+    last &&
+    ENDS_SIMPLY.includes(last.type) &&
+    source[last.end - 1] === ';'
+  )
     edits.set(last.end - 1, '')
   for (const part of parts) {
     if (part.type === 'ParenthesizedExpression' && isIdle(part, node, source))
@@ -90,7 +96,11 @@ function dropPunctuation(node: AnyNode, source: string, edits: Edits): void {
 const ENDS_SIMPLY = ['ExpressionStatement', 'ReturnStatement', 'ThrowStatement', 'VariableDeclaration']
 
 /** Whether a pair of parentheses makes no difference. The compiler's printer puts them around everything. */
-function isIdle(pair: Extract<AnyNode, { type: 'ParenthesizedExpression' }>, parent: AnyNode, source: string): boolean {
+function isIdle(
+  pair: Extract<AnyNode, { type: 'ParenthesizedExpression' }>,
+  parent: AnyNode,
+  source: string,
+): boolean {
   const inner = pair.expression
   if (inner.type === 'SequenceExpression') return false
   if (inner.type === 'Identifier' || (inner.type === 'Literal' && source[pair.end] !== '.')) return true

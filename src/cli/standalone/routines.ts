@@ -134,8 +134,7 @@ function linkConstant(constant: unknown, linker: Linker): string {
   if (helper) return linker.declared(library.helper(helper), 'later')
   if (constant === scratch.bytes || constant === scratch.view) {
     const key = constant === scratch.bytes ? 'bytes' : 'view'
-    const memory = (): string =>
-      linker.declared(library.declarationBeside(encoders, 'scratch'), 'now')
+    const memory = (): string => linker.declared(library.declarationBeside(encoders, 'scratch'), 'now')
     return refer(
       output.unit(constant, key, 'value', () => `${memory()}.${key}`),
       'later',

@@ -2,6 +2,7 @@ import { tagOf } from '../../bits/fault.js'
 import { makeCodec } from '../../runtime/make.js'
 import { nodesIn } from '../../schema/children.js'
 import type { Node } from '../../schema/node.js'
+import { primitiveText } from './literals.js'
 import { objectType, unionText, type Type } from './type-text.js'
 
 const SAMPLES = 400
@@ -10,6 +11,7 @@ const SAMPLE_BYTES = 256
 /**
  * The type of a node that `bitloom/formats` makes with functions, such as `fString` or `hitResult`. Such a node says
  * nothing of its type, so this decodes a fixed series of inputs, and gives the type that the values have.
+ * A test compares the result with the declared type of each such codec.
  */
 export function sampledType(node: Node): Type {
   // No set of samples shows all that a recursive value may hold.
@@ -23,7 +25,7 @@ export function sampledType(node: Node): Type {
     const bytes = Uint8Array.from({ length: SAMPLE_BYTES }, () =>
       random() < (sample % 8) * 37 ? random() : 0,
     )
-    const result = decodePrefix(bytes)
+    const result = decodePrefix(bytes, { version: Number.MAX_SAFE_INTEGER })
     if (result._tag === 'Right') values.push(result.right.value)
   }
   return typeOfAll(values)
@@ -33,7 +35,7 @@ function typeOfAll(values: readonly unknown[]): Type {
   if (values.length === 0) return ['unknown']
   const tagged = <T>(tag: string): T[] => values.filter((value) => tagOf(value) === tag) as T[]
   const text = (parts: readonly unknown[]): string => unionText(typeOfAll(parts))
-  const types = [...new Set(values.map(tagOf))].sort().map((tag) => {
+  return [...new Set(values.map(tagOf))].sort().flatMap((tag) => {
     if (tag === 'Array') return `Array<${text(tagged<unknown[]>(tag).flat())}>`
     if (tag === 'Set') return `Set<${text(tagged<Set<unknown>>(tag).flatMap((set) => [...set]))}>`
     if (tag === 'Map') {
@@ -41,13 +43,20 @@ function typeOfAll(values: readonly unknown[]): Type {
       return `Map<${text(entries.map(([key]) => key))}, ${text(entries.map(([, value]) => value))}>`
     }
     if (tag !== 'Object') return tag.endsWith('Array') ? tag : tag.toLowerCase()
-    const objects = tagged<Record<string, unknown>>(tag)
+    return objectTypes(tagged(tag))
+  })
+}
+
+/** The formats' unions have their tag in `kind`. */
+function objectTypes(objects: readonly Record<string, unknown>[]): Type {
+  return [...new Set(objects.map(({ kind }) => kind))].map((kind) => {
+    const alike = objects.filter((object) => object.kind === kind)
     return objectType(
-      [...new Set(objects.flatMap(Object.keys))].map((key) => {
-        const found = objects.filter((object) => key in object).map((object) => object[key])
-        return { key, type: typeOfAll(found), isOptional: found.length < objects.length }
+      [...new Set(alike.flatMap(Object.keys))].map((key) => {
+        const found = alike.filter((object) => key in object).map((object) => object[key])
+        const type = key === 'kind' ? [primitiveText(kind)] : typeOfAll(found)
+        return { key, type, isOptional: found.length < alike.length }
       }),
     )
   })
-  return types
 }

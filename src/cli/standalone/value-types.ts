@@ -20,6 +20,13 @@ import { objectType, unionText, type Property, type Type } from './type-text.js'
 const FILE_LAYOUT =
   '{ targets: { pointer: number; gap?: string; overlap?: number; slack?: string; unaligned?: true; offsetBits?: number }[]; tail?: string }'
 
+/** By name, the library's `custom` codecs whose types no samples would show. */
+const CUSTOM_TYPES: Readonly<Record<string, Type>> = {
+  rest: ['Uint8Array'],
+  'unreal.gvas': ['{ header: object; body: unknown }'],
+  'unreal.exactFString': ['{ text: string; width?: 8 | 16 | undefined }'],
+}
+
 /** Works out the TypeScript types of nodes' values, as `Infer` gives them for the codecs. */
 export class ValueTypes {
   /** The types that have names, because they are used more than once. */
@@ -111,7 +118,7 @@ export class ValueTypes {
       case 'lazy':
         return this.of(node.target())
       case 'custom':
-        return node.name === 'rest' ? ['Uint8Array'] : sampledType(node)
+        return CUSTOM_TYPES[node.name] ?? sampledType(node)
       case 'contextual':
         return ['unknown']
     }

@@ -14,8 +14,16 @@ export interface Variable {
   readonly isDeferred: boolean
 }
 
-export function freeVariablesIn(root: AnyNode): Variable[] {
-  return variablesIn(root).filter(({ isFree }) => isFree)
+// A module is linked up to three times.
+const freeVariables = new WeakMap<AnyNode, readonly Variable[]>()
+
+export function freeVariablesIn(root: AnyNode): readonly Variable[] {
+  if (!freeVariables.has(root))
+    freeVariables.set(
+      root,
+      variablesIn(root).filter(({ isFree }) => isFree),
+    )
+  return freeVariables.get(root)!
 }
 
 /** In the order of the text. The library declares nothing with `var` in a function. */
@@ -104,13 +112,17 @@ function targetsOf(pattern: Pattern | null | undefined): Identifier[] {
   }
 }
 
+const NAME_KEYS = new Set(['label', 'meta', 'exported'])
+
 /** A node's children, less the identifiers that name a property, a label or an export. */
 export function partsOf(node: AnyNode): AnyNode[] {
-  const isComputed = 'computed' in node && node.computed
-  return Object.entries(node)
-    .filter(
-      ([key]) => !['label', 'meta', 'exported'].includes(key) && (isComputed || (key !== 'key' && key !== 'property')),
-    )
-    .flatMap(([, part]: [string, unknown]) => part)
-    .filter((part): part is AnyNode => typeof (part as AnyNode | null)?.type === 'string')
+  const parts: AnyNode[] = []
+  for (const key in node) {
+    const part: unknown = node[key as keyof AnyNode]
+    if (typeof part !== 'object' || part === null || NAME_KEYS.has(key)) continue
+    if ((key === 'key' || key === 'property') && !('computed' in node && node.computed)) continue
+    for (const each of (Array.isArray(part) ? part : [part]) as (AnyNode | null)[])
+      if (typeof each?.type === 'string') parts.push(each)
+  }
+  return parts
 }

@@ -23,9 +23,13 @@ export function writeCheckOf(node: Node): Check {
   if (node.kind === 'float' || node.kind === 'half') return sized(maxBits, checkNumber)
   if (node.kind === 'int') return sized(maxBits, integerIn(node.min, node.max))
   if (node.kind === 'grid')
-    return sized(maxBits, node.outside === 'fail' ? numberIn(node.min, node.max) : (value) => gridCode(node, value))
-  if (node.kind === 'table' && node.tag.kind === 'int' && !node.open) return sized(maxBits, oneOf(node.values))
-  if (node.kind !== 'varint') return interpreter.writerOf(node) as Check
+    return sized(
+      maxBits,
+      node.outside === 'fail' ? numberIn(node.min, node.max) : (value) => gridCode(node, value),
+    )
+  if (node.kind === 'table' && node.tag.kind === 'int' && !node.open)
+    return sized(maxBits, oneOf(node.values))
+  if (node.kind !== 'varint') return interpreter.writerOf(node) as unknown as Check
   const { signed } = node
   const check = integerIn(node.min, node.max)
   return (probe, value) => {
@@ -37,18 +41,27 @@ export function writeCheckOf(node: Node): Check {
 export function readCheckOf(node: Node): Check {
   const { maxBits } = node.extent
   if (takesAnyBits(node)) return sized(maxBits)
-  if (node.kind === 'grid') return coded(maxBits, 0, numberIn(0, node.steps))
+  if (node.kind === 'grid') {
+    const { steps } = node
+    return (probe) => probe.take(maxBits) > steps && fail('out_of_range', `the code is above ${steps}`)
+  }
   if (isPlainCode(node)) return coded(maxBits, node.min, integerIn(node.min, node.max))
-  if (node.kind === 'table' && isPlainCode(node.tag) && takesAnyBits(node.tag) && node.values[0] !== undefined && !node.open) {
+  if (
+    node.kind === 'table' &&
+    isPlainCode(node.tag) &&
+    takesAnyBits(node.tag) &&
+    node.values[0] !== undefined &&
+    !node.open
+  ) {
     const { codes } = node
     return coded(maxBits, node.tag.min, (code) => {
       if (!codes.includes(code as number)) fail('unknown_tag', `no value has the code ${code}`)
     })
   }
-  if (node.kind !== 'varint') return interpreter.readerOf(node) as Check
+  if (node.kind !== 'varint') return interpreter.readerOf(node) as unknown as Check
   const { signed } = node
   const check = integerIn(node.min, node.max)
-  return (probe) => check(readVarint(probe as ReadCursor, signed))
+  return (probe) => check(readVarint(probe as unknown as ReadCursor, signed))
 }
 
 /** Whether a node has a fixed width, and every code of that width is a value. */

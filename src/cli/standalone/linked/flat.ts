@@ -148,7 +148,9 @@ export function flatCodec(
 // These two are `toFault` and `toIssue`, less what only users' functions and long paths need.
 
 function faultOf(thrown: unknown): Fault {
-  return isFault(thrown) ? thrown : new Fault('invalid_value', (thrown as Error | undefined)?.message ?? show(thrown))
+  return isFault(thrown)
+    ? thrown
+    : new Fault('invalid_value', (thrown as Error | undefined)?.message ?? show(thrown))
 }
 
 function issueOf(thrown: unknown): CodecIssue {
