@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, readdirSync, readFileSync, watch, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { beforeAll, expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { installForCommand } from './install.js'
@@ -51,6 +52,44 @@ export function testCommand(unpacked: string, app: string) {
       stderr: expect.stringMatching(/^error: .*\n$/),
     })
   })
+
+  test.for([
+    [
+      'ts',
+      'id: b.u16, speed: b.f32, alive: b.bool',
+      { id: 7, speed: 1.5, alive: true },
+      '7,0,0,0,192,63,1',
+      3000,
+    ],
+    [
+      'mjs',
+      'id: b.u16, name: b.string(), alive: b.bool',
+      { id: 7, name: 'é', alive: true },
+      '7,0,2,195,169,1',
+      5700,
+    ],
+  ] as const)(
+    'compiles a .%s module of { %s } to a small standalone one',
+    ([extension, fields, value, bytes, budget]) => {
+      write(
+        `player.${extension}`,
+        `import * as b from 'bitloom'\nexport const Player = b.struct({ ${fields} })`,
+      )
+      expect(bitloom(`compile player.${extension} -o alone.mjs --standalone`)).toMatchObject({
+        status: 0,
+        stderr: '',
+      })
+      const output = readFileSync(join(app, 'alone.mjs'))
+      expect(gzipSync(output).length).toBeLessThanOrEqual(budget)
+      // A module at such a URL can import no package.
+      const script = `const { Player } = await import('data:text/javascript;base64,${output.toString('base64')}')
+      const bytes = Player.encode(${JSON.stringify(value)})
+      console.log(JSON.stringify([bytes.join(), Player.decodeOrThrow(bytes)]))`
+      const flags = ['--disallow-code-generation-from-strings', '--input-type=module']
+      const { stdout } = spawnSync(process.execPath, flags, { input: script, encoding: 'utf8' })
+      expect(JSON.parse(stdout)).toEqual([bytes, value])
+    },
+  )
 
   test('is quiet when its reader leaves', async () => {
     const child = start('decode game.ts#Tiles tiles.bin')
