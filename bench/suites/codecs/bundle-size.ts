@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import type { Metrics, Suite } from '../../harness/suite.js'
@@ -8,11 +10,13 @@ interface Program {
   readonly name: string
   readonly title: string
   readonly atMostKilobytes?: number
+  /** Measure what `bitloom compile --standalone` writes, which needs no bundler. */
+  readonly isStandalone?: boolean
   /** Throws unless the bundle works. */
   check(bundle: unknown): void
 }
 
-const programs: readonly Program[] = [
+const bundled: readonly Program[] = [
   {
     name: 'three-fields',
     title: 'A three-field struct',
@@ -48,10 +52,38 @@ const programs: readonly Program[] = [
   },
 ]
 
-async function measureBundle({ name, check }: Program): Promise<Metrics> {
+const programs: readonly Program[] = [
+  ...bundled,
+  { ...bundled[0]!, title: 'A three-field struct, standalone', atMostKilobytes: 3, isStandalone: true },
+  {
+    name: 'realistic',
+    title: 'A realistic schema, standalone',
+    check: bundled[1]!.check,
+    isStandalone: true,
+  },
+]
+
+const caseOf = ({ name, isStandalone }: Program): string =>
+  `bundle-size/${name}${isStandalone ? '-standalone' : ''}`
+
+async function measure({ name, check, isStandalone }: Program): Promise<Metrics> {
+  const source = join(import.meta.dirname, 'programs', `${name}.js`)
+  const text = isStandalone ? compileStandalone(source) : await bundle(source)
+  check(await import(`data:text/javascript,${encodeURIComponent(text)}`))
+  return { minified: Buffer.byteLength(text), gzipped: gzipSync(text, { level: 9 }).length }
+}
+
+function compileStandalone(source: string): string {
+  const command = join(import.meta.dirname, '../../../src/cli/bin.js')
+  const output = source.replace(/js$/, 'standalone.js')
+  execFileSync(process.execPath, [command, 'compile', source, '-o', output, '--standalone'])
+  return readFileSync(output, 'utf8')
+}
+
+async function bundle(source: string): Promise<string> {
   const { build } = await import('esbuild')
   const { outputFiles } = await build({
-    entryPoints: [join(import.meta.dirname, 'programs', `${name}.js`)],
+    entryPoints: [source],
     // Without this, the project's `paths` would lead to the sources instead of what tsc emitted.
     tsconfigRaw: {},
     bundle: true,
@@ -59,33 +91,35 @@ async function measureBundle({ name, check }: Program): Promise<Metrics> {
     format: 'esm',
     write: false,
   })
-  const { contents, text } = outputFiles[0]!
-  check(await import(`data:text/javascript,${encodeURIComponent(text)}`))
-  return { minified: contents.length, gzipped: gzipSync(contents, { level: 9 }).length }
+  return outputFiles[0]!.text
 }
 
 export const bundleSize: Suite = {
   cases: programs.map((program) => ({
-    name: `bundle-size/${program.name}`,
+    name: caseOf(program),
     deterministic: true,
-    measure: () => measureBundle(program),
+    measure: () => measure(program),
   })),
   report(median) {
-    const size = (name: string, metric: string): number => median(`bundle-size/${name}`, metric)
+    const size = (program: Program, metric: string): number => median(caseOf(program), metric)
     return {
       tables: [
         {
           title: 'Bundle, bytes',
           columns: ['Program', 'Minified', 'Gzipped'],
-          rows: programs.map(({ name, title }) => [title, size(name, 'minified'), size(name, 'gzipped')]),
+          rows: programs.map((program) => [
+            program.title,
+            size(program, 'minified'),
+            size(program, 'gzipped'),
+          ]),
         },
       ],
       targets: programs
         .filter(({ atMostKilobytes }) => atMostKilobytes !== undefined)
-        .map(({ name, title, atMostKilobytes }) => ({
-          name: `${title}, bundled, minified and gzipped`,
-          measured: size(name, 'gzipped') / 1000,
-          atMost: atMostKilobytes!,
+        .map((program) => ({
+          name: `${program.title}, ${program.isStandalone ? '' : 'bundled, '}minified and gzipped`,
+          measured: size(program, 'gzipped') / 1000,
+          atMost: program.atMostKilobytes!,
           unit: ' kB',
         })),
     }
