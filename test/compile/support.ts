@@ -54,15 +54,22 @@ export function runForbidden(script: string) {
   )
 }
 
-/** Compiles a module of `programs/`, and bundles it with `main`. There `report()` runs its `scenes`, and gives JSON. */
-export async function bundleScenes(name: string, main: string, options?: BuildOptions) {
-  const source = pathOf(`programs/${name}.ts`)
-  const text = moduleText(exportedDefinitions(await import(source)), source, 'javascript')
+/**
+ * Compiles modules of `programs/`, and bundles them with `main`. There `report()` runs the `scenes` of the last one, and
+ * gives JSON.
+ */
+export async function bundleScenes(modules: string | string[], main: string, options?: BuildOptions) {
+  const names = [modules].flat()
   const folder = mkdtempSync(join(tmpdir(), 'bitloom-compile-'))
   try {
-    writeFileSync(join(folder, 'compiled.js'), counted(text))
+    for (const name of names) {
+      const source = pathOf(`programs/${name}.ts`)
+      const text = moduleText(exportedDefinitions(await import(source)), source, 'javascript')
+      writeFileSync(join(folder, `${name}.js`), counted(text))
+    }
     const program = `
-      import { scenes } from './compiled.js'
+      ${names.map((name) => `import './${name}.js'`).join('\n')}
+      import { scenes } from './${names.at(-1)}.js'
       import { observe } from ${JSON.stringify(pathOf('observe.ts'))}
       const report = () => JSON.stringify(observe(scenes))
       ${main}`
@@ -73,6 +80,6 @@ export async function bundleScenes(name: string, main: string, options?: BuildOp
   }
 }
 
-export async function observeScenes(name: string, options?: BuildOptions): Promise<Observed> {
-  return runForbidden(await bundleScenes(name, 'console.log(report())', options))
+export async function observeScenes(modules: string | string[], options?: BuildOptions): Promise<Observed> {
+  return runForbidden(await bundleScenes(modules, 'console.log(report())', options))
 }
