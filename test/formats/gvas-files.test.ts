@@ -1,7 +1,9 @@
 import { deflateSync, inflateSync } from 'node:zlib'
 import type { Codec } from 'bitloom'
 import { gvas, property, type Properties, type SaveContent, type SaveGame } from 'bitloom/formats/gvas'
+import { toJson } from 'bitloom/json'
 import { describe, expect, it } from 'vitest'
+import { parsed } from '../json/support.js'
 import { PlayerSave, WorldSave } from '../../examples/abiotic-factor.js'
 import { PalworldSave } from '../../examples/palworld.js'
 import { issueOf } from '../support/bytes.js'
@@ -86,8 +88,9 @@ describe.skipIf(!hasFiles)('real saves', () => {
           at,
         )
         const result = codec.decode(mutated)
-        if (result._tag === 'Right')
-          expect(isSame(codec.encode(result.right), mutated), `at ${at}`).toBe(true)
+        if (result._tag === 'Left') continue
+        const save = round % 5 === 0 ? parsed(codec, toJson(codec, result.right)) : result.right
+        expect(isSame(codec.encode(save), mutated), `at ${at}`).toBe(true)
       }
     })
   })

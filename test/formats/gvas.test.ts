@@ -1,8 +1,10 @@
 import { bigEndian, bits, bytes, refine, struct, u16, u8, type Codec } from 'bitloom'
 import { gvas, property, type Properties, type SaveGame } from 'bitloom/formats/gvas'
+import { toJson } from 'bitloom/json'
 import { formatTrace, trace } from 'bitloom/inspect'
 import { checkLaws } from 'bitloom/testing'
 import { describe, expect, expectTypeOf, it } from 'vitest'
+import { parsed } from '../json/support.js'
 import { issueOf, toHex } from '../support/bytes.js'
 import {
   bytesOf,
@@ -36,6 +38,7 @@ const Save = gvas()
 function open(file: Uint8Array, codec: Codec<SaveGame> = Save) {
   const save = codec.decodeOrThrow(file)
   expect(toHex(codec.encode(structuredClone(save)))).toBe(toHex(file))
+  expect(toHex(codec.encode(parsed(codec, toJson(codec, save))))).toBe(toHex(file))
   return save
 }
 const read = (engine: Engine, ...properties: Part[]) => open(saveOf(engine, properties)).body.properties
