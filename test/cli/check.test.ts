@@ -178,6 +178,12 @@ describe('the laws', () => {
     expect((await check(`${V1} export const checkOptions = { Sav: {} }`)).code).toBe(2)
   })
 
+  test('say where a generator goes', async () => {
+    const { stdout } = await check(`import * as b from 'bitloom'
+      export const Rare = b.u32.pipe(b.refine((n) => n === 123456789, 'is wrong'))`)
+    expect(stdout).toContain('export const checkOptions = { "Rare": ')
+  })
+
   test('cannot pass for a module with nothing to check', async () => {
     expect(await check('export const limit = 3')).toMatchObject({
       code: 2,

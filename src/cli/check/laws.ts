@@ -40,7 +40,9 @@ export async function lawChecker(
         check()
         done.push(label)
       } catch (thrown) {
-        problems.push(causeOf(thrown))
+        const cause = causeOf(thrown)
+        const place = `\nOptions go in the module: export const ${SETTINGS_EXPORT} = { ${JSON.stringify(name)}: { laws, versions } }`
+        problems.push(cause.includes('{ overrides:') ? cause + place : cause)
       }
     }
     if (laws === false) done.push('laws skipped')
