@@ -23,7 +23,10 @@ export async function readInput(path: string, limit: number, terminal: Terminal)
       throw new Failure(`${name} is larger than the ${formatSize(constants.MAX_LENGTH)} that Node can hold`)
   }
   try {
-    if (isStandard) return { name, bytes: await collect(terminal.stdin(), checkSize) }
+    if (isStandard) {
+      checkSize(terminal.stdinSize ?? 0)
+      return { name, bytes: await collect(terminal.stdin(), checkSize) }
+    }
     const file = await open(path)
     try {
       checkSize((await file.stat()).size)

@@ -63,7 +63,7 @@ async function replace(
   terminal: Terminal,
 ): Promise<void> {
   // Renaming asks only for the folder's permission, and so would replace a file that is read-only.
-  if (existing) await access(path, constants.W_OK)
+  if (existing) await checkWritable(path, existing)
   const temporary = join(await realpath(dirname(path)), `.bitloom-${randomBytes(6).toString('hex')}.tmp`)
   await terminal.removeOnExit(temporary)
   const file = await open(temporary, 'wx', existing ? 0o600 : 0o666)
@@ -81,4 +81,10 @@ async function replace(
     await file.close().finally(() => rm(temporary, { force: true }))
     throw thrown
   }
+}
+
+async function checkWritable(path: string, { mode }: Stats): Promise<void> {
+  // `access` lets root write anything, and in a container nearly everyone is root.
+  if ((mode & 0o222) === 0) throw Object.assign(new Error('it is read-only'), { code: 'EACCES' })
+  await access(path, constants.W_OK)
 }

@@ -9,6 +9,8 @@ export interface Channel {
 export interface Terminal {
   /** Opens standard input. */
   stdin(): AsyncIterable<Uint8Array>
+  /** The size of standard input, if it is a file. */
+  readonly stdinSize?: number | undefined
   readonly stdout: Channel
   readonly stderr: Channel
   readonly env: Readonly<Record<string, string | undefined>>

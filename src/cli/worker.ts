@@ -1,5 +1,6 @@
 // The thread that runs the command. `bin.ts` starts it, and says why.
 import { once } from 'node:events'
+import { fstatSync } from 'node:fs'
 import { parentPort, workerData } from 'node:worker_threads'
 import { run } from './run.js'
 import type { Channel, ChannelName } from './terminal.js'
@@ -49,10 +50,21 @@ function channel(name: ChannelName): Channel {
   return { isTerminal: isTerminal[name], write: (data) => ask('write', name, data) }
 }
 
+function stdinSize(): number | undefined {
+  try {
+    const stats = fstatSync(0)
+    return stats.isFile() ? stats.size : undefined
+  } catch {
+    // On Windows a process may have no standard input.
+    return undefined
+  }
+}
+
 const exitCode = await run(args, {
   async *stdin() {
     for (let chunk = await ask('read'); chunk; chunk = await ask('read')) yield chunk
   },
+  stdinSize: stdinSize(),
   stdout: channel('stdout'),
   stderr: channel('stderr'),
   env: process.env,

@@ -61,10 +61,10 @@ describe('output', () => {
     },
   )
 
-  test.skipIf(process.getuid?.() === 0)('leaves a read-only file alone', async () => {
+  test('leaves a read-only file alone', async () => {
     write({ a: 'old' })
     chmodSync('a', 0o444)
-    await expect(save('a', 'new')).rejects.toThrow('cannot write a')
+    await expect(save('a', 'new')).rejects.toThrow('cannot write a: it is read-only')
     expect(text('a')).toBe('old')
   })
 

@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, readdirSync, readFileSync, watch, writeFileSync } from 'node:fs'
+import { closeSync, mkdirSync, openSync, readdirSync, readFileSync, watch, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { beforeAll, expect, test } from 'vitest'
@@ -90,6 +90,16 @@ export function testCommand(unpacked: string, app: string) {
       expect(JSON.parse(stdout)).toEqual([bytes, value])
     },
   )
+
+  test('refuses a file past the limit on standard input, without reading it', () => {
+    const file = openSync(join(app, 'tiles.bin'), 'r')
+    const args = [bin, 'decode', 'gvas', '-', '--max-bytes', '1M']
+    const { status, stderr } = spawnSync(process.execPath, args, { stdio: [file], encoding: 'utf8' })
+    expect([status, stderr]).toEqual([1, expect.stringContaining('larger than the limit of 1 MiB')])
+    // The two processes shared the position in the file.
+    expect(readFileSync(file)).toHaveLength(2 ** 21)
+    closeSync(file)
+  })
 
   test('is quiet when its reader leaves', async () => {
     const child = start('decode game.ts#Tiles tiles.bin')
