@@ -1,4 +1,5 @@
 import { fail, tagOf, within, wrongType } from '../bits/fault.js'
+import { isUint8Array } from '../bits/input.js'
 import { checkArray } from '../schema/codes.js'
 import { arrayClassOf, type TypedArrays } from '../schema/elements.js'
 import { BYTES, typedArrayForm } from './bytes.js'
@@ -108,7 +109,7 @@ export function plainToJson(root: unknown, shortens: boolean, walk: Walk): Json 
     if (prototype === Array.prototype) return convertAll(value as unknown[])
     if (prototype === Set.prototype) return under('$set', convertAll(value as Set<unknown>))
     if (prototype === Map.prototype) return under('$map', convertAll(value as Map<unknown, unknown>))
-    const marker = value instanceof Uint8Array ? '$bytes' : MARKERS_BY_CLASS.get(prototype)
+    const marker = isUint8Array(value) ? '$bytes' : MARKERS_BY_CLASS.get(prototype)
     return marker && leaf(marker, value)
   }
 

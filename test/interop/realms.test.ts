@@ -2,6 +2,7 @@ import { runInNewContext } from 'node:vm'
 import { BitReader, BitWriter, bytes, f64, imap, mapOf, setOf, string, struct, typedArray, u8 } from 'bitloom'
 import { formatTrace, trace } from 'bitloom/inspect'
 import { toType } from 'bitloom/io-ts'
+import { toJson } from 'bitloom/json'
 import { checkLaws, simulatedNetwork } from 'bitloom/testing'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
@@ -11,6 +12,18 @@ import { issueOf, toHex } from '../support/bytes.js'
 const foreign = (source: string) => runInNewContext(`(${source})`)
 
 describe('from another realm', () => {
+  test('bytes that a function gives have the same JSON form', () => {
+    const boxed = u8.pipe(
+      imap(
+        (byte) => ({ data: Uint8Array.of(byte) }),
+        ({ data }) => data[0]!,
+      ),
+    )
+    expect(toJson(boxed, { data: foreign('Uint8Array.of(7)') })).toEqual(
+      toJson(boxed, { data: Uint8Array.of(7) }),
+    )
+  })
+
   test.each([
     'Uint8Array.of(1, 97)',
     'Uint8Array.of(1, 97).buffer',

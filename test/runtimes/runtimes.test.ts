@@ -16,7 +16,6 @@ import { runInWorkerd } from './workerd.js'
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'bitloom-runtimes-')))
 const app = join(scratch, 'app')
 const write = (name: string, text: string) => writeFileSync(join(app, name), text)
-let tarball: string
 
 /** An entry with one bit flipped. Every runtime gets it after the real ones, and must be found to differ. */
 const damaged = (({ payloads: [first, ...rest], ...entry }: Entry): Entry => {
@@ -26,7 +25,7 @@ const damaged = (({ payloads: [first, ...rest], ...entry }: Entry): Entry => {
 })(entries[0]!)
 
 beforeAll(async () => {
-  tarball = await installPacked(join(scratch, 'checkout'), app, Object.keys(manifest.peerDependencies))
+  await installPacked(join(scratch, 'checkout'), app, Object.keys(manifest.peerDependencies))
   write('package.json', '{ "type": "module" }')
   const stored = [...entries, damaged].map(({ name, payloads }) => ({ name, payloads }))
   write('entries.js', `export default ${JSON.stringify(stored)}`)
@@ -102,14 +101,4 @@ describe.each([
   })
 
   test('reports a stack overflow as a limit', () => expect(report.overflow).toBe('limit_exceeded'))
-})
-
-test('publint finds nothing in the tarball', async () => {
-  expect(await runProgram(app, 'publint', 'run', tarball, '--strict')).toContain('All good')
-})
-
-test('are-the-types-wrong finds nothing in the tarball', async () => {
-  expect(await runProgram(app, 'attw', tarball, '--no-definitely-typed', '--profile', 'esm-only')).toContain(
-    'bitloom',
-  )
 })

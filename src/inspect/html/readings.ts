@@ -30,7 +30,6 @@ const PLAIN_NUMBERS = /* @__PURE__ */ [false, true].flatMap((bigEndian) => [
   { kind: 'int', signed: true, min: '0', bigEndian } as const,
   { kind: 'int', signed: false, min: '0', bigEndian } as const,
 ])
-const encoder = /* @__PURE__ */ new TextEncoder()
 const word = /* @__PURE__ */ new Uint8Array(8)
 const wordView = /* @__PURE__ */ new DataView(word.buffer)
 
@@ -172,7 +171,7 @@ function asRun(field: PageField, bytes: Uint8Array): Recipe | undefined {
   if (typeof value !== 'string') return undefined
   for (const [reading, encoding] of ENCODINGS.entries()) {
     const byteCount =
-      encoding === 'utf-8' ? encoder.encode(value).length : value.length * (encoding === 'latin1' ? 1 : 2)
+      encoding === 'utf-8' ? new TextEncoder().encode(value).length : value.length * (encoding === 'latin1' ? 1 : 2)
     const found = find(reading, byteCount, (bits) => textOf(bits, encoding) === value)
     if (found) return found
   }

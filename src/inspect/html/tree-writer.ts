@@ -25,8 +25,6 @@ export interface Place {
   index: number
 }
 
-const encoder = /* @__PURE__ */ new TextEncoder()
-
 /** Turns fields into shapes and a stream. */
 export class TreeWriter {
   private readonly shapes: Shape[] = []
@@ -78,7 +76,7 @@ export class TreeWriter {
       bytes,
     )
     if (recipe?.stored !== undefined) {
-      const text = encoder.encode(recipe.stored)
+      const text = new TextEncoder().encode(recipe.stored)
       stream.pushNumber(text.length)
       stream.append(text)
     }
