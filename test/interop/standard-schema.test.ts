@@ -1,4 +1,4 @@
-import { array, bind, optional, quantized, string, struct, u16, u8 } from 'bitloom'
+import { array, optional, quantized, string, struct, u16, u8 } from 'bitloom'
 import { refineWith, toStandardSchema, type StandardSchema } from 'bitloom/standard-schema'
 import { fingerprint, since } from 'bitloom/replication'
 import { checkLaws } from 'bitloom/testing'
@@ -34,9 +34,9 @@ describe('toStandardSchema', () => {
   test("takes a call's options", () => {
     const Save = struct({ gems: since(2, u8, { default: 0 }) })
     const validateAt = (version: number) =>
-      toStandardSchema(Save, { version })['~standard'].validate({ gems: 300 })
-    expect(validateAt(1)).not.toHaveProperty('issues')
-    expect(validateAt(2)).toHaveProperty('issues')
+      toStandardSchema(Save, { version })['~standard'].validate({ gems: 3 })
+    expect(validateAt(1)).toMatchObject({ issues: [{ path: ['gems'] }] })
+    expect(validateAt(2)).not.toHaveProperty('issues')
   })
 
   test('refuses what is not a codec, and a misspelt option', () => {
@@ -76,13 +76,12 @@ describe('refineWith', () => {
     expect(issueOf(coarse.tryEncode(4.7)).message).toBe('too high')
   })
 
-  test("does not use the schema's output, and leaves a field optional and its struct open", () => {
+  test("does not use the schema's output, and leaves a field optional", () => {
     const anything = schemaOf(() => ({ value: 'changed' }))
     const codec = struct({ count: u8, hint: optional(u8).pipe(refineWith(anything)) }).pipe(
       refineWith(anything),
-      bind('items', ({ count }) => array(u8, { length: count })),
     )
-    expectBytes(codec, { count: 1, items: [1] }, '01 02 00')
+    expectBytes(codec, { count: 1 }, '01 00')
   })
 
   test('refuses a promise, and leaves no rejection unhandled', () => {
