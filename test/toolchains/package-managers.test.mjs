@@ -70,11 +70,12 @@ describe('installing', { concurrency: 2 }, () => {
     const app = emptyProject()
     // The commit's hash keeps pnpm from reusing an earlier build.
     const url = `git+${pathToFileURL(root)}#${(await run(root, 'git', 'rev-parse', 'HEAD')).trim()}`
-    const store = ['--store-dir', join(app, '.store')]
-    const refusal = await pnpm(app, 'add', url, ...store).catch((error) => error.message)
+    // The build installs the root's packages, which `npm ci` has left in npm's cache.
+    const flags = ['--store-dir', join(app, '.store'), '--prefer-offline']
+    const refusal = await pnpm(app, 'add', url, ...flags).catch((error) => error.message)
     assert.match(refusal, /GIT_DEP_PREPARE_NOT_ALLOWED/)
     const [, entry] = /^ *- "(.*)"$/m.exec(refusal)
-    await pnpm(app, 'add', `--allow-build=${entry}`, url, ...store)
+    await pnpm(app, 'add', `--allow-build=${entry}`, url, ...flags)
     await assertUsable(app)
   })
 

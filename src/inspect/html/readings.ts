@@ -171,7 +171,9 @@ function asRun(field: PageField, bytes: Uint8Array): Recipe | undefined {
   if (typeof value !== 'string') return undefined
   for (const [reading, encoding] of ENCODINGS.entries()) {
     const byteCount =
-      encoding === 'utf-8' ? new TextEncoder().encode(value).length : value.length * (encoding === 'latin1' ? 1 : 2)
+      encoding === 'utf-8'
+        ? new TextEncoder().encode(value).length
+        : value.length * (encoding === 'latin1' ? 1 : 2)
     const found = find(reading, byteCount, (bits) => textOf(bits, encoding) === value)
     if (found) return found
   }
