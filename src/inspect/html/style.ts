@@ -45,6 +45,7 @@ main { flex: 1; min-height: 0; display: grid;
 .name.part { color: var(--dim) }
 .caption { font-weight: 700 }
 .value { color: var(--value) }
+.value.long { flex: 1 1 0; min-width: min(24ch, 100%) }
 .summary { flex: 1 1 0; min-width: min(8ch, 100%); color: var(--dim) }
 [aria-expanded=true] .summary:not(.count) { display: none }
 .type { flex: none; max-width: 30%; margin-left: 1.5ch; overflow: hidden; text-overflow: ellipsis; white-space: pre }

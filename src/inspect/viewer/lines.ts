@@ -69,7 +69,8 @@ function cell(
   count: number,
 ): HTMLElement {
   const made = element('b', '', text)
-  const owner = ownerOf(bit)
+  // A byte that several fields share has the colour of the selected one.
+  const owner = ownerOf(overlaps(selected, bit, bit + count) ? Math.max(bit, selected.start) : bit)
   made.dataset.bit = String(bit)
   made.dataset.end = String(bit + count)
   if (owner) {

@@ -11,9 +11,15 @@ export async function load(textOf: (part: keyof PageData) => string): Promise<Pa
 }
 
 async function inflate(base64: string): Promise<Uint8Array> {
-  const binary = atob(base64)
-  const packed = new Uint8Array(binary.length)
-  for (let at = 0; at < packed.length; at++) packed[at] = binary.charCodeAt(at)
-  const plain = new Response(packed).body!.pipeThrough(new DecompressionStream('deflate-raw'))
+  const plain = new Response(fromBase64(base64)).body!.pipeThrough(new DecompressionStream('deflate-raw'))
   return new Uint8Array(await new Response(plain).arrayBuffer())
+}
+
+function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
+  const native = (Uint8Array as { fromBase64?: typeof fromBase64 }).fromBase64
+  if (native) return native(base64)
+  const binary = atob(base64)
+  const bytes = new Uint8Array(binary.length)
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at)
+  return bytes
 }

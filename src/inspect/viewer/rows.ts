@@ -3,6 +3,8 @@ import type { Field, Tree } from './tree.js'
 import { captionOf, contentsOf, hueOf, isPart, labelOf, quantity, typeOf } from './words.js'
 
 const VALUE_BYTES = 96
+/** A longer value would not fit on a line of its own either, so it stays beside its name. */
+const MAX_WRAPPED = 60
 
 /** The positions of some of a field's children, from the first up to the second. */
 export type Range = readonly [number, number]
@@ -34,7 +36,7 @@ function fieldCells(tree: Tree, field: Field): HTMLElement[] {
   const caption = captionOf(tree, field)
   const value = shape.stopped === 'here' ? '← reading stopped here' : tree.valueOf(field, VALUE_BYTES)
   if (caption) cells.push(element('b', 'caption', caption))
-  if (value) cells.push(element('span', 'value', value))
+  if (value) cells.push(element('span', value.length > MAX_WRAPPED ? 'value long' : 'value', value))
   else if (shape.children) {
     // An open group has its contents below it, so only a count of items stays in view.
     const isCount = tree.survey(field).items > 0 && shape.type !== 'tuple'

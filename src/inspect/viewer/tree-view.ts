@@ -1,3 +1,4 @@
+import { NAME } from '../html/format.js'
 import { hasModifier, scrollToShow } from './dom.js'
 import { rowElement, type Range } from './rows.js'
 import { lineageOf, type Field, type Tree } from './tree.js'
@@ -6,6 +7,8 @@ import { lineageOf, type Field, type Tree } from './tree.js'
 const MAX_ROWS = 100
 /** At first, groups are opened for as long as there are fewer rows than this. */
 const FIRST_ROWS = 60
+/** A longer list starts closed. */
+const FIRST_ITEMS = 32
 
 /** A field, or a range of one field's children. */
 interface Row {
@@ -86,16 +89,17 @@ export class TreeView {
   private openFirstRows(): void {
     const waiting = [this.root]
     for (const row of waiting) {
-      const room = FIRST_ROWS - this.container.childElementCount
-      const { count } = this.tree.survey(row.field)
-      if (row !== this.root && (count > MAX_ROWS ? Math.min(count / MAX_ROWS, MAX_ROWS) : count) > room)
-        continue
+      if (this.container.childElementCount >= FIRST_ROWS) return
       this.expand(row)
-      // Of a list's items only the first is opened, since the others look like it.
-      const isWorthOpening = ({ range, field: { shape, index } }: Row): boolean =>
-        !range && (shape.label !== undefined || index === 0)
-      waiting.push(...(row.children ?? []).filter(isWorthOpening))
+      waiting.push(...(row.children ?? []).filter((child) => this.startsOpen(child)))
     }
+  }
+
+  /** Items after the first look like it, and a save's properties say more closed, with their values beside them. */
+  private startsOpen({ range, field }: Row): boolean {
+    const { shape, index } = field
+    if (range || shape.reading !== undefined || (shape.label === undefined && index > 0)) return false
+    return this.tree.survey(field).items <= FIRST_ITEMS && this.tree.childAt(field, 0)?.shape.label !== NAME
   }
 
   private rowOf(field: Field, range: Row['range'], parent: Row | undefined): Row {
