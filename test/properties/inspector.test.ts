@@ -72,6 +72,8 @@ test('a page has every field of the unfolded trace, with its place and its value
       const bytes = codec.encode(
         count > 1 ? Array.from({ length: count }, (_, at) => samples[at % 12]) : samples[0],
       )
+      // The check compares fields that share a place with each other, which is slow for thousands of them.
+      fc.pre(bytes.length < 4000)
       for (const input of [bytes, ...damage.flatMap((each) => damagedBytes(bytes, each)).slice(0, 2)])
         await expectCompletePage(codec, input, options)
     }),
