@@ -1,7 +1,7 @@
 // Bundles src/inspect/viewer into the string that pages carry. The result is committed, so that the library needs
 // no bundler, and works the same from its source as from its package.
 //   npx tsx test/inspect/bundle-viewer.ts
-import { buildSync } from 'esbuild'
+import { buildSync, transformSync } from 'esbuild'
 import { writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
@@ -13,11 +13,9 @@ export function bundleViewer(): string {
     bundle: true,
     write: false,
     target: 'es2022',
-    // Short names would depend on the unused parts of the files that it imports.
-    minifyWhitespace: true,
-    minifySyntax: true,
   })
-  return outputFiles[0]!.text.trim()
+  // In one step, the short names would depend on the unused parts of the files that it imports.
+  return transformSync(outputFiles[0]!.text, { minify: true, target: 'es2022' }).code.trim()
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
