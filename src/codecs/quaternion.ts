@@ -33,6 +33,7 @@ export function quatSmallest3(options: QuatSmallest3Options = {}): LossyCodec<{
 
 // A lane holds `centre` plus a count of steps, and `centre` steps make √½. Components are picked by index,
 // because a processor cannot predict a branch on which is largest.
+/** @internal */
 export const SMALLEST_THREE: Packing = { name: 'quatSmallest3', shape: 'rotation', pack, unpack }
 
 function pack(lanes: Int32Array, centre: number): void {

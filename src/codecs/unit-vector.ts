@@ -28,6 +28,7 @@ export function unitVec3(options: UnitVec3Options = {}): LossyCodec<{
   return packedCodec(OCTAHEDRAL, bits, [bits, bits], Math.asin(Math.sqrt(4.5) / centre) * DEGREES_PER_RADIAN)
 }
 
+/** @internal */
 export const OCTAHEDRAL: Packing = { name: 'unitVec3', shape: 'direction', pack, unpack }
 
 function pack(lanes: Int32Array, centre: number): void {
