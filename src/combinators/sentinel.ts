@@ -171,6 +171,9 @@ function atTerminator({ length }: ListNode): Ending {
 /** Gives nothing, and stops early, if the bits take more than `maxBytes`. */
 type PatternFor = (cursor: BitCursor, maxBytes: number) => BitString | undefined
 
+/** The terminator belongs to the definition, so a call's limits on items and depth do not apply to it. */
+const UNCOUNTED = { maxItems: Infinity, maxEmptyItems: Infinity, maxDepth: Infinity }
+
 /** A value's bits depend on the byte order and the version, which seldom differ from the last time. */
 function patternsOf(marker: Node, value: unknown): PatternFor {
   const mayVary = usesContext(marker)
@@ -180,7 +183,7 @@ function patternsOf(marker: Node, value: unknown): PatternFor {
     const { bigEndian, version } = ambient
     if (!mayVary && last?.bigEndian === bigEndian && last.version === version) return last
     const isTighter = maxBytes < ambient.maxBytes
-    if (isTighter) cursor.ambient = new Ambient(ambient, { maxBytes })
+    cursor.ambient = new Ambient(ambient, isTighter ? { ...UNCOUNTED, maxBytes } : UNCOUNTED)
     try {
       return (last = { ...bitsOf(marker, value, cursor), bigEndian, version })
     } catch (thrown) {

@@ -1,5 +1,6 @@
 import {
   align,
+  array,
   arrayThrough,
   arrayUntil,
   arrayWhile,
@@ -30,6 +31,12 @@ describe('arrayUntil', () => {
     expectBytes(arrayUntil(i16, -1), [], 'ff ff')
     expectBytes(arrayUntil(string({ length: 'terminated' }), ''), ['a', 'b'], '61 00 62 00 00')
     expectBytes(arrayUntil(u8, magic('END')), [0x45, 0x4e], '45 4e 45 4e 44')
+  })
+
+  test("a call's limits do not count the terminator, even on its first use", () => {
+    const Rows = () => arrayUntil(array(u8), [0, 0, 0])
+    expect(Rows().decodeOrThrow(fromHex('01 07 03 00 00 00'), { maxItems: 1 })).toEqual([[7]])
+    expect(Rows().encode([[7]], { maxItems: 1 })).toEqual(fromHex('01 07 03 00 00 00'))
   })
 
   test('at any bit offset', () => {
