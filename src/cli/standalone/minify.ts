@@ -85,7 +85,16 @@ function dropPunctuation(node: AnyNode, source: string, edits: Edits): void {
     source[last.end - 1] === ';'
   )
     edits.set(last.end - 1, '')
+  // The printer writes `bytes["length"]`.
+  const key =
+    node.type === 'MemberExpression' && /^\["([a-z]\w*)"\]$/i.exec(source.slice(node.object.end, node.end))
+  if (key)
+    edits
+      .set(node.object.end, '.')
+      .set(node.property.start, key[1]!)
+      .set(node.end - 1, '')
   for (const part of parts) {
+    if (part.type === 'EmptyStatement' && node.type === 'BlockStatement') edits.set(part.start, '')
     if (part.type === 'ParenthesizedExpression' && isIdle(part, node, source))
       edits.set(part.start, '').set(part.end - 1, '')
     dropPunctuation(part, source, edits)
@@ -103,7 +112,8 @@ function isIdle(
 ): boolean {
   const inner = pair.expression
   if (inner.type === 'SequenceExpression') return false
-  if (inner.type === 'Identifier' || (inner.type === 'Literal' && source[pair.end] !== '.')) return true
+  if (inner.type === 'Identifier' || (inner.type === 'Literal' && !'.['.includes(source.charAt(pair.end))))
+    return true
   switch (parent.type) {
     case 'ParenthesizedExpression':
     case 'IfStatement':

@@ -3,6 +3,11 @@ import { minify } from '../../../src/cli/standalone/minify.js'
 
 test.for([
   [
+    'keeps keys that need quotes',
+    'const $f = (a) => a["x"]["y z"]?.["w"];',
+    'const A=(e)=>e.x["y z"]?.["w"];',
+  ],
+  [
     'keeps globals and keys',
     'const $f = (max, { min }) => ({ max, min: Math.min(min) });',
     'const A=(e,{min:t})=>({max:e,min:Math.min(t)});',

@@ -107,6 +107,18 @@ describe.runIf(isTheirProject)('compile --standalone', () => {
       expect(node('use.js').stdout).toBe(`encode,encodeInto,decode,decodeOrThrow ${bytes.join()}\n`)
     })
 
+    test('lets a getter encode in the middle of a message', () => {
+      write(
+        'nested.js',
+        `import { text } from './out/all.js'
+        const inner = { on: false, a: 'inner text', b: '' }
+        const outer = { on: true, a: 'outer', get b() { return text.encode(inner), 'b' } }
+        text.encode(inner)
+        console.log(JSON.stringify(text.decodeOrThrow(text.encode(outer))))`,
+      )
+      expect(JSON.parse(node('nested.js').stdout)).toEqual({ on: true, a: 'outer', b: 'b' })
+    })
+
     test('declares the types that the library infers', () => {
       const folder = join(root, 'test/compile/standalone')
       const checks = Object.keys(builtIns).flatMap((name) => {

@@ -23,24 +23,33 @@ export function exactly(size: number): Encoder {
   }
 }
 
+interface Memory {
+  readonly bytes: Uint8Array
+  /** A view of each small length. Copying one is far quicker than `slice` or a loop. */
+  readonly prefixes: Uint8Array[]
+}
+
 const MAX_SPARE_BYTES = 2 ** 20
-let spare: Uint8Array<ArrayBuffer> | undefined
+let spare: Memory | undefined
+
+function memoryOf(size: number): Memory {
+  return { bytes: new Uint8Array(size), prefixes: [] }
+}
 
 /** For messages whose size depends on the value. */
 export const throughSpare: Encoder = (write, measure) => (value, maxBytes) => {
-  let bytes = spare ?? new Uint8Array(1024)
+  let memory = spare ?? memoryOf(512)
   // A getter of the value may encode too.
   spare = undefined
   let size
   try {
-    checkBytes((size = write(value, bytes, 0)), maxBytes)
+    checkBytes((size = write(value, memory.bytes, 0)), maxBytes)
   } catch {
-    size = write(value, (bytes = new Uint8Array(measure(value, maxBytes) * 2)), 0)
+    memory = memoryOf(measure(value, maxBytes) * 2)
+    size = write(value, memory.bytes, 0)
   } finally {
-    if (bytes.length <= MAX_SPARE_BYTES) spare = bytes
+    if (memory.bytes.length <= MAX_SPARE_BYTES) spare = memory
   }
-  if (size > 64) return bytes.slice(0, size)
-  const copy = new Uint8Array(size)
-  while (size--) copy[size] = bytes[size]!
-  return copy
+  const { bytes, prefixes } = memory
+  return size > 512 ? bytes.slice(0, size) : new Uint8Array((prefixes[size] ??= bytes.subarray(0, size)))
 }

@@ -62,7 +62,7 @@ export function flatCodec(
   }
 
   function measure(value: unknown, maxBytes: number, room = Infinity): number {
-    if (room < 0) fail('no_room', 'the offset is past the buffer')
+    if (room < 0) fail('no_room', 'byteOffset is past the end')
     const bits = checkParts(
       new Uint8Array(),
       (size) => {
@@ -98,7 +98,7 @@ export function flatCodec(
         },
         ([, , check], probe) => check(probe),
       )
-      return fail('trailing_data', 'bytes left over after the value', end)
+      return fail('trailing_data', 'bytes are left over', end)
     }
   }
 
