@@ -36,7 +36,7 @@ export class Mage implements Unit {
 
 const properties = { name: string(), health: i32, level: u16 }
 
-/** The whole class travels, so the receiver gets every field. Any other class or code is an error. */
+/** All the class's fields are sent. Any other class or code is an error. */
 export const WholeUnit = classUnion(
   {
     knight: instance(Knight, struct({ ...properties, mounted: bool })),
@@ -52,8 +52,8 @@ class Stranger implements Unit {
 }
 
 /**
- * Only the interface's properties travel, and the other fields arrive at their class's defaults. Any other
- * class is sent as code 0. Its properties are still read, to keep the reader's place, and it arrives as `null`.
+ * Only the interface's properties are sent, and the other fields arrive at their class's defaults. Any other class is
+ * sent as code 0. Its properties are still read, to keep the reader's place, and it arrives as `null`.
  */
 export const UnitProperties: Codec<Unit | null> = interfaceUnion(
   struct(properties),

@@ -3,8 +3,8 @@
 import { failWith, imap, string, u16 } from 'bitloom'
 
 /**
- * A string as Java's `writeUTF` stores it. Latin-1 gives one character for each byte, so most names need no
- * conversion. That is three times as fast on a chunk as an `encoding` of our own, which converts and checks them all.
+ * A string as Java's `writeUTF` stores it. Latin-1 gives one character for each byte, so most names need no conversion.
+ * That is faster than an `encoding` of our own, which converts and checks them all.
  */
 export const javaString = string({ encoding: 'latin1', length: u16 }).pipe(
   imap(

@@ -23,7 +23,7 @@ export function createGame(server: Server<typeof Arena>): () => void {
   const pilots = new Map<ArenaLink, Pilot>()
   let joined = 0
 
-  // Two seconds cover the sliders' worst. A real game allows less, to spare those who are shot at.
+  // Two seconds cover the sliders' worst latency. A real game allows less, to be fair to those who are shot at.
   const history = createHistory(server, { ticks: 2 * TICKS_A_SECOND })
   const interest = createInterest(server, {
     position: { orb: (orb) => orb.position },
@@ -47,7 +47,7 @@ export function createGame(server: Server<typeof Arena>): () => void {
     pilots.get(link)!.settings = settings
   })
 
-  /** Judges a shot against the world as it was at a tick. What it hits is pushed in the present. */
+  /** Lag compensation: tests a shot against the world as it was at a tick, and pushes what it hits in the present. */
   function shoot(link: ArenaLink, { id: shooter, ship }: Pilot, tick: number): void {
     const seen = [...history.allAt(tick)].map(([id, state]) => ({ id, state }))
     const others = seen.filter(({ id }) => id !== shooter && server.entities.has(id))

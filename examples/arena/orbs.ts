@@ -32,7 +32,7 @@ export function moveOrbs(orbs: readonly OrbBody[], ships: readonly Ship[]): void
   }
 }
 
-/** Eases an orb back to its cruising speed, so that the arena neither boils nor freezes. */
+/** Eases an orb back to its cruising speed, so that collisions neither speed up nor stop the arena. */
 function cruise({ velocity }: Body): void {
   const speed = Math.hypot(velocity.x, velocity.y)
   const scale = speed > 2 * ORB_SPEED ? 0.97 : speed < ORB_SPEED / 2 ? 1.03 : 1

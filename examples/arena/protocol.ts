@@ -70,7 +70,7 @@ export type Ship = ComponentValue<typeof Ship>
 export const Controls = struct({ left: bool, right: bool, thrust: bool, fire: bool })
 export type Controls = Infer<typeof Controls>
 
-/** The page's switches that the server has a part in. */
+/** The page's switches that the server must know. */
 export const Settings = struct({ rewind: bool, interest: bool })
 export type Settings = Infer<typeof Settings>
 
@@ -80,7 +80,7 @@ export const Arena = protocol({
   components: { orb: Orb, ship: Ship },
   toServer: { controls: inputs(Controls), settings: Settings },
   toClient: {
-    // An effect, which is no use late.
+    // A visual effect, which is dropped if it is late.
     beam: unreliable(Beam, { maxAge: 10 }),
     // What a shot hit, for its shooter's tally.
     verdict: struct({ shotNumber: u8, target: nullable(entityId) }),

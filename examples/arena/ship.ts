@@ -52,7 +52,7 @@ export interface Shot {
   target: number | null
 }
 
-/** Follows a ship's beam to the first of the others that is in its way. */
+/** Raycasts a ship's beam to the first of the others that is in its way. */
 export function trace(
   { position: from, heading }: Pick<Ship, 'position' | 'heading'>,
   others: readonly { id: number; state: Orb | Pick<Ship, 'position'> | undefined }[],

@@ -3,12 +3,12 @@ import { TICKS_A_SECOND } from './protocol.js'
 const TICK = 1000 / TICKS_A_SECOND
 
 export interface Ticker {
-  /** Runs the ticks that are due, and gives the share of a tick that has passed since the last. */
+  /** Runs the ticks that are due, and gives the fraction of a tick that has passed since the last. */
   catchUp(): number
   stop(): void
 }
 
-/** Keeps to the rate although timers drift, and are slowed in a hidden tab. It makes up for a second at most. */
+/** A fixed timestep that catches up, by a second at most, when timers drift or are slowed in a hidden tab. */
 export function everyTick(tick: () => void): Ticker {
   let last = performance.now()
   function catchUp(): number {

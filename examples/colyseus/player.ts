@@ -8,7 +8,7 @@ export interface Player {
   readonly ended: Promise<ColyseusClosure>
 }
 
-/** Follows the world of a room that has just been joined. It has nothing of Node in it. */
+/** Replicates the world of a room that has just been joined. It uses no Node API. */
 export function play(room: Room): Player {
   // By default the SDK does not reconnect in the first five seconds.
   room.reconnection.minUptime = 0

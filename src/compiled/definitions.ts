@@ -6,7 +6,7 @@ import { isCodec } from '../runtime/options.js'
 import type { Node } from '../schema/node.js'
 import { PART_KEYS } from '../schema/parts.js'
 
-/** What a module's exports may hold that can be compiled. */
+/** An export that can be compiled. */
 export type Definition =
   | { readonly kind: 'codec'; readonly codec: AnyCodec }
   | { readonly kind: 'component'; readonly component: AnyComponent }
@@ -47,7 +47,7 @@ function definitionsOf(protocol: Protocol): Definition[] {
   return definitionsIn(Object.values(protocol))
 }
 
-/** Stands for all the data in some definitions. Their functions do not count, since printed code only calls them. */
+/** A digest of all the data in some definitions. Users' functions are left out, since printed code only calls them. */
 export function digestOf(definitions: readonly Definition[]): string {
   return fingerprintOf(
     definitions.map((definition) => {
@@ -74,10 +74,10 @@ const SETTING_KEYS = [
   'versions',
 ]
 
-/** Engines round `maxError` differently, and a context's `value` may come from the program's environment. */
+/** Not digested: engines round `maxError` differently, and a context's `value` may come from the environment. */
 const IGNORED_KEYS = ['maxError', 'value']
 
-/** A line of text for each object in a definition. An object stands for another by the number of its line. */
+/** A line of text for each object in a definition. One object refers to another by its line number. */
 function dataOf(root: object): string[] {
   const numbers = new Map([[root, 0]])
   const numberOf = (part: object): number => numbers.get(part) ?? numbers.set(part, numbers.size).size - 1

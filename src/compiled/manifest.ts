@@ -20,7 +20,7 @@ export function digestsOf(exported: ExportedDefinitions): [name: string, digest:
   return [...exported].map(([name, definitions]) => [name, digestOf(definitions)])
 }
 
-/** The library's release, and a digest of the code that it makes of one codec, which tells builds of a release apart. */
+/** Identifies a build of the library: its release, and a digest of the code that it generates for one codec. */
 export function buildOf(exported: ExportedDefinitions): string {
   const codecs = [...exported.values()].flat().flatMap(codecsOf)
   const sample = nodesIn(codecs[0]!.node).find(hasOwnFunctions)

@@ -16,7 +16,7 @@ import type { Node } from '../schema/node.js'
 export type Factory = (...constants: never[]) => unknown
 
 export interface Printed {
-  /** Stands for the text. */
+  /** The digest of `text`, by which the function is looked up. */
   readonly digest: string
   /** The source of its `Factory`. */
   readonly text: string
@@ -34,17 +34,19 @@ export function hasOwnFunctions(node: Node): boolean {
   return compiler.emittersOf(node, false) !== undefined && childrenOf(node).length > 0
 }
 
-/** Its code serves every cursor in that byte order. */
+/** The variant whose code works for every cursor in that byte order. */
 export function generalVariant(bigEndian: boolean): Variant {
   return { aligned: false, hasView: false, bigEndian }
 }
 
-/** How many routines had no function. The results are the same, so only this shows it, and the tests assert it. */
+/** Counts routines that had no printed function. A miss changes only the speed, so tests check this count. */
 export const misses = { count: 0 }
 
 const factories = /* @__PURE__ */ new Map<string, Factory>()
 
-/** The latest function from each factory. Engines specialize a function for its constants only while it has no twin. */
+/**
+ * Caches each factory's latest function. Engines specialize a closure for its constants only while it is the only one.
+ */
 const made = /* @__PURE__ */ new Map<Factory, { constants: readonly unknown[]; result: unknown }>()
 
 export function addFunctions(functions: Readonly<Record<string, Factory>>): void {

@@ -11,7 +11,7 @@ stopGenerating()
 export interface Compiled {
   /** The path by which the output imports its source. */
   readonly source: string
-  /** Stands for the build of bitloom that wrote it. */
+  /** Identifies the build of bitloom that wrote it. */
   readonly build: string
   /** The name of each export that holds definitions, and a digest of them. */
   readonly exports: readonly (readonly [string, string])[]
@@ -20,7 +20,7 @@ export interface Compiled {
 }
 
 /**
- * Has a module's definitions run on the functions that were printed for them, or throws if those are stale. Only the
+ * Makes a module's definitions use the functions that were printed for them, or throws if those are stale. Only the
  * output of `bitloom compile` calls it.
  */
 export function useCompiled(exports: object, compiled: Compiled): void {

@@ -1,6 +1,6 @@
 import { CodecError, type IssueCode } from '../index.js'
 
-/** Fails with a code of one's choosing from a function that has no cursor, such as those of `imap`. */
+/** Fails with the given code. For functions that have no reader or writer, such as those of `imap`. */
 export function refuse(code: IssueCode, message: string): never {
   throw new CodecError({ code, message, path: [], bitOffset: 0 })
 }
@@ -28,7 +28,7 @@ export function checkObject<T>(value: T): T {
   return typeof value === 'object' && value !== null ? value : wrongType('an object', value)
 }
 
-/** A vector's component, with its key as the path of an issue. */
+/** Reads and checks one component of a vector. An issue has the component's key as its path. */
 export function componentOf<Key extends string>(vector: { readonly [K in Key]: number }, key: Key): number {
   const value = checkObject(vector)[key]
   if (typeof value === 'number' && Number.isFinite(value)) return value
@@ -41,12 +41,12 @@ export function refuseAt(key: string, code: IssueCode, reason: string): never {
   throw new CodecError({ code, message: `${key}: ${reason}`, path: [key], bitOffset: 0 })
 }
 
-/** Refuses a definition that makes no sense, naming the function that got it. */
+/** Refuses an invalid definition, naming the function that was given it. */
 export function demand(condition: boolean, caller: string, problem: string): asserts condition {
   if (!condition) throw new TypeError(`${caller}: ${problem}`)
 }
 
-/** Refuses options in `extra`, the argument after a function's last. The index that `map` passes may be there. */
+/** Refuses an options object in `extra`, the argument after a function's last. An index from `Array.map` is allowed. */
 export function noOptions(caller: string, extra: unknown): void {
   if (typeof extra === 'object')
     for (const name in extra) demand(false, caller, `takes no options, got ${name}`)

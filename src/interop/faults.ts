@@ -16,12 +16,12 @@ export interface Reason {
   readonly reason: string
 }
 
-/** Every reason why a value cannot be encoded, where encoding stops at the first. It is empty if the value fits. */
+/** Every reason why a value cannot be encoded, whereas encoding stops at the first. Empty if the value fits. */
 export function reasonsAgainst<T>(codec: Codec<T>, value: unknown, options: CodecOptions): Reason[] {
   const encoded = codec.tryEncode(value as T, options)
   if (encoded._tag === 'Right') return []
   const faults = faultsIn(codec.node, value, Probe.of(options))
-  // Only a function that is not pure can fail in the call and pass the second look.
+  // An impure function may fail in the call and then pass the search, which leaves no fault to report.
   return faults.length > 0 ? faults : [{ path: encoded.left.path, reason: reasonOf(encoded.left) }]
 }
 

@@ -84,7 +84,7 @@ export function validated<A, O, I>(
         decode,
         encode(outer, cursor) {
           if (!type.is(outer)) {
-            // A guard does not say where the fault is. A type that transforms nothing can, by decoding.
+            // A guard does not say where the fault is. If the type transforms nothing, decoding finds the path.
             if (type.encode === t.identity) decode(outer)
             throw new Fault('invalid_value', `expected ${type.name}, got ${show(outer)}`)
           }

@@ -8,10 +8,10 @@ import { isPassable } from '../schema/frames.js'
 import { hasKey, isDependent, type Node, type PlainField, type StructNode } from '../schema/node.js'
 import { nodeAt } from '../schema/versions.js'
 
-// `bind` and its kin must choose from earlier values as a reader sees them, so rounded. Encoding and decoding a whole
-// subtree to find that out would repeat the work at every level of a tree. Here only what is looked at is worked out.
+// `bind` and the like choose a codec from earlier fields as a reader sees them, after rounding. Round-tripping a whole
+// subtree for that would repeat the work at every level of a tree, so each field is computed only when it is read.
 
-/** Adds a field to the earlier fields that a dependent one chooses from. */
+/** Adds a field to `previous`, the earlier fields from which a dependent field's codec is chosen. */
 export function offer(previous: object, field: PlainField, item: unknown, cursor: WriteCursor): void {
   const { key, node } = field
   if (node.extent.exact || node.kind === 'float') {

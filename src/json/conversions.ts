@@ -38,7 +38,7 @@ export function conversionForm(node: MapNode, formOf: FormOf): Form {
   }
 }
 
-/** Marks the value that a conversion is made from, where its own value cannot be shown. */
+/** The marker for a conversion's inner value, which is shown when its own value has no JSON form. */
 const INNER = '$inner'
 /** Marks a value in the layout of the version that is being written. */
 export const OLD = '$old'
@@ -56,7 +56,7 @@ function innerForm(node: MapNode, formOf: FormOf): Form {
   }
 }
 
-/** The test runs when the whole value is encoded, and here only to find the path of its failure. */
+/** The form of `refine`. The test runs when the whole value is encoded, and here only to find the path of a failure. */
 function refinedForm(node: MapNode, child: Form): Form {
   return {
     toJson: child.toJson,
@@ -67,7 +67,7 @@ function refinedForm(node: MapNode, child: Form): Form {
   }
 }
 
-/** A case of `tagged` whose own node does not know the key that names it. */
+/** The form of a `tagged` case whose own node does not include the tag's key. */
 function caseForm(node: MapNode, child: Form): Form {
   return {
     toJson(value, walk) {

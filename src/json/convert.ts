@@ -72,7 +72,7 @@ function checkedOptions(options: CodecOptions, caller: string): CodecOptions {
   return withoutEndian(checkCallSpelling(demandOptions(options, caller), caller))
 }
 
-/** Why the value does not encode, if it does not. The encoder is the one judge of ranges, lengths and refinements. */
+/** Why the value does not encode, if it does not. Only the encoder checks ranges, lengths and refinements. */
 function encodingIssue<T>(codec: Codec<T>, value: T, options: CodecOptions): CodecIssue | undefined {
   let result = codec.tryEncode(value, options)
   // A migration without `down` can be read but not written. The walk refuses a version that is really unknown.

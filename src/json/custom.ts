@@ -28,7 +28,7 @@ export function customForm(node: CustomNode, formOf: FormOf): Form {
   }
 }
 
-/** The bytes that the codec writes. They are the one form that a value of any class has. */
+/** Shows a value as the bytes that the codec writes, which works for a value of any class. */
 function encodedForm(node: CustomNode): Form {
   const read = (bytes: Uint8Array, { cursor }: Walk): unknown =>
     withReader(bytes, cursor, (reader) => expectEnd(backendOf(reader).readerOf(node)(reader), reader))

@@ -16,7 +16,7 @@ export interface Form {
 /** @internal */
 export type FormOf = (node: Node) => Form
 
-/** @internal Stands around each function that rebuilds a value from its inner value, or from its bytes. */
+/** @internal A hook around each function that rebuilds a value from its inner value, or from its bytes. */
 export type OnRebuild = (
   node: MapNode | CustomNode,
   inner: unknown,
@@ -28,13 +28,13 @@ export type OnRebuild = (
 export interface Walk {
   /** Nothing is written to it. It carries the version, the limits and the contexts, which the nodes' functions need. */
   readonly cursor: WriteCursor
-  /** Keys that a union keeps in the same object as its case's fields. The case must not take them for unknown. */
+  /** Keys that a union keeps in the same object as its case's fields. The case must not report them as unknown. */
   readonly tags: { readonly owner: unknown; readonly key: string }[]
   /** Objects that turned out to hold something other than plain data. */
   readonly notPlain: WeakSet<object>
-  /** The JSON has been refused already. This second, slower pass encodes each part to find the first one at fault. */
+  /** Set on a second, slower pass over refused JSON, which encodes each part to find the first one at fault. */
   readonly explains?: boolean
-  /** For `checkLaws`, which must tell a wrong form from a user's function that does not give back what it got. */
+  /** Lets `checkLaws` tell a wrong form from a user's function that does not round-trip. */
   readonly onRebuild?: OnRebuild
 }
 

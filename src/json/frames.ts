@@ -7,7 +7,7 @@ import { statefulForm } from './lists.js'
 import { scoped } from './scoped.js'
 import { versionedForm } from './versions.js'
 
-/** A frame's value is its child's, but it may change what the child's nodes depend on. */
+/** The form of a frame: its child's, under any version, limits or context that the frame sets. */
 export function frameForm(node: FrameNode, formOf: FormOf): Form {
   switch (node.frame) {
     case 'lengthPrefixed':
@@ -39,7 +39,9 @@ export function frameForm(node: FrameNode, formOf: FormOf): Form {
   }
 }
 
-/** Opens the block first. The issue of a damaged one has `value` in its path already, and must not get it twice. */
+/**
+ * Decodes an `onDemand` block first. A damaged one's issue already has `value` in its path, and must not get it twice.
+ */
 function openedForm({ toJson, fromJson }: Form): Form {
   return {
     toJson: (block, walk) => toJson({ ...checkObject(block), value: checkObject(block).value }, walk),

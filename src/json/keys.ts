@@ -23,7 +23,7 @@ export function isTag({ tags }: Walk, owner: unknown, key: string): boolean {
   return false
 }
 
-/** Runs a direction of a form on an object that has one key more than the form knows. */
+/** Runs a form's `toJson` or `fromJson` on an object that also holds a union's tag. */
 export function withTag<R>(
   step: (input: unknown, walk: Walk) => R,
   owner: unknown,
@@ -69,7 +69,7 @@ export function missingKey(...path: string[]): Fault {
   return new Fault('wrong_type', 'the key is missing', undefined, path)
 }
 
-/** The candidate that the fewest slips turn into `word`, if that is few enough to be a typing mistake. */
+/** The candidate at the smallest edit distance from `word`, if that is small enough for a typo. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
   let best: string | undefined
   let fewest = Math.min(Math.floor(word.length / 3), 3) + 1

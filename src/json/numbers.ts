@@ -62,7 +62,7 @@ export function floatForm(bits: 16 | 32 | 64): Form {
       const given = numberFromJson(json)
       const value = round(given)
       if (Object.is(value, given)) return value
-      // Fractions are expected to round. A whole number, such as an amount of gold, is expected to stay.
+      // A fraction may be rounded, but a whole number, such as an amount of gold, must not change.
       const isLost =
         value === 0 || !Number.isFinite(value) || (Number.isInteger(given) && shorten(value) !== given)
       return isLost

@@ -23,7 +23,7 @@ export function opaqueForm(node: Node, marker: string, lastResort: Form): Form {
   }
 }
 
-/** A form as the one key of an object. */
+/** Wraps a form's JSON in an object with `marker` as its only key. */
 export function marked(marker: string, form: Form): Form {
   return {
     toJson: (value, walk) => ({ [marker]: form.toJson(value, walk) }),
@@ -58,9 +58,9 @@ function asPlainData(node: Node, value: unknown, walk: Walk): Json | undefined {
 function fromPlainData(node: Node, json: unknown, owner: unknown, walk: Walk): unknown {
   const value = plainFromJson(json, walk)
   const arrived = orUndefined(walk, () => ({ value: received(node, value, walk.cursor) }))
-  // Shortened floats go back to what they stand for, as they do in a field of `f32`.
+  // A float that was printed in its shortest form is restored exactly, as in an `f32` field.
   if (arrived) return checkShape(value, arrived.value, owner, walk) === 'shortened' ? arrived.value : value
-  // Some codecs work only in their place, so it is for the encoder of the whole value to refuse this one.
+  // Some codecs work only inside their parent, so leave the verdict to the encoder of the whole value.
   if (!walk.explains) return value
   const write = (given: unknown): unknown => bitsOf(node, given, walk.cursor)
   findMisspelling(value, (spy) => orUndefined(walk, () => write(spy)) !== undefined)

@@ -89,7 +89,7 @@ export function plainToJson(root: unknown, shortens: boolean, walk: Walk): Json 
     }
     if (value === undefined || typeof value === 'bigint') return leaf(`$${typeof value}`, value)
     if (typeof value !== 'object' || walk.notPlain.has(value)) return undefined
-    // It counts as not plain until it is done. That ends a cycle, and spares the parts of a tree a second try.
+    // Marked as not plain until it is done. That stops at a cycle, and avoids retrying the parts of a failed tree.
     walk.notPlain.add(value)
     const json = convertObject(value)
     if (json !== undefined) walk.notPlain.delete(value)

@@ -4,11 +4,11 @@ import type { Walk } from './form.js'
 import { isTag, missingKey, nearest, unknownKey } from './keys.js'
 import { isPlainObject } from './plain.js'
 
-// No node says which keys and types a user's function expects. These find out by watching what it does.
+// No node says which keys and types a user's function expects. These checks infer them from its behaviour.
 
 /**
- * Refuses plain data that does not come back from its bytes with the same keys, types and lengths, since some of it
- * would be ignored. Tells whether a number in it came back as the 32-bit float that it is short for.
+ * Refuses plain data whose keys, types or lengths change in a round trip, since some of it would be ignored. Gives
+ * `'shortened'` if a number in it was the shortest form of a 32-bit float.
  */
 export function checkShape(
   root: unknown,

@@ -26,7 +26,10 @@ function isGap(node: Node): boolean {
   return node.kind === 'map' && node.conversion === 'absent'
 }
 
-/** A field of `since` or `until` stays in the value where the wire lacks it. It looks as in a version that has it. */
+/**
+ * The form of a `since` or `until` field in a version that lacks it. The value still has the field, so it is shown as
+ * in a version that stores it.
+ */
 function gapForm({ since, branches }: SelectNode, gap: number, formOf: FormOf): Form {
   const field = branches[1 - gap]!
   const version = gap === 1 ? since[0]! - 1 : existsAt(field, Infinity) ? Infinity : since[0]!
@@ -36,7 +39,7 @@ function gapForm({ since, branches }: SelectNode, gap: number, formOf: FormOf): 
       try {
         return toJson(value, walk)
       } catch (thrown) {
-        // The encoder drops the field unseen, so it may hold anything.
+        // The encoder drops the field without checking it, so it may hold anything.
         throw Object.assign(toFault(thrown), { isFormless: true } satisfies FormlessFault)
       }
     },

@@ -104,7 +104,7 @@ function explaining(node: LeafNode, { toJson, fromJson }: Form): Form {
   }
 }
 
-/** The form of a node that is known only as the walk gets there. */
+/** The form of a node that is known only during the conversion, such as a recursive one. */
 function lateForm(find: (walk: Walk) => Node, isRecursive: boolean): Form {
   const step =
     <R>(direction: keyof Form) =>

@@ -6,7 +6,9 @@ export interface BadSocket extends WebSocketLike {
   deliver(): void
 }
 
-/** The same socket, with the simulated network in the way of both directions. `count` gets each size that arrives. */
+/**
+ * Wraps a socket so that both directions pass through the simulated network. `count` gets each arriving packet's size.
+ */
 export function throughNetwork(
   socket: WebSocket,
   network: SimulatedNetwork,

@@ -1,4 +1,4 @@
-// The page: its own ship is predicted, and all else is played back a few ticks late.
+// The page: its own ship is predicted, and everything else is interpolated a few ticks in the past.
 import { createClient, createPlayback, createPrediction } from 'bitloom/replication'
 import { simulatedNetwork } from 'bitloom/testing'
 import { Arena, TICKS_A_SECOND, transport, type Ship } from '../protocol.js'
@@ -21,7 +21,7 @@ const session = keepConnected(client, network)
 const tally = createTally(client)
 runPanel({ client, playback, me, network, session, tally })
 
-// A playback's listeners run at the time shown, so an effect meets the motion that it belongs to.
+// A playback's listeners run when their tick is on screen, so effects line up with the motion.
 playback.onSpawn('ship', ({ state }) => addRing(state.position, state.hue, 90))
 playback.onRemove('ship', ({ state }) => addRing(state.position, state.hue, 90))
 playback.onMessage('beam', (beam) => {
@@ -35,7 +35,7 @@ const ticker = everyTick(() => {
   session.flush()
 })
 
-/** Traces a shot through what is on screen. The server's verdict comes a round trip later. */
+/** Raycasts a shot against what is on screen. The server's verdict comes a round trip later. */
 function fire(ship: Ship): void {
   const shown = playback.entities.get(me.id!)
   const others = [...playback.entities.values()].filter((entity) => entity !== shown)

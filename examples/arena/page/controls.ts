@@ -22,7 +22,7 @@ function press(source: string | number, control: Control): void {
   tapped.add(control)
 }
 
-/** A slider that has the focus takes the arrows, and a switch the space bar. */
+/** Whether a key is for the panel: a focused slider takes the arrows, and a focused switch the space bar. */
 function isForPanel({ target, code }: KeyboardEvent): boolean {
   if (!(target instanceof HTMLInputElement)) return false
   return target.type === 'range' ? code.startsWith('Arrow') : code === 'Space'
@@ -45,7 +45,7 @@ for (const button of document.querySelectorAll<HTMLButtonElement>('#pad button')
 addEventListener('pointerup', ({ pointerId }) => held.delete(pointerId))
 addEventListener('pointercancel', ({ pointerId }) => held.delete(pointerId))
 
-// A switch that was clicked gives the space bar back to the gun.
+// Unfocuses a switch after a click, so that the space bar fires again.
 addEventListener('click', ({ target, detail }) => {
   if (detail > 0 && target instanceof HTMLElement) target.closest('.switch')?.querySelector('input')?.blur()
 })

@@ -1,4 +1,4 @@
-// Short-lived decorations, which are no entities.
+// Short-lived visual effects, which are not entities.
 import type { Vector } from '../geometry.js'
 import type { Shot } from '../ship.js'
 

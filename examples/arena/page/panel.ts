@@ -11,7 +11,7 @@ const input = element<HTMLInputElement>
 const milliseconds = (ticks: number): string => `${Math.round((ticks * 1000) / TICKS_A_SECOND)} ms`
 const kilobytes = (bytes: number): string => `${(bytes / 1000).toFixed(1)} kB/s`
 
-/** It leaves the same text alone, or a screen reader would say it again. */
+/** Sets an element's text only if it changed, or a screen reader would say it again. */
 function write(id: string, text: string): void {
   if (element(id).textContent !== text) element(id).textContent = text
 }
@@ -39,7 +39,7 @@ export function runPanel({ client, playback, me, network, session, tally }: Part
   }
   applySettings()
   addEventListener('input', applySettings)
-  // A new link has not heard of the switches.
+  // A new link starts with default settings, so send them again.
   client.onConnect(applySettings)
 
   let corrections = 0

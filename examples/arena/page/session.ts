@@ -1,4 +1,4 @@
-// The page's connection, which it makes again whenever it ends.
+// The page's connection, which reconnects whenever it ends.
 import { attachWebSocket, type Client, type CloseCause, type SocketConnection } from 'bitloom/replication'
 import type { SimulatedNetwork } from 'bitloom/testing'
 import { TICKS_A_SECOND, type Arena } from '../protocol.js'
@@ -16,7 +16,7 @@ const EXPLANATIONS: Partial<Record<CloseCause, string>> = {
 export interface Session {
   /** What is wrong, in words for the player, or `undefined` while all is well. */
   readonly trouble: string | undefined
-  /** All that the server has sent, so that simulated loss does not flatter the plot. */
+  /** All bytes that the server has sent, counted before the simulated loss so that the plot includes them. */
   readonly bytesArrived: number
   /** Call it once a tick. */
   flush(): void

@@ -12,7 +12,7 @@ import {
   type LumberyardTransform,
 } from './transform.js'
 
-/** The math types in fewer bits. */
+/** GridMate's compressed vectors, quaternions and transforms. */
 export interface CompressedMath {
   /** Two of `half`. */
   readonly vec2Comp: Codec<Vector2>
@@ -20,9 +20,9 @@ export interface CompressedMath {
   readonly vec3Comp: Codec<Vector3>
   /** Four of `half`. */
   readonly quatComp: Codec<Vector4>
-  /** A unit vector in 8 to 40 bits. Only the sign of `x` travels, and the length is not checked. */
+  /** A unit vector in 8 to 40 bits. Of `x`, only the sign is stored. The length is not checked. */
   readonly vec3CompNorm: Codec<Vector3>
-  /** A unit quaternion in 8 to 56 bits. Only the sign of `w` travels, and the length is not checked. */
+  /** A unit quaternion in 8 to 56 bits. Of `w`, only the sign is stored. The length is not checked. */
   readonly quatCompNorm: Codec<Vector4>
   /** A unit quaternion in 8 to 32 bits, as Euler angles that are truncated to steps of 1.40625°. */
   readonly quatCompNormQuantized: Codec<Vector4>

@@ -17,7 +17,7 @@ export interface Containers {
   /** Each key, then its value. A repeated key is `duplicate_key`. */
   readonly map: <K, V>(key: Codec<K>, value: Codec<V>) => Codec<Map<K, V>>
   readonly pair: <A, B>(first: Codec<A>, second: Codec<B>) => Codec<[A, B]>
-  /** So many booleans, in 32-bit words from the lowest. A spare bit that is set is `invalid_value`. */
+  /** `length` booleans, in 32-bit words from the lowest. A spare bit that is set is `invalid_value`. */
   readonly bitSet: (length: number) => Codec<boolean[]>
 }
 

@@ -1,2 +1,2 @@
-/** Whose GridMate. O3DE rewrote Lumberyard's math library, which changed the bytes of a few marshalers. */
+/** The engine that wrote the bytes. O3DE rewrote Lumberyard's math library, which changed a few marshalers. */
 export type Engine = 'lumberyard' | 'o3de'

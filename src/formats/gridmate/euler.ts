@@ -9,7 +9,7 @@ import { SINGLE_EPSILON, type Vector4 } from './math.js'
 type Angles = [x: number, y: number, z: number]
 
 const STEP_DEGREES = 360 / 256
-/** Wider than the error of a quaternion in single precision, which would otherwise cost a whole step. */
+/** An angle this close to a step snaps to it. Otherwise single-precision error could cost a whole step. */
 const SNAP_DEGREES = 0.001
 
 export function eulerQuaternion(engine: Engine): Codec<Vector4> {

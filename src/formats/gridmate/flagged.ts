@@ -10,7 +10,7 @@ interface Lane {
 
 export interface FlaggedLayout {
   readonly lanes: readonly Lane[]
-  /** The flag for the sign of one more component, which does not travel. 0 for none. */
+  /** The flag for the sign of the omitted component, or 0 if there is none. */
   readonly negative: number
   readonly component: Codec<number>
 }
@@ -45,7 +45,7 @@ export function readFlagged(
   { lanes, negative, component }: FlaggedLayout,
 ): { kept: number[]; isNegative: boolean } {
   const flags = reader.readBits(8)
-  // Each lane accounts for one flag at most, so a component that is both 0 and 1 leaves one over.
+  // Each component clears at most one flag, so one that is flagged as both 0 and 1 leaves a flag over.
   const unexplained = lanes.reduce((left, { zero, one }) => left & ~(flags & zero || one), flags & ~negative)
   if (unexplained !== 0) reader.fail('invalid_value', `the flags 0x${flags.toString(16)} make no sense`)
   const kept = lanes.map(({ zero, one }) => (flags & zero ? 0 : flags & one ? 1 : reader.read(component)))

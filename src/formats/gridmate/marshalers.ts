@@ -11,7 +11,7 @@ import type { LumberyardTransform } from './transform.js'
 export interface MarshalersOptions {
   /** The byte order of the buffer. */
   readonly endian: Endian
-  /** Whose GridMate wrote the bytes, which they do not tell. Default: `'o3de'`. The other is `'lumberyard'`. */
+  /** The engine that wrote the bytes, which do not record it. Default: `'o3de'`. The other is `'lumberyard'`. */
   readonly engine?: 'o3de' | undefined
 }
 

@@ -3,7 +3,7 @@ import { componentOf } from '../checks.js'
 import { readFlagged, writeFlagged, XYZ_LANES, type FlaggedLayout } from './flagged.js'
 import type { Vector3, Vector4 } from './math.js'
 
-// One component does not travel. It is rebuilt from the others and its sign.
+// Unit vectors and quaternions. One component is omitted, and is rebuilt from its sign and the others.
 
 const single = Math.fround
 

@@ -3,7 +3,7 @@ import { checkInteger, checkNumber, demand, wrongType } from '../checks.js'
 import type { Engine } from './engine.js'
 import type { Ordered, Scalars } from './scalars.js'
 
-/** Numbers in fewer bits. The arithmetic is the engine's, rounded to single precision after every step. */
+/** Quantized numbers. The arithmetic is the engine's, rounded to single precision after every step. */
 export interface Quantizers {
   /** IEEE 754 binary16, except that ties round away from zero and every NaN is `fe00`. */
   readonly half: Codec<number>
@@ -28,7 +28,7 @@ export function quantizers(
   engine: Engine,
 ): Quantizers {
   const codeOfSize = { 1: u8, 2: u16, 4: u32 }
-  // A lossy integer is no id, so it blends. It is rounded to stay a value that can be written.
+  // Interpolates a quantized integer, which is a quantity and not an id. The result is rounded, so that it encodes.
   const wholeQuantity = f64.pipe(
     imap(
       (value) => Math.round(value) + 0,
@@ -57,7 +57,7 @@ function halfAwayFromZero(ieee: Codec<number>, code: Codec<number>, endian: Endi
     write(writer, value) {
       if (typeof value !== 'number') wrongType('a number', value)
       if (Number.isNaN(value)) return writer.write(code, 0xfe00)
-      // Less than the gap between two singles, so the nudge decides ties and changes nothing else.
+      // The nudge is less than the gap between two 32-bit floats, so it only breaks ties, away from zero.
       writer.write(ieee, single(value) * (1 + 2 ** -30))
     },
     read: (reader) => reader.read(ieee),

@@ -16,14 +16,14 @@ export interface LumberyardTransform {
   position: Vector3
 }
 
-/** What the engines disagree on. */
+/** The parts of `transformCompressor` that differ between the engines. */
 interface TransformRules<Scale> {
   readonly scale: Codec<Scale>
   readonly unitScale: () => Scale
   readonly factorsOf: (scale: Scale) => unknown[]
-  /** How near to the identity a rotation or a scale is left out. */
+  /** A rotation or a scale within this of the identity is left out. */
   readonly tolerance: number
-  /** A fingerprint does not see what `bind` chooses, so the name of the spare flags tells the layouts apart. */
+  /** The name of the unused flag bits. It tells the layouts apart in fingerprints, which cannot see inside `bind`. */
   readonly spareFlags: string
 }
 
@@ -87,7 +87,7 @@ export function transformCompressor<Scale>(
   )
 }
 
-/** What is not a number is not near, so it gets written, which fails with its path. */
+/** False for a value that is not a number. Such a value is then written, and fails with its path. */
 function areNear(values: readonly unknown[], target: number, tolerance: number): boolean {
   return values.every(
     (value) => typeof value === 'number' && Math.abs(Math.fround(value) - target) <= tolerance,

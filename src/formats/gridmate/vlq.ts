@@ -1,7 +1,8 @@
 import { custom, type BitReader, type BitWriter, type Codec } from '../../index.js'
 import { checkInteger, refuse, wrongType } from '../checks.js'
 
-// The first byte counts the extra bytes in ones from the top, and holds the value's lowest bits below them.
+// Variable-length integers. The first byte's leading ones count the extra bytes, and its other bits hold the value's
+// lowest bits.
 
 const MAX_U32 = 0xffffffff
 const MAX_U64 = 0xffffffffffffffffn

@@ -22,7 +22,7 @@ import { lookalike, parseParameters, quote, UNNAMED, type TypeName } from './typ
 
 // From a property's type to the codec of its value.
 
-/** What follows from a type. */
+/** What is known about a property type, and its codecs. */
 export interface TypeInfo {
   readonly name: TypeName
   readonly of: string | undefined
@@ -33,7 +33,7 @@ export interface TypeInfo {
   readonly hasGameStruct: boolean
   /** The name of a struct in it that is not known, and so is most likely a list of properties. */
   readonly unknownStruct: string | undefined
-  /** If only the game can read it: why. */
+  /** Why only the game can read it, or `undefined` if it can be decoded. */
   readonly opaqueBecause: string | undefined
   /** Without `native`, every struct is a list of properties. */
   readonly layout: (native: boolean) => Layout
@@ -41,15 +41,15 @@ export interface TypeInfo {
 
 /** The codecs that all types of one shape share, such as every array of property lists. */
 export interface Layout {
-  /** Of the keys that a property has for its value: `value`, and perhaps `removed`. */
+  /** The codec of a property's value keys: `value`, and perhaps `removed`. */
   readonly fields: Codec<Fields>
   /** In bytes, if it never varies. */
   readonly size: number | undefined
-  /** Of an array's items. */
+  /** The codec of an item, for an array. */
   readonly item: Codec<unknown> | undefined
-  /** For JSON, which shows the keys of `fields` among a property's others: the codec of each. */
+  /** The codec of each key of `fields`. JSON needs them apart, since it shows them among the property's other keys. */
   readonly parts: Parts
-  /** Passes over the same bytes as `fields` without entering the properties inside, to test a guess cheaply. */
+  /** Skips the same bytes as `fields` without decoding nested properties, to test a guess cheaply. */
   readonly skim: Codec<Fields>
 }
 
@@ -64,7 +64,7 @@ export interface Parts {
 }
 
 export interface Catalog {
-  /** Refuses a type that makes no sense. */
+  /** Throws for an invalid type. */
   readonly typeInfo: (type: string, of: string | undefined) => TypeInfo
   readonly nativeStructs: readonly string[]
 }
@@ -148,7 +148,7 @@ export function catalogOf(
     return refuse('unknown_tag', meant ? `${problem}, but ${meant} is` : problem)
   }
 
-  /** A type without all that leaves its bytes alone. A struct becomes its position in `structs`. */
+  /** A cache key: the type without the details that do not affect its bytes. A native struct becomes its index. */
   function shapeOf({ name, parameters }: TypeName, native: boolean): string {
     if (name === 'ByteProperty') return parameters.length > 0 ? 'EnumProperty' : name
     if (simple.has(name)) return name
@@ -228,7 +228,7 @@ export function unnamedSize(name: string): number {
   return Number.isSafeInteger(size) ? size : 0
 }
 
-/** In place of the count of removed keys: the default is replaced, not changed. */
+/** Stored in place of the count of removed keys, when the container replaces the class's default. */
 export const REMOVE_ALL = 0xffffffff
 
 /** A set or a map, which is stored as changes to the class's default: the keys to remove, then the items to add. */

@@ -1,6 +1,6 @@
 import type { SaveHeader } from './values.js'
 
-/** The changes to the format that a file has. Files of one dialect share their codecs. */
+/** Which revisions of the save format a file uses, as flags. Files of one dialect share their codecs. */
 export type Dialect = Readonly<ReturnType<typeof dialectOf>>
 
 // The keys of the custom versions that matter here.

@@ -3,14 +3,14 @@ import { memo } from './memo.js'
 import { readOnly } from './primitives.js'
 import { nameAndTypeSpan, type Span } from './spans.js'
 
-// Before engine 5.4, nothing says whether a struct is a list of properties or has a binary layout. These tests tell
-// from its bytes. They also know a list that is damaged, so that it fails instead of passing for binary data.
+// Before engine 5.4, nothing says whether a struct is a list of properties or has a binary layout. These heuristics
+// decide from its bytes. They also recognize a damaged list, so that it fails instead of passing for binary data.
 
 const codesOf = (text: string): number[] => Array.from(text, (char) => char.charCodeAt(0))
 
-/** How every list ends. */
+/** The string `None`, which ends every list. */
 const NONE = /* @__PURE__ */ codesOf('\x05\0\0\0None\0')
-/** How every type's name ends. */
+/** The suffix of every type's name. */
 const PROPERTY = /* @__PURE__ */ codesOf('Property\0')
 
 const bytesOf = /* @__PURE__ */ memo((length: number) => bytes({ length }))
@@ -24,7 +24,7 @@ export function startsWithTag(reader: BitReader, size: number): boolean {
   return size > NONE.length + PROPERTY.length && reader.peek(nameAndTypeSize) <= size
 }
 
-/** `Infinity` if they are not there. */
+/** The bytes taken by a property's name and type, or `Infinity` if they are not there. */
 const nameAndTypeSize = /* @__PURE__ */ readOnly('name and type', (reader) => {
   const start = reader.bitOffset
   const skipString = (bytesToLeave: number): boolean => {
@@ -46,7 +46,7 @@ export function endsWithNone(reader: BitReader, size: number): boolean {
   return bytesToSkip >= 0 && reader.peek(laterNone)
 }
 
-/** The argument of `laterNone`. A codec for each size would cost more than the test. */
+/** The argument of `laterNone`. It is a variable because a codec for each size would cost more than the test. */
 let bytesToSkip = 0
 
 const laterNone = /* @__PURE__ */ readOnly('end of list', (reader) => {
@@ -59,7 +59,7 @@ export function areEmptyLists(reader: BitReader, size: number, count: number): b
   return size === count * NONE.length && endsWithNone(reader, size)
 }
 
-/** Fewer bytes than any tag takes, so that a damaged first property cannot pass for them. */
+/** The longest prefix before a list. It is shorter than any tag, so a damaged first property cannot pass for one. */
 const MAX_PREFIX = 24
 
 /** Whether a game's serializer wrote a few bytes of its own, such as a version, before a list. */
@@ -78,7 +78,7 @@ export function hasSuffix(data: Uint8Array, count: number, list: Span): boolean 
   return nameAndTypeSpan(data, end) === Infinity && !isNearlyNone(data, end)
 }
 
-/** For bytes that do not start with a tag: whether they are `count` lists all the same, empty or damaged ones. */
+/** For bytes that do not start with a tag: whether they are nevertheless `count` lists, empty or damaged. */
 export function endsLikeLists(data: Uint8Array, count: number): boolean {
   if (data.length < NONE.length || !isNearlyNone(data, data.length - NONE.length)) return false
   const areEmpty = data.length === count * NONE.length && isNearlyNone(data, 0)

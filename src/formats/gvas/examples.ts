@@ -1,6 +1,6 @@
 import type { Properties, SaveGame, SaveHeader } from './values.js'
 
-// For property tests, which cannot come upon a valid save by reading random bytes.
+// Example saves for property tests, since random bytes never decode as a valid save.
 
 const properties: Properties = {
   Gold: { type: 'IntProperty', value: 250 },

@@ -64,7 +64,7 @@ export function property(from: Properties, names: Names, ...types: string[]): un
   if (types.length === 0) return found
   demand(found.opaque === undefined, 'property', `${label} is opaque`)
   const actual = kindsOf(found)
-  // Nothing in an empty container of an old save tells what it would hold.
+  // An old save does not record the item type of an empty container.
   const isOpen = (found.value as unknown[] | null)?.length === 0 && found.of?.includes(UNNAMED)
   if (isOpen && types[0] === found.type) return found
   demand(

@@ -1,6 +1,6 @@
 const MAX_ENTRIES = 2048
 
-/** Remembers a function's results. The keys come from files, so it starts afresh when there are too many. */
+/** Memoizes a function. The keys come from untrusted files, so the cache is cleared when it grows too large. */
 export function memo<K, V>(make: (key: K) => V): (key: K) => V {
   const results = new Map<K, V>()
   return (key) => {

@@ -46,7 +46,7 @@ export function orNull<T>(codec: Codec<T>): Codec<T | null> {
   })
 }
 
-/** A part that is written by other means, or only looked at. */
+/** A codec that only reads, for a part that other code writes or that is only peeked at. */
 export function readOnly<T>(name: string, read: (reader: BitReader) => T, minBits = 0): Codec<T> {
   return custom({
     name,
@@ -89,7 +89,10 @@ function exactFloat(bits: 32 | 64, usualNaN: string): Codec<number> {
   })
 }
 
-/** After an edit the quirk may be that of another number, so it counts only if it is a NaN of this width. */
+/**
+ * Writes a NaN with its original bits. After an edit the quirk may belong to another number, so it is used only if it
+ * is a NaN of this width.
+ */
 function storeNaN(writer: BitWriter, usual: string): void {
   const store = (digits: string): number => {
     scratch.setUint32(0, parseInt(digits.slice(0, 8), 16))

@@ -24,7 +24,7 @@ import type { Properties, TagDetails } from './values.js'
 
 // A list of properties: for each a name, a tag and a value, up to the name `None`.
 
-/** Any property, as this file sees it. */
+/** A loosely typed property, used while reading or writing one. */
 interface Draft extends TagDetails, Partial<Fields> {
   type: string
   opaque?: Uint8Array
@@ -39,7 +39,7 @@ const KEYS: ReadonlySet<string> = /* @__PURE__ */ new Set([
 ])
 
 export function propertiesCodec(dialect: Dialect, structs: GameStructs, maps: MapHints): Codec<Properties> {
-  // The smallest list is its end.
+  // The size of an empty list, which is only its `None`.
   const minBits = 72
   const tagCodec = readOnly('FPropertyTag', (reader) => readTag(reader, dialect))
   let list!: Codec<Properties>
@@ -225,7 +225,7 @@ function addDetails<T extends TagDetails>(target: T, { index, guid, overridable 
   return target
 }
 
-/** A key that is free, and keeps its place: JavaScript would move one such as `7` to the front. */
+/** An unused key for a property. It is never integer-like, since JavaScript would move such a key to the front. */
 function keyFor(taken: object, name: string, index: number | undefined, position: number): string {
   const wanted = index ? `${name}[${index}]` : name
   const isAwkward = wanted === '__proto__' || (wanted[0]! <= '9' && Number.isInteger(Number(wanted)))

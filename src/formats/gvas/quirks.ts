@@ -2,14 +2,14 @@ import type { BitReader, BitWriter } from '../../index.js'
 import { checkObject } from '../checks.js'
 
 // A string or a NaN can be stored in several ways, but its value should be a plain string or number. So an unusual
-// way is noted on the property around it, under a key such as `string 2`: its kind, and how many came before it.
+// encoding, a quirk, is noted on the enclosing property under a key such as `string 2`: its kind and its index.
 
 export type Quirks = Record<string, string>
 
 type Kind = 'string' | 'NaN'
 
 interface Scope extends Record<Kind, number> {
-  /** Any other cursor is on a side trip, which must not count. */
+  /** The reader or writer in use. Any other is only peeking or measuring, so its strings and NaNs are not counted. */
   readonly cursor: BitReader | BitWriter
   quirks: Quirks | undefined
 }
@@ -59,7 +59,7 @@ export function nextQuirk(writer: BitWriter, kind: Kind): string | undefined {
     : undefined
 }
 
-/** Without any, a string that is written need not be counted. */
+/** Whether the current property has quirks. If not, written strings need not be counted. */
 export function hasQuirks(): boolean {
   return current?.quirks !== undefined
 }

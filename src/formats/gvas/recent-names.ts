@@ -1,7 +1,7 @@
 import type { BitReader } from '../../index.js'
 
-// Most of a save is the same few names and types, over and over. Finding them among those that were read recently
-// is several times as quick as building each again, and the value then holds one copy.
+// A cache that interns short strings. Most of a save is the same few names and types, so a lookup is quicker than
+// decoding each again, and the value holds only one copy.
 
 /** The longest string that is looked up, with its NUL. */
 export const MAX_NAME_BYTES = 128

@@ -34,8 +34,8 @@ import {
   type TypeName,
 } from './type-name.js'
 
-// Works out how to read a value, where its tag leaves that open. A guess is tested by skimming, which never enters
-// a nested property, and the value is then read once. So nesting multiplies no work, and an error inside is final.
+// Decides how to read a value whose tag is ambiguous. Each guess is tested by skimming, which skips nested properties,
+// and the value is then read once. So nesting does not multiply the work, and an error inside is not retried.
 
 export interface Reading {
   readonly type: TypeInfo
@@ -74,7 +74,7 @@ const STRING_TYPES = ['StrProperty', 'NameProperty', 'EnumProperty', 'ObjectProp
 export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints): Resolver {
   const list = listSpan(dialect)
   const nativeSpans = structSpans(dialect)
-  // Those whose bytes show what they are come first. A size alone does not.
+  // The structs to try, in order. Those with recognizable bytes come before those known only by their size.
   const structGuesses: readonly SideGuess[] = [
     ...[UNNAMED, 'SoftObjectPath', 'GameplayTagContainer', 'UniqueNetIdRepl'].map(structGuess),
     ...[...likelyStructSpans(dialect)].map(([name, likely]) => ({ ...structGuess(name), likely })),
@@ -104,7 +104,10 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
     return unnamedItems(reader, guessesFor(hinted(type, name)), tag.size)
   }
 
-  /** The flag says that some struct in the value has a serializer of its own, which may still write a list. */
+  /**
+   * For a tag with the native flag, which says that some struct in the value has its own serializer. That may still
+   * write a list.
+   */
   function flagged(reader: BitReader, type: TypeInfo, native: boolean, { size, skipped }: Tag): Reading {
     if (skipped || type.opaqueBecause) return opaque(type, native)
     if (!native || type.unknownStruct === undefined) return decoded(type, native)
@@ -136,7 +139,7 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
     // A soft path to an asset such as `DA_Property` starts like a list too.
     if (startsWithTag(reader, size)) return endsWithNone(reader, size)
     if (!areEmptyLists(reader, size, count)) return false
-    // One that is made of strings may be the text `None`.
+    // A native struct that is made of strings may hold the text `None`, so only one of a fixed size counts.
     return type.name.name === 'ArrayProperty' ? entrySize(type) > 0 : type.layout(true).size !== undefined
   }
 
@@ -180,7 +183,7 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
     const types = sides.map((side) => side.type)
     const spans = sides.map((side) => side.likely ?? spanOf(side.type))
     const isMeasured = isKeyed(container) && !spans.includes(undefined)
-    // Likely numbers count for nothing unless it is known where they lie.
+    // The test for plausible numbers needs their exact position.
     if (sides.some((side) => side.likely) && (!isMeasured || types.some(isBinary))) return undefined
     return {
       type: typeInfo(container, printParameters(types)),
@@ -196,7 +199,7 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
     ),
   )
 
-  /** `undefined` for the rarer types, which only their codec can measure. */
+  /** The span of a type, or `undefined` for the rarer ones, which only their codec can measure. */
   function spanOf({ name, parameters }: TypeName): Span | undefined {
     const type = typeInfo(name, printParameters(parameters))
     const { size } = type.layout(true)
@@ -220,7 +223,7 @@ export function resolverOf(dialect: Dialect, catalog: Catalog, hints: MapHints):
       // With a damaged count, binary structs may add up to the size of what are really lists.
       const entries = skimmed.right.value as object[]
       if (entrySize(type) > 0 ? hasTraceOfList(data) : binarySides > 0 && entries.some(holdsList)) continue
-      // Where one binary struct ends and the next begins cannot be told.
+      // With binary structs as both key and value, the boundary between them is unknown.
       return binarySides > 1 ? opaque(type) : decoded(type)
     }
     // Reading it as the guess that got furthest gives an error at the place of the damage.

@@ -43,7 +43,7 @@ export function gvas<Body = SaveContent>(options: GvasOptions<Body> = {}): Codec
     demand(isCodec(codec), 'gvas', 'body must give a codec')
     return codec
   })
-  // A mistake in `body` shows now, not when a file is read.
+  // Builds one body now, so that a mistake in `body` throws here and not when a file is read.
   bodies(keyOf(EXAMPLES[0]!.header))
   return saveCodec(bodies) as Codec<SaveGame<Body>>
 }
@@ -51,7 +51,7 @@ export function gvas<Body = SaveContent>(options: GvasOptions<Body> = {}): Codec
 let plainSave: AnyCodec | undefined
 const plainContent = /* @__PURE__ */ contentCodecs({}, {})
 
-/** A header's dialect as text, by which its codecs are remembered. */
+/** A header's dialect as text, which is the cache key of its codecs. */
 function keyOf(header: SaveHeader): string {
   return JSON.stringify(dialectOf(header))
 }
@@ -59,7 +59,7 @@ function keyOf(header: SaveHeader): string {
 function saveCodec<Body>(bodyFor: (dialect: string) => Codec<Body>): AnyCodec {
   const codec = custom<SaveGame<Body>>({
     name: 'unreal.gvas',
-    // They suit a body that has the content's value. Property tests leave out those that do not encode.
+    // These fit only if `body` keeps the content's value. Property tests skip those that do not encode.
     examples: EXAMPLES as SaveGame<Body>[],
     json: struct({ header: headerCodec }).pipe(bind('body', ({ header }) => bodyFor(keyOf(header)))) as Codec<
       SaveGame<Body>
@@ -105,7 +105,7 @@ function contentCodec(dialect: Dialect, structs: GameStructs, maps: MapHints): C
   })
 }
 
-/** All that is left. Not `'rest'`, for which each `custom` codec around it would read back all that it wrote. */
+/** The remaining bytes. With `'rest'`, each enclosing `custom` codec would read back all that it wrote. */
 const trailerCodec = /* @__PURE__ */ custom<Uint8Array>({
   name: 'bytes',
   json: /* @__PURE__ */ bytes(),

@@ -2,8 +2,8 @@ import { REMOVE_ALL } from './catalog.js'
 import type { Dialect } from './dialect.js'
 import { legacyNameCount } from './tag.js'
 
-// Where values end, in a save before engine 5.4. A guess at a type is tried with these first: they build nothing and
-// throw nothing, so a wrong guess costs next to no time.
+// A span finds where a value ends, in a save before engine 5.4. Guesses at a type are tried with spans first: they
+// allocate nothing and throw nothing, so a wrong guess is cheap.
 
 /** Gives the end of the value that starts at `at`, or `Infinity` if there is no such value. */
 export type Span = (data: Uint8Array, at: number) => number
@@ -49,7 +49,7 @@ function countedSpan(item: Span): Span {
   }
 }
 
-/** The types whose tags have more than the usual. */
+/** The types whose tags have extra fields. */
 const LONG_TAGS = /* @__PURE__ */ ['Struct', 'Bool', 'Byte', 'Enum', 'Array', 'Map', 'Set', 'Optional'].map(
   (type) => `${type}Property`,
 )
@@ -117,8 +117,8 @@ const FIRST_DATE = 0x08510000
 const LAST_DATE = 0x09a20000
 
 /**
- * The engine's structs that are told from others of their size by their numbers. A small integer makes no likely
- * float, nor the other way round. None has 16 bytes, since a GUID may look like anything.
+ * Spans for structs that are recognized by holding plausible numbers. A small integer is an implausible float, and the
+ * reverse. None has 16 bytes, since a GUID may look like anything.
  */
 export function likelyStructSpans({ doubleVectors }: Dialect): ReadonlyMap<string, Span> {
   const isSmallInteger = (): boolean => Math.abs(scratch.getInt32(0)) < 2 ** 22

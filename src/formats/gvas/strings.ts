@@ -46,7 +46,7 @@ function readWideUnits(reader: BitReader, length: number): Uint16Array {
   return units
 }
 
-/** A call takes only so many arguments. */
+/** Engines limit the number of arguments in a call. */
 const UNITS_PER_CALL = 4096
 
 function textOf(units: Uint8Array | Uint16Array): string {

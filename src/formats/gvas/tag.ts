@@ -19,7 +19,7 @@ export interface Tag {
   readonly overridable: TagDetails['overridable']
   /** A `BoolProperty` has its value in its tag. */
   readonly isTrue: boolean
-  /** A legacy tag does not say. */
+  /** Whether the value holds a struct with a binary layout. A legacy tag does not say. */
   readonly native: boolean | undefined
   readonly skipped: boolean
 }
@@ -28,7 +28,7 @@ export interface Tag {
 export interface TagSource {
   readonly type: TypeName
   readonly details: TagDetails
-  /** `undefined` to have room for it reserved. */
+  /** The value's size in bytes, or `undefined` to reserve room and fill it in later. */
   readonly size: number | undefined
   readonly isTrue: boolean
   readonly native: boolean
@@ -41,7 +41,7 @@ const NATIVE = 8
 const TRUE = 16
 const SKIPPED = 32
 
-/** The only extension, of tags and of the object itself. */
+/** The flag of the only known extension, in tags and on the object itself. */
 const OVERRIDABLE = 2
 const overridableInfo = /* @__PURE__ */ struct({ operation: u8, experimental: bool32 })
 

@@ -96,7 +96,9 @@ export interface TagDetails {
   /** Identifies a Blueprint variable, so that it can be renamed. */
   guid?: string
   overridable?: { operation: number; experimental: boolean }
-  /** Whether its structs have a binary layout, not a list of properties. Default: if they are known to. */
+  /**
+   * Whether its structs have a binary layout, not a list of properties. Default: true for structs known to be binary.
+   */
   native?: boolean
   /** The engine wrote the tag but left the value out. */
   skipped?: boolean
@@ -113,7 +115,7 @@ export type Value = PropertyValues[keyof PropertyValues] | object | null
 export interface PropertyValues extends SimpleValues, NativeValues {
   /** A byte that holds an enumerator's name counts as an `EnumProperty`. */
   ByteProperty: number
-  /** A struct that has no binary layout. One that has goes by its own name, such as `Vector`. */
+  /** A struct that has no binary layout. A binary one is listed under its own name, such as `Vector`. */
   StructProperty: Properties
 }
 

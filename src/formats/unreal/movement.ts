@@ -11,7 +11,7 @@ export interface RepMovement {
   location: Vector
   rotation: Rotator
   linearVelocity: Vector
-  /** There exactly when the actor replicates physics. */
+  /** Present exactly when the actor replicates physics. */
   angularVelocity?: Vector
   /** From version 25, except in 26. */
   serverFrame?: number

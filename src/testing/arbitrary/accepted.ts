@@ -4,10 +4,10 @@ import { received } from '../../runtime/aside.js'
 import type { Node } from '../../schema/node.js'
 import type { Scope, Values } from './scope.js'
 
-/** Candidates from the first source alone, before the others take turns with it. */
+/** How many candidates come from the first source before the others take turns with it. */
 const PREFERRED_TRIES = 12
 const MAX_TRIES = 3000
-/** Candidates with a dependent field that has no value. Each has cost `MAX_TRIES` already. */
+/** How many candidates may fail because a dependent field has no valid value. Each such failure costs `MAX_TRIES`. */
 const MAX_DEAD_ENDS = 20
 
 interface Origin {
@@ -83,7 +83,7 @@ export function noValues(scope: Scope, reason: string): Error {
   )
 }
 
-/** What `convert` makes of the candidates that it does not throw for. It falls back on smaller candidates. */
+/** Converts candidates, and discards those for which `convert` throws. If many are discarded, it tries smaller ones. */
 export function accepted(
   scope: Scope,
   candidates: (scope: Scope) => Values,
@@ -117,7 +117,7 @@ export function receivedIn({ probe }: Scope, node: Node, value: unknown): unknow
   return probe.writing((writer) => received(node, value, writer))
 }
 
-/** A candidate that is already refused. It is a value, since fast-check's combinators do not expect throws. */
+/** Marks a refused candidate. It is returned, not thrown, since fast-check's combinators do not expect exceptions. */
 export class Refusal {
   constructor(readonly reason: unknown) {}
 }
@@ -153,7 +153,7 @@ class OrDeadEnd<T> extends fc.Arbitrary<T | Refusal> {
   }
 }
 
-/** For a part that may have no value after these earlier fields, though it has after others. */
+/** Gives a `Refusal` where a part has no valid value after these earlier fields, so that other ones are tried. */
 export function orDeadEnd<T>(values: fc.Arbitrary<T>): fc.Arbitrary<T | Refusal> {
   return new OrDeadEnd(values)
 }

@@ -39,7 +39,7 @@ export function arbitrary<T>(codec: Codec<T>, options: ArbitraryOptions = {}): f
     overrides.map((each) => [nodeOf(each?.codec, 'arbitrary', "an override's codec"), each.values]),
   )
   const root = Scope.root(valuesOf, byNode, codecOptions)
-  // Only the whole value shows whether it keeps to the call's limits.
+  // The call's limits can be checked only on the whole value.
   return fitting(node, root, (scope) => scope.valuesOf(node)) as fc.Arbitrary<T>
 }
 

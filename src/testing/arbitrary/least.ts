@@ -1,10 +1,10 @@
 import { countRange, extentOf } from '../../schema/measure.js'
 import { isDependent, isOpen, type ListNode, type Node } from '../../schema/node.js'
 
-/** No sensible definition needs more recursive references than this to reach an end. */
+/** The most recursive references (crossings) that are followed in search of a finite value. */
 const MAX_CROSSINGS = 6
 
-/** The fewest recursive references that a value has to go through, or `Infinity` if none ends. */
+/** The fewest recursive references that a value must go through, or `Infinity` if there is no finite value. */
 export function crossingsOf(node: Node): number {
   for (let crossings = 0; crossings <= MAX_CROSSINGS; crossings++) {
     if (leastParts(node, crossings) < Infinity) return crossings

@@ -9,13 +9,13 @@ import type { Scope } from './scope.js'
 export interface Lengths {
   readonly min: number
   readonly max: number
-  /** In rising order, where not every length in the range will do. */
+  /** The allowed lengths in rising order, if not every length in the range is valid. */
   readonly only?: readonly number[]
 }
 
 /** How many items a list has beyond its minimum, by the number of lists around it. */
 const USUAL_EXTRA = [10, 5, 3, 2]
-/** A limit up to this is reached now and then. */
+/** A maximum length up to this is sometimes generated. */
 const LONGEST_EDGE = 300
 const LONGEST_PROBED = 1024
 
@@ -33,7 +33,7 @@ export function prefixLengths(prefix: Node, maxLength: number, scope: Scope): Le
   return { min: only[0]!, max: only.at(-1)!, only }
 }
 
-/** Arrays of these lengths: mostly short, and at times as long as allowed or as makes a varint grow. */
+/** Arrays of these lengths: mostly short, but sometimes of the maximum length, or of one at which a varint grows. */
 export function runsOf<T>(item: fc.Arbitrary<T>, lengths: Lengths, scope: Scope): fc.Arbitrary<T[]> {
   const { min, only } = lengths
   const max = Math.max(min, Math.min(lengths.max, scope.probe.ambient.maxItems))

@@ -23,7 +23,7 @@ function candidates(node: ListNode, scope: Scope): Values {
   if (length.rule === 'lastItem') return endingWithLast(node, length.isLast, lengths, scope, inner)
   if (lengths.max === 0) return fc.constant(null).map(() => [])
   if (!key) return runsOf(inner.valuesOf(item), lengths, scope)
-  // Repeats are dropped, so a list with a minimum starts out with plenty to spare.
+  // Duplicates are dropped, so a list with a minimum length is generated with extra items.
   const spare = lengths.min * 4 + 8
   const drawn = lengths.min === 0 ? lengths : { min: spare, max: spare }
   return runsOf(inner.valuesOf(item), drawn, scope).map((items) =>
@@ -31,7 +31,7 @@ function candidates(node: ListNode, scope: Scope): Values {
   )
 }
 
-/** Each item is drawn from the codec that those before it lead to. */
+/** Values of `arrayWithState`. Each item is drawn from the codec that the earlier items select. */
 export function statefulValues(node: StatefulNode, scope: Scope): Values {
   const inner = scope
     .at(0)

@@ -4,7 +4,7 @@ import type { FloatNode, GridNode, HalfNode, IntegerRange } from '../../schema/n
 import { among, favouring } from './favouring.js'
 import type { Size } from './scope.js'
 
-/** Where varints grow, and where 32-bit arithmetic and doubles give out. */
+/** Exponents at which varints grow, and at which 32-bit arithmetic and doubles reach their limits. */
 const CRITICAL_POWERS = [6n, 7n, 8n, 14n, 16n, 31n, 32n, 53n, 63n]
 
 export function bigints(min: bigint, max: bigint, size: Size): fc.Arbitrary<bigint> {
@@ -16,7 +16,7 @@ export function bigints(min: bigint, max: bigint, size: Size): fc.Arbitrary<bigi
   const domain = fc.bigInt({ min, max })
   const ends = [min, max, min + 1n, max - 1n, 0n, 1n, -1n].map(clamp)
   const steps = powers.flatMap((power) => [power, power - 1n, -power, -power - 1n]).map(clamp)
-  // Evenly drawn numbers nearly all have the greatest magnitude.
+  // A uniform draw nearly always gives a huge number, so smaller ranges are mixed in.
   const usual = fc.oneof(
     { arbitrary: domain, weight: 2 },
     powers.length > 0 ? fc.oneof(fc.constantFrom(...steps), fc.oneof(...powers.map(within))) : domain,

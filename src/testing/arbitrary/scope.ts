@@ -9,7 +9,7 @@ export type Values = fc.Arbitrary<unknown>
 /** How large integers and lengths get. The lesser sizes are for when ordinary values are refused. */
 export type Size = 'full' | 'small' | 'least'
 
-/** How deep recursive values get before they head for an end. */
+/** The depth after which a recursive value takes the shortest way to end. */
 const USUAL_DEPTH = 4
 
 interface Shared {
@@ -26,11 +26,11 @@ interface Place {
   /** How many recursive references and dependent fields lead to it. */
   readonly depth: number
   readonly path: Path
-  /** What the contents in a `withLengths` count, so that those that share a length agree. */
+  /** The length of all contents in a `withLengths`, so that those that share a length agree. */
   readonly sharedLength?: number
 }
 
-/** Where in a codec the walk is. */
+/** The generator's current place in a codec. */
 export class Scope {
   private constructor(
     private readonly shared: Shared,
@@ -69,7 +69,9 @@ export class Scope {
     return this.with({ depth: this.place.depth + 1 })
   }
 
-  /** Built once for places that are alike, or recursion would multiply the work at each level. */
+  /**
+   * The generator of a node. It is cached for equivalent places, or recursion would multiply the work at each level.
+   */
   valuesOf(node: Node): Values {
     const { built, walk } = this.shared
     const { size, nesting, depth, sharedLength, probe } = this.place

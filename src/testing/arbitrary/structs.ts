@@ -17,7 +17,10 @@ import type { Scope, Values } from './scope.js'
 type Entry = readonly [field: PlainField, value: unknown]
 type Entries = fc.Arbitrary<readonly Entry[] | Refusal>
 
-/** The most parts of a dependent field. The lesser sizes have small integers, so any bulk there is meant. */
+/**
+ * The most parts of a dependent field, by size. The lesser sizes use small integers, so a large field there is
+ * deliberate.
+ */
 const MAX_PARTS = { full: 512, small: 2 ** 17, least: 2 ** 24 }
 const MAX_DEPTH = 12
 
@@ -45,7 +48,10 @@ function candidates(node: StructNode, scope: Scope): Values {
   return joined(parts).map((entries) => (entries instanceof Refusal ? entries : toValue(node, entries)))
 }
 
-/** `tagged`, `extend` and `bind` take a struct's fields into a new one, where its override still holds. */
+/**
+ * The overridden struct whose fields begin at `start`. `tagged`, `extend` and `bind` copy a struct's fields into a new
+ * one, and its override still applies.
+ */
 function overriddenBase({ fields }: StructNode, start: number, scope: Scope): StructNode | undefined {
   return [...scope.overrides.keys()]
     .filter((node) => node.kind === 'struct')
@@ -86,7 +92,7 @@ function fieldEntries(
   return favoured.map((value) => [[field, value]])
 }
 
-/** The values of a field that name a later field's cases, which chance would seldom find. */
+/** The values of a field that select a later field's cases. Random values would seldom match one. */
 function selections(field: PlainField, fields: readonly Field[], scope: Scope): unknown[] {
   return fields.flatMap((later) => {
     if (!isDependent(later) || later.known?.selector !== field.key) return []

@@ -53,13 +53,13 @@ export function charArrayValues(node: CharArrayNode, scope: Scope): Values {
     fc
       .tuple(candidates(each), runsOf(byteValues(), { min: 0, max: byteLength }, each))
       .map(([text, junk]) => ({ text, junk: Uint8Array.from(junk) }))
-  // As it arrives, since the text is written over the junk.
+  // Round-trips the value, since the text overwrites part of the junk.
   return accepted(scope, withJunk, (value) => receivedIn(scope, node, value))
 }
 
 type TextRules = Pick<TextNode, 'encoding'> & Partial<Pick<TextNode, 'length' | 'pad'>>
 
-/** In a user's encoding, some of these do not fit. */
+/** Candidate strings. A user's encoding may refuse some of them. */
 function texts(node: TextRules, lengths: Lengths, scope: Scope): fc.Arbitrary<string> {
   const { name, pack } = node.encoding
   const encoding = name as TextEncoding
@@ -72,7 +72,7 @@ function texts(node: TextRules, lengths: Lengths, scope: Scope): fc.Arbitrary<st
   const any = characters(encoding).map((char) =>
     char === '\0' && node.length?.rule === 'terminated' ? '\x01' : char,
   )
-  // A run of n characters stands for a text of n units, so wide ones crowd out those after them.
+  // n characters give a text of at most n code units, so multi-unit ones push out those after them.
   const toText = (chars: string[]): string => {
     let text = ''
     let room = chars.length

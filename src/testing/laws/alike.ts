@@ -2,8 +2,8 @@ import { isCodecError, tagOf } from '../../bits/fault.js'
 import { isUint8Array } from '../../bits/input.js'
 
 /**
- * Deep equality that tells −0 from 0 and minds classes and order. Numbers that differ pass if
- * `isNear` says so. A missing key counts as `undefined`.
+ * Deep equality that tells −0 from 0, and compares classes and order. Numbers that differ pass if `isNear` says so. A
+ * missing key counts as `undefined`.
  */
 export function alike(
   a: unknown,
@@ -26,7 +26,7 @@ export function alike(
   return [...keys].every((key) => alike(partOf(a, key), partOf(b, key), isNear, open))
 }
 
-/** A damaged block of `onDemand` fails only now, and is then known by its message. */
+/** Reads a property. A damaged `onDemand` block throws here, and is then compared by its message. */
 function partOf(value: object, key: string): unknown {
   try {
     return Reflect.get(value, key)

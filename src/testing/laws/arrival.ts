@@ -28,11 +28,11 @@ const NOISE = 2 ** -48
 
 interface Trip {
   readonly probe: Probe
-  /** The user's functions may change even a value that they decoded. They state no error to hold them to. */
+  /** The user's functions may change even a value that they decoded, with no stated bound on the error. */
   readonly drifts: boolean
 }
 
-/** Throws a `Fault` at the first part that arrived further from what was sent than its codec states. */
+/** Throws a `Fault` at the first decoded part that differs from the sent one by more than its codec's stated error. */
 export function checkArrival(node: Node, sent: unknown, got: unknown, trip: Trip): void {
   if (alike(sent, got)) return
   switch (node.kind) {
@@ -173,7 +173,7 @@ function isWithinAngle({ packing, maxError }: PackedNode, sent: unknown, got: un
   return 2 * Math.min(apart, 180 - apart) <= maxError
 }
 
-/** By the chord, since the arc cosine is too coarse for small angles. */
+/** The angle between two unit vectors, from their chord, since the arc cosine is too coarse for small angles. */
 function degreesBetween(a: unknown, b: unknown, axes: string): number {
   const [first, second] = [a, b].map((value) => {
     const parts = Array.from(axes, (axis) => checkObject(value)[axis] as number)

@@ -43,7 +43,7 @@ export function damagedValue(value: unknown, { place, how }: Damage): unknown {
   return Object.setPrototypeOf(Object.fromEntries(entries), Object.getPrototypeOf(value))
 }
 
-/** Generated values are often at a limit, so half of the misfits are one step further. */
+/** A value that probably does not fit. Generated values are often at a limit, so half of these are one step further. */
 function misfit(value: unknown, how: number): unknown {
   const step = how & 2 ? 1 : -1
   if (how & 1) {

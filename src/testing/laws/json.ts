@@ -35,8 +35,8 @@ export function checkJson<T>(codec: Codec<T>, options: CodecOptions, value: T, b
 }
 
 /**
- * Whether no form could keep the law. A value that is not plain data can only be rebuilt by the user's functions, and
- * those may not give back what they were given. Judging that is left to the other laws.
+ * Whether the JSON law cannot apply to this value. A value that is not plain data is rebuilt by the user's functions,
+ * which may not round-trip. The other laws report that.
  */
 function hasNoForm<T>(codec: Codec<T>, options: CodecOptions, value: T, bytes: Uint8Array): boolean {
   if (!alike(codec.encode(value, options), bytes)) return true

@@ -22,7 +22,7 @@ export interface Subject<T> {
 
 /** Throws a `Violation` for the first law that fails on this value. */
 export function checkValue<T>(given: Subject<T>, value: T, damages: readonly Damage[]): void {
-  // Unlike a writer, a reader does not take the newest version for granted.
+  // A writer defaults to the newest version, but a reader must be given one.
   const subject = { ...given, options: versionedOptions(given.codec.node, given.options) }
   const { bytes, received } = checkRoundTrip(subject, value)
   if (subject.stable) checkStability(subject, bytes, received)
@@ -116,7 +116,7 @@ function checkAgreement<T>(
       'decoding',
       input,
       () => codec.decode(input, options),
-      // A constructor may give each instance something of its own, such as an id, which does not travel.
+      // A constructor may give each instance something of its own, such as an id, which is not encoded.
       (result) =>
         result._tag === 'Right' &&
         !alike(result, codec.decode(input, options)) &&
@@ -125,7 +125,7 @@ function checkAgreement<T>(
   }
 }
 
-/** Runs only while the compiler is in use, so the user's choice is what gets restored. */
+/** Checks that both back ends give the same result. It runs only while the compiler is active, and restores that. */
 function agree<R>(action: string, input: unknown, run: () => R, essence?: (result: R) => unknown): void {
   const compiled = run()
   setBackend('interpreter')

@@ -4,7 +4,7 @@ import { demand, demandInteger, show } from '../../bits/fault.js'
 export interface NetworkConditions {
   /** The share of packets that are lost, 0 to 1. Default: 0. */
   readonly loss?: number | undefined
-  /** The mean length of a run of losses, where that is more than chance gives. `loss` still holds. Default: 1. */
+  /** The mean number of packets lost in a row, to make losses cluster. The overall rate is still `loss`. Default: 1. */
   readonly burst?: number | undefined
   /** How long every packet takes, one way. With 0, it can be received at once. Default: 0. */
   readonly delay?: number | undefined

@@ -42,9 +42,9 @@ export interface ConvergenceOptions<P extends Protocol = Protocol> {
 }
 
 const ROUGH: NetworkConditions = { loss: 0.3, burst: 3, delay: 2, jitter: 3, repeats: 0.1, reordering: 0.1 }
-/** A client may pass through the right state while an older one is still on its way, so it has to stay there. */
+/** How long a client must hold the right state, since an older packet may still be on its way. */
 const STEADY_TICKS = 10
-/** The network's channels take the streams from 0 up. */
+/** The game's random stream. The network's channels use those from 0 up. */
 const GAME_STREAM = -1
 
 /**
@@ -127,7 +127,7 @@ function playOnce(
   }
 
   function firstDifference(): string | undefined {
-    // The game may have thrown a client out.
+    // The game may have closed a client's link.
     for (const { link, client } of peers.filter(({ link }) => !link.closed)) {
       const difference = differenceOf(server, link, client)
       if (difference) return `${link.name} did not converge: ${difference}`

@@ -8,7 +8,7 @@ import { printed } from '../laws/violation.js'
 
 type State = Readonly<Record<string, unknown>>
 
-/** The first way in which a client departs from its permitted, rounded view of the server, if it does. */
+/** The first difference, if any, between a client's state and the quantized server state that it may see. */
 export function differenceOf(server: Server, link: Link, client: Client): string | undefined {
   for (const { id, type } of client.entities.values()) {
     if (!link.sees(id)) return `it still holds ${type} ${id}`

@@ -2,7 +2,7 @@ import type { Conditions } from './conditions.js'
 
 const LONGEST_HOLD = 4
 
-/** Seeded dice. Each `stream` of a seed is independent of the others. */
+/** The seeded random source that decides what happens to packets. Each `stream` of a seed is independent. */
 export class Fate {
   private state: number
   private lostLast = false
@@ -11,7 +11,9 @@ export class Fate {
     this.state = scramble(scramble(seed) + stream)
   }
 
-  /** A chain of two states, whose long-run share of losses is `loss` whatever the burst length. */
+  /**
+   * Whether the next packet is lost. A two-state Markov chain keeps the overall rate at `loss` for any burst length.
+   */
   loses({ loss, burst }: Conditions): boolean {
     if (loss === 0 || loss === 1) return (this.lostLast = loss === 1)
     const afterLoss = Math.max(loss, 1 - 1 / burst)

@@ -11,12 +11,12 @@ import { outsideCall } from '../../runtime/outside.js'
 import { framingOf, type FrameNode } from '../../schema/frames.js'
 import { selfContained } from './detached.js'
 
-/** Runs a node's functions outside any call. It interprets, so it compiles nothing. Failures are `Fault`s. */
+/** Runs a node's functions outside an encode or decode call, on the interpreter. Failures are `Fault`s. */
 export class Probe {
   private constructor(
     readonly ambient: Ambient,
     readonly backend: Backend,
-    /** Stands for the values of contexts. */
+    /** A cache key for the values of the contexts. */
     private readonly provided = '',
   ) {}
 
@@ -28,7 +28,7 @@ export class Probe {
     return this.ambient.version!
   }
 
-  /** The same for two probes of one call exactly when they behave alike. */
+  /** A cache key, equal for two probes of one call exactly when they behave alike. */
   get key(): string {
     const { version, isVersioned, maxDepth, maxItems } = this.ambient
     return `${version} ${isVersioned} ${maxDepth} ${maxItems} ${this.backend === interpreter} ${this.provided}`

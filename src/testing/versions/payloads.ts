@@ -23,7 +23,10 @@ export function arbitraryPayload(codec: AnyCodec, options: ArbitraryOptions = {}
   return arbitrary(original, options).map((value) => original.encode(value, options))
 }
 
-/** The same bits, with each version's own value. Parts with no migration are kept, and so are their overrides. */
+/**
+ * The node without its migrations: the same bits, but each version has its own value type. Parts with no migration are
+ * kept, and so are their overrides.
+ */
 function unmigrated(node: Node, done: Map<Node, Node>): Node {
   if (!done.has(node)) done.set(node, nodesIn(node).some(isMigration) ? rebuilt(node, done) : node)
   return done.get(node)!
@@ -31,7 +34,7 @@ function unmigrated(node: Node, done: Map<Node, Node>): Node {
 
 function rebuilt(node: Node, done: Map<Node, Node>): Node {
   if (node.kind === 'lazy') return lazyNode(() => unmigrated(node.target(), done))
-  // A user's functions around a migration expect today's value, so they go with it.
+  // A user's conversion around a migration expects today's value, so it is removed too.
   if (node.kind === 'map' && traitsOf(node).needsCurrentValue) return unmigrated(node.child, done)
   return withChildren(node, (part) => unmigrated(part, done))
 }
