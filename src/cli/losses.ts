@@ -7,6 +7,8 @@ export interface Loss {
   readonly reason: string
 }
 
+type Fields = Record<string, unknown>
+
 /** Compares the JSON that was encoded with the JSON of the result, and gives the first `limit` losses. */
 export function lossesOf(json: unknown, readBack: unknown, limit: number): Loss[] {
   const losses: Loss[] = []
@@ -25,26 +27,47 @@ export function lossesOf(json: unknown, readBack: unknown, limit: number): Loss[
       if (given.length !== stored.length)
         return note(`${counted(given.length, 'item')} would be read back as ${stored.length}`)
       const partners = inOrderOf(given, stored)
+      const lossesBefore = losses.length
       for (let index = 0; index < given.length; index++) compareAt(index, given[index], partners[index])
+      if (losses.length > lossesBefore && isReordered(given, stored)) {
+        losses.length = lossesBefore
+        note('the items are stored in another order')
+      }
     } else if (isObject(given) && isObject(stored)) {
-      for (const key of Object.keys(given))
-        if (!isKept(key, given))
-          compareAt(key, given[key], Object.hasOwn(stored, key) ? stored[key] : undefined)
+      for (const key of Object.keys(given)) {
+        if (losses.length >= limit || isKept(key, given)) continue
+        if (Object.hasOwn(stored, key)) compareAt(key, given[key], stored[key])
+        else noteMissing(key, given, stored)
+      }
     } else if (!isSameScalar(given, stored)) {
-      note(`${show(given)} is ${stored === undefined ? 'not stored' : `stored as ${show(stored)}`}`)
+      note(`${show(given)} is stored as ${show(stored)}`)
     }
+  }
+
+  /** A key that does not come back was dropped, or is read under another name, as a save's `7` is under `7#0`. */
+  function noteMissing(key: string, given: Fields, stored: Fields): void {
+    const newKeys = Object.keys(stored).filter((each) => !Object.hasOwn(given, each))
+    const renamed =
+      newKeys.find((each) => each.startsWith(`${key}#`)) ??
+      newKeys.find((each) => isObject(given[key]) && lossesOf(given[key], stored[each], 1).length === 0)
+    const reason =
+      renamed === undefined
+        ? `${show(given[key])} is not stored`
+        : `is stored, but will be read back under the key ${show(renamed)}`
+    losses.push({ path: [...path, key], reason })
+    if (renamed !== undefined) compareAt(key, given[key], stored[renamed])
   }
 
   compare(json, readBack)
   return losses
 }
 
-function isObject(json: unknown): json is Record<string, unknown> {
+function isObject(json: unknown): json is Fields {
   return typeof json === 'object' && json !== null && !Array.isArray(json)
 }
 
 /** What `keep` puts beside a value describes the old file, and is meant to change with an edit. */
-function isKept(key: string, object: Record<string, unknown>): boolean {
+function isKept(key: string, object: Fields): boolean {
   return (key === 'layout' || key === 'stored') && 'value' in object && Object.keys(object).length === 2
 }
 
@@ -56,6 +79,14 @@ function inOrderOf(given: readonly unknown[], stored: readonly unknown[]): reado
   const byKey = new Map(stored.map((entry) => [JSON.stringify(entry.key), entry]))
   const partners = given.map(({ key }) => byKey.get(JSON.stringify(key)))
   return byKey.size === stored.length && !partners.includes(undefined) ? partners : stored
+}
+
+/** A set may be written sorted. Only scalars are compared, since the text of a large tree would not fit in a string. */
+function isReordered(given: readonly unknown[], stored: readonly unknown[]): boolean {
+  if ([given, stored].some((items) => items.some((item) => item !== null && typeof item === 'object')))
+    return false
+  const sorted = [...stored].sort()
+  return [...given].sort().every((item, index) => isSameScalar(item, sorted[index]))
 }
 
 /** Allows for the other spellings that `fromJson` takes. */

@@ -21,6 +21,7 @@ beforeEach(() =>
       export const Spelt = b.struct({
         id: b.u64, data: b.bytes(), speed: b.f32, prices: b.inKeyOrder(b.mapOf(b.u8, b.u8)),
       })
+      export const Sorted = b.inKeyOrder(b.setOf(b.u8))
       export const Speeds = b.array(b.f32)
       export const Bare = b.struct({ gold: b.u8, mana: since(2, b.u8, { default: 9 }) })
       export const Headed = versioned([1, 2], Bare, { header: b.u8 })
@@ -128,6 +129,11 @@ describe('encode', () => {
     })
     const { stderr } = await encode('Speeds', JSON.stringify(Array(50).fill(1 / 3)))
     expect(stderr.split('\n').slice(10)).toEqual(['warning: more values change too', ''])
+  })
+
+  test('does not take a sorted set for changed items', async () => {
+    const { stderr } = await encode('Sorted', '[3, 10, 2]')
+    expect(stderr).toBe('warning: <stdin>:1:1: the items are stored in another order\n')
   })
 
   test('fails instead with --exact', async () => {

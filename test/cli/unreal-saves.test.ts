@@ -38,6 +38,19 @@ describe('the definition gvas', () => {
     expect(JSON.parse(json).body).toEqual({ gameHeader, content: contentJson(250) })
   })
 
+  test.each([
+    ['7', {}, '7#0'],
+    ['__proto__', {}, '__proto__#0'],
+    ['Slots[1]', { name: 'Slots', index: 2 }, 'Slots[2]'],
+  ])('says that a property under the key %s is stored, and under which', async (key, details, readBack) => {
+    const json = JSON.parse((await bitloom('decode gvas -', { stdin: plain })).stdout)
+    json.body.properties = { [key]: { ...json.body.properties.Gold, ...details } }
+    const { stderr } = await bitloom('encode gvas - -o -', { stdin: JSON.stringify(json) })
+    expect(stderr.split(': ').slice(3)).toEqual([
+      `is stored, but will be read back under the key "${readBack}"\n`,
+    ])
+  })
+
   test('does not take a value for that size', async () => {
     const rest = bytesOf(NONE, ints(0)).length
     const json = await throughJson(bytesOf(headerOf('4.27'), content(rest)))
