@@ -24,8 +24,10 @@ export function conversionForm(node: MapNode, formOf: FormOf): Form {
       return innerForm(node, formOf)
     case 'refinement':
       return refinedForm(node, formOf(node.child))
-    case 'record':
-      return recordForm(formOf(fieldsOf((node.child as ListNode).item)[1]!.node))
+    case 'record': {
+      const [key, value] = fieldsOf((node.child as ListNode).item)
+      return recordForm(key!.node, formOf(value!.node))
+    }
     case 'case':
       return caseForm(node, formOf(node.child))
     case 'fallback':

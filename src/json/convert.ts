@@ -55,7 +55,9 @@ export function fromJson<T>(
   const result = read(false)
   const issue = result._tag === 'Left' ? result.left : encodingIssue(codec, result.right, checked)
   if (!issue) return result
-  const explained = issue.code === 'limit_exceeded' ? undefined : read(true)
+  // Input past a call's limit is refused at once. A `maxLength` is one part's, which has a place like any other.
+  const isTooLarge = issue.code === 'limit_exceeded' && !issue.message.endsWith('(maxLength)')
+  const explained = isTooLarge ? undefined : read(true)
   return explained?._tag === 'Left' ? explained : left(issue)
 }
 

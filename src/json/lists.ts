@@ -1,7 +1,9 @@
 import { within } from '../bits/fault.js'
 import { checkItems } from '../bits/limits.js'
+import { writeAside } from '../runtime/aside.js'
 import { checkArray } from '../schema/codes.js'
 import { statefulItemOf, type StatefulNode } from '../schema/frames.js'
+import type { Node } from '../schema/node.js'
 import { arrivalOf } from './arrival.js'
 import type { Form, FormOf, Json, Walk } from './form.js'
 import { checkJsonObject } from './keys.js'
@@ -43,13 +45,18 @@ export function statefulForm(frame: StatefulNode, formOf: FormOf): Form {
 }
 
 /** An object with any keys. `Object.fromEntries` keeps `__proto__` as a key like any other. */
-export function recordForm(item: Form): Form {
+export function recordForm(key: Node, item: Form): Form {
+  const checkKey = (name: unknown, { cursor }: Walk): void => writeAside(key, name, cursor, () => {})
   const step =
     <R>(convert: (input: unknown, walk: Walk) => R) =>
     (input: unknown, walk: Walk): Record<string, R> => {
       const entries = Object.entries(checkJsonObject(input))
       checkItems(walk.cursor, entries.length)
-      for (const entry of entries) entry[1] = part(entry[0], convert, entry[1], walk)
+      for (const entry of entries) {
+        // The encoder would name a bad key by its position, which is no place in an object.
+        if (walk.explains) part(entry[0], checkKey, entry[0], walk)
+        entry[1] = part(entry[0], convert, entry[1], walk)
+      }
       return Object.fromEntries(entries) as Record<string, R>
     }
   return { toJson: step(item.toJson), fromJson: step(item.fromJson) }

@@ -37,6 +37,8 @@ test.each<[b.AnyCodec, unknown, string]>([
   [b.array(Player), [{ helth: 1 }], 'invalid_value [0].helth: unknown key: did you mean "health"?'],
   [Player, { health: 1, colour: 2 }, 'invalid_value colour: unknown key: expected "health" or "id"'],
   [Player, JSON.parse('{"health":1,"__proto__":{}}'), 'invalid_value __proto__: unknown key: expected "health" or "id"'],
+  [b.recordOf(b.u8, { key: b.enumeration(['a', 'b']) }), { a: 1, z: 2 }, 'out_of_range z: expected "a" or "b", got "z"'],
+  [b.recordOf(b.u8, { key: b.string({ maxLength: 2 }) }), { abc: 1 }, 'limit_exceeded abc: the length 3 is more than 2 (maxLength)'],
   [Player, {}, 'wrong_type health: the key is missing'],
   [b.struct({ toString: b.u8 }), {}, 'wrong_type toString: the key is missing'],
   [Player, [], 'wrong_type expected an object, got an array'],
