@@ -12,6 +12,7 @@ import {
   type Codec,
 } from '../../index.js'
 import { checkObject } from '../checks.js'
+import { EXAMPLES } from './examples.js'
 import { quirksJson } from './json.js'
 import { counted, guid } from './primitives.js'
 import { readWithQuirks, writeWithQuirks } from './quirks.js'
@@ -44,6 +45,7 @@ function headerCodec(): Codec<SaveHeader> {
   )
   return custom({
     name: 'FSaveGameHeader',
+    examples: EXAMPLES.map(({ header }) => header),
     json: fields.pipe(extend({ quirks: quirksJson() })),
     read: (reader) => readWithQuirks(reader, () => reader.read(fields)),
     write: (writer, value) => writeWithQuirks(writer, checkObject(value), () => writer.write(fields, value)),

@@ -59,7 +59,7 @@ function keyOf(header: SaveHeader): string {
 function saveCodec<Body>(bodyFor: (dialect: string) => Codec<Body>): AnyCodec {
   const codec = custom<SaveGame<Body>>({
     name: 'unreal.gvas',
-    // These fit only if `body` keeps the content's value. Property tests skip those that do not encode.
+    // These fit only if `body` keeps the content's value. Otherwise property tests build saves from the parts.
     examples: EXAMPLES as SaveGame<Body>[],
     json: struct({ header: headerCodec }).pipe(bind('body', ({ header }) => bodyFor(keyOf(header)))) as Codec<
       SaveGame<Body>
@@ -85,6 +85,7 @@ function contentCodec(dialect: Dialect, structs: GameStructs, maps: MapHints): C
   const list = propertiesCodec(dialect, structs, maps)
   return custom<SaveContent>({
     name: 'unreal.gvas.content',
+    examples: EXAMPLES.map(({ body }) => body),
     json: struct({ overrideOperation: optional(u8), properties: list, trailer: trailerCodec }),
     read(reader) {
       const overrides = dialect.tagExtensions &&

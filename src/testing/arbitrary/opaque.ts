@@ -1,16 +1,27 @@
 import fc from 'fast-check'
 import { extentOf } from '../../schema/measure.js'
 import type { CustomNode, DetachedLengthNode, Node } from '../../schema/node.js'
-import { fitting, orRefusal } from './accepted.js'
+import { fitting, orDeadEnd, orRefusal, receivedIn, Refusal } from './accepted.js'
 import type { Scope, Values } from './scope.js'
 import { byteValues } from './text.js'
 
-/** A custom codec's examples, and what it reads from random bytes. */
+/** A custom codec's examples, and what it reads from random bytes. If those fail, the values of its `json` codec. */
 export function customValues(node: CustomNode | DetachedLengthNode, scope: Scope): Values {
   const examples = node.kind === 'custom' ? node.examples : []
   const read = readValues(node, scope)
-  return fitting(node, scope, () =>
-    examples.length > 0 ? fc.oneof(fc.constantFrom(...examples), read) : read,
+  const model = node.kind === 'custom' && node.json && 'kind' in node.json ? node.json : undefined
+  return fitting(
+    node,
+    scope,
+    () => (examples.length > 0 ? fc.oneof(fc.constantFrom(...examples), read) : read),
+    model && (() => modelValues(node, model, scope)),
+  )
+}
+
+/** The values of the codec that a custom one gives as its `json`, as the custom one reads them back. */
+function modelValues(node: Node, model: Node, scope: Scope): Values {
+  return orDeadEnd(scope.deeper().valuesOf(model)).map((value) =>
+    value instanceof Refusal ? value : orRefusal(() => receivedIn(scope, node, value)),
   )
 }
 
