@@ -1,4 +1,6 @@
 import { readFile, realpath, stat } from 'node:fs/promises'
+import { relative } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { causeOf, WrongCall } from './failure.js'
 
 export interface UserModule {
@@ -28,11 +30,13 @@ export async function loadModule(path: string): Promise<UserModule> {
   const refuse = (cause: string): never => {
     throw new WrongCall(`cannot load ${path}: ${cause}`)
   }
-  const file = await realpath(path).catch((thrown) => refuse(causeOf(thrown)))
+  const file = await realpath(path).catch((thrown) =>
+    refuse(/#\w+$/.test(path) ? 'give the module alone, with no #Export' : causeOf(thrown)),
+  )
   if ((await stat(file)).isDirectory()) refuse('it is a folder')
   if (!/\.[cm]?[jt]sx?$/.test(file)) refuse('it is not a JavaScript or TypeScript module')
   const loaded = await evaluate(file).catch((thrown) =>
-    refuse(String(thrown?.message ?? thrown).split('\nRequire stack:')[0]!),
+    refuse(String(thrown?.message ?? thrown).split('\nRequire stack:')[0]! + placeOf(thrown)),
   )
   return { file, exports: exportsOf(loaded) }
 }
@@ -51,6 +55,18 @@ async function evaluate(file: string): Promise<unknown> {
   })
   // Left to itself, jiti hands JavaScript to Node, and runs it a second time if it throws.
   return jiti.evalModule(await readFile(file, 'utf8'), { filename: file, async: true, forceTranspile: true })
+}
+
+/** The innermost line of the user's own code in a stack. jiti's translation keeps lines, but not columns. */
+function placeOf(thrown: unknown): string {
+  const library = fileURLToPath(new URL('..', import.meta.url))
+  const stack = String((thrown as Error | undefined)?.stack)
+  for (const [, file, line] of stack.matchAll(
+    /^ +at (?:async )?(?:.*? \()??((?:\/|[A-Za-z]:[\\/]).*):(\d+):\d+\)?$/gm,
+  ))
+    if (!file!.startsWith(library) && !file!.includes('node_modules'))
+      return ` (at ${relative('.', file!)}:${line})`
+  return ''
 }
 
 /** `module.exports = codec` counts as a default export. */

@@ -61,6 +61,11 @@ describe('a definition that cannot be used is a wrong call', () => {
     ['a.ts', "throw new Error('no\\n  config')", 'cannot load a.ts: no config'],
     ['a.ts', "import 'left-out'", "cannot load a.ts: Cannot find module 'left-out'"],
     ['a.ts', "import { readFileSync } from 'fs'; readFileSync('b.txt')", "open 'b.txt'"],
+    [
+      'a.ts',
+      "import { struct } from 'bitloom'\ntype A = 1\n\nexport const A = struct({ a: 1 })",
+      'got 1 (at a.ts:4)',
+    ],
     ['a.ts', '\nexport const = 1', 'a.ts:2:13'],
   ])('%s: case %#', async (definition, source, message) => {
     write({ 'a.ts': source })
