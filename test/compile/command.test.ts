@@ -71,8 +71,8 @@ test.each([
   ['net.ts -o mine.js', 2, 'mine.js was not written by bitloom compile'],
   ['net.ts -o types.js', 2, 'types.d.ts was not written by bitloom compile'],
   ['missing.ts -o out.js', 2, 'cannot load missing.ts'],
-  ['mine.js -o out.js', 1, 'mine.js exports no codec, component or protocol'],
-  ['old.cjs -o out.js', 1, 'old.cjs is CommonJS'],
+  ['mine.js -o out.js', 2, 'mine.js exports no codec, component or protocol'],
+  ['old.cjs -o out.js', 2, 'old.cjs is CommonJS'],
 ])('compile %s exits with %i, and changes no file', async (line, code, message) => {
   const files = {
     'net.ts': SOURCE,

@@ -54,9 +54,9 @@ interface Output {
 
 async function standIn({ file, exports }: UserModule, path: string, target: string): Promise<Output> {
   if (!/(^|[;}]|\*\/)\s*export\b/m.test(await readFile(file, 'utf8')) && Object.keys(exports).length > 0)
-    throw new Failure(`${path} is CommonJS, and only an ES module can be compiled`)
+    throw new WrongCall(`${path} is CommonJS, and only an ES module can be compiled`)
   const exported = exportedDefinitions(exports)
-  if (exported.size === 0) throw new Failure(`${path} exports no codec, component or protocol`)
+  if (exported.size === 0) throw new WrongCall(`${path} exports no codec, component or protocol`)
   refuseForeign(exported)
   const specifier = specifierOf(file, target)
   // tsc leaves an import as it is written, so there it must name the file that tsc will emit. Nothing that runs
@@ -71,7 +71,7 @@ async function standAlone({ exports }: UserModule, path: string, terminal: Termi
   const exported = exportedDefinitions(exports)
   const names = [...exported.keys()].filter((name) => isCodec(exports[name]))
   if (names.length === 0)
-    throw new Failure(
+    throw new WrongCall(
       `${path} exports no codec, and only codecs can be standalone (a component has a .codec)`,
     )
   refuseForeign(exported)

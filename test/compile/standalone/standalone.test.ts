@@ -173,7 +173,7 @@ describe.runIf(isTheirProject)('compile --standalone', () => {
       1,
       'Save.players[].age holds a function or a class of your own, so it cannot be standalone: compile it without --standalone',
     ],
-    ['a module without codecs', 'export const all = [b.u8]', 'out.js', 1, 'exports no codec'],
+    ['a module without codecs', 'export const all = [b.u8]', 'out.js', 2, 'exports no codec'],
     ['a TypeScript output', 'export const Byte = b.u8', 'out.ts', 2, 'must be a .js or .mjs file'],
   ] as const)('refuses %s', ([, source, output, exitCode, message]) => {
     write('refused/in.js', `import * as b from 'bitloom'\n${source}`)
