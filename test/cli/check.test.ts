@@ -5,7 +5,7 @@ import { bitloom, inEmptyFolders, write } from './support.js'
 inEmptyFolders()
 
 const IMPORTS = `
-  import { array, bind, enumeration, imap, struct, u16, u32, u8 } from 'bitloom'
+  import { array, arrayWithState, bind, context, enumeration, imap, struct, u16, u32, u8, withContext, withRest } from 'bitloom'
   import { byVersion, component, ownerOnly, protocol, since, unreliable, versioned } from 'bitloom/replication'
 `
 
@@ -122,7 +122,7 @@ describe('a released layout', () => {
   test.each([
     [V2, save('2', 'gold: u8, mana: u8'), 'version 1 was removed'],
     [`${V1} export const Id = u8`, V1, 'FAIL Id\n     the export was removed'],
-    [plain('a: u8, b: u16'), plain('b: u16, a: u8'), '- a: uint bits=8\n       + a: uint bits=8'],
+    [plain('a: u8, b: u16'), plain('b: u16, a: u8'), '- a: uint bits=8\n       + a: uint bits=8 (moved)'],
     [plain('a: u8'), plain('a: u8, list: array(u16)'), '+ list[]: uint bits=16'],
     [plain('a: u8'), V1, '+ (the whole): versioned version=1'],
     [plain("a: enumeration(['x', 'y'])"), plain("a: enumeration(['y', 'x'])"), '+ a(code 0): "y"'],
@@ -148,6 +148,18 @@ describe('a released layout', () => {
     const { stdout } = await check(`${plain('wide: u8')}.pipe(bind('body', ({ wide }) => (wide ? u16 : u8)))`)
     expect(stdout).toContain('the lock cannot see inside body (bind)')
   })
+
+  test.each([
+    ['arrayWithState(() => u8, { initial: () => 0, next: () => 0 })', ['a[] (withContext)']],
+    ["array(withContext(context('wide'), () => u8), { length: 0 })", ['a[] (withContext)']],
+    ["withContext(context('wide', { default: true }), () => u8)", []],
+    ['withRest(u8)', []],
+  ])('of %s hides %j', async (codec, places) => {
+    const { stdout } = await check(
+      `${plain(`a: ${codec}`)}; export const checkOptions = { Save: { laws: false } }`,
+    )
+    expect(stdout.match(/(?<=cannot see inside ).*/g) ?? []).toEqual(places)
+  })
 })
 
 describe('the laws', () => {
@@ -167,6 +179,21 @@ describe('the laws', () => {
     expect(await check(broken)).toMatchObject({
       code: 1,
       stdout: expect.stringContaining('version 1: its value'),
+    })
+  })
+
+  test("find saves for a game's own header", async () => {
+    const result = await check(`
+      import { lengthPrefixed } from 'bitloom'
+      import { gvas } from 'bitloom/formats/gvas'
+      export const Save = gvas({ body: (content) => struct({ slot: u32, content: lengthPrefixed(content, { length: u32 }) }) })`)
+    expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining('ok   Save: laws') })
+  })
+
+  test('are not run for one export alone', async () => {
+    expect(await bitloom('check save.ts#Save')).toMatchObject({
+      code: 2,
+      stderr: 'error: cannot load save.ts#Save: give the module alone, with no #Export\n',
     })
   })
 

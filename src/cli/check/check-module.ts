@@ -8,7 +8,7 @@ import { changesTo, type Change } from './changes.js'
 import { lawChecker, SETTINGS_EXPORT, type Effort } from './laws.js'
 import { ANY_VERSION, layoutsOf, type Layouts } from './layouts.js'
 import { lockPathOf, readLock, writeLock, type Lock } from './lock-file.js'
-import { outline } from './outline.js'
+import { outline, type OutlineRow } from './outline.js'
 import { subjectsOf } from './subjects.js'
 
 export interface CheckSettings {
@@ -101,10 +101,18 @@ function additions(current: Layouts, locked: Layouts | undefined): string[] {
 
 /** The parts whose bits a function decides, so that the lock cannot vouch for them. */
 function blindSpots(layouts: Layouts): string[] {
-  const rows = Object.values(layouts).flatMap((layout) => outline(layout))
-  const hidden = rows.filter(({ type }) => type === 'bind' || type === 'custom')
+  const hidden = Object.values(layouts).flatMap((layout) =>
+    outline(layout).filter((row, index, rows) => isHidden(row, rows[index + 1])),
+  )
   const places = [...new Set(hidden.map(({ path, type }) => `${path || 'the whole'} (${type})`))]
   if (places.length === 0) return []
   const more = places.length > 3 ? ` and ${places.length - 3} more` : ''
   return [`the lock cannot see inside ${places.slice(0, 3).join(', ')}${more}`]
+}
+
+function isHidden({ path, type, settings }: OutlineRow, next: OutlineRow | undefined): boolean {
+  // Where its choice is known, that is the next row. The items of `arrayWithState` are such a choice too.
+  if (type === 'withContext') return next?.path !== path
+  // The `rest` of `withRest` is the library's own, and always the bytes that are left.
+  return type === 'bind' || (type === 'custom' && !settings.includes('name="rest"'))
 }

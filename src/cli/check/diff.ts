@@ -14,5 +14,7 @@ export function diffLines(before: readonly string[], after: readonly string[]): 
     else if (i < before.length && shared[i + 1]![j] === shared[i]![j]) changes.push(`- ${before[i++]}`)
     else changes.push(`+ ${after[j++]}`)
   }
-  return changes
+  // Otherwise a line that has only changed its place would look like no change at all.
+  const all = new Set(changes)
+  return changes.map((line) => (line[0] === '+' && all.has(`-${line.slice(1)}`) ? `${line} (moved)` : line))
 }
