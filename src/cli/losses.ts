@@ -46,16 +46,23 @@ export function lossesOf(json: unknown, readBack: unknown, limit: number): Loss[
 
   /** A key that does not come back was dropped, or is read under another name, as a save's `7` is under `7#0`. */
   function noteMissing(key: string, given: Fields, stored: Fields): void {
+    const item = given[key]
     const newKeys = Object.keys(stored).filter((each) => !Object.hasOwn(given, each))
     const renamed =
-      newKeys.find((each) => each.startsWith(`${key}#`)) ??
-      newKeys.find((each) => isObject(given[key]) && lossesOf(given[key], stored[each], 1).length === 0)
+      newKeys.find((each) => each.startsWith(`${key}#`) || (isObject(item) && item.name === each)) ??
+      newKeys.find((each) => isObject(item) && lossesOf(item, stored[each], 1).length === 0)
     const reason =
       renamed === undefined
-        ? `${show(given[key])} is not stored`
+        ? `${show(item)} is not stored`
         : `is stored, but will be read back under the key ${show(renamed)}`
     losses.push({ path: [...path, key], reason })
-    if (renamed !== undefined) compareAt(key, given[key], stored[renamed])
+    // The new key stands for a `name` that is the same.
+    if (renamed !== undefined)
+      compareAt(
+        key,
+        item,
+        isObject(stored[renamed]) ? { name: renamed, ...stored[renamed] } : stored[renamed],
+      )
   }
 
   compare(json, readBack)

@@ -41,6 +41,7 @@ describe('the definition gvas', () => {
   test.each([
     ['7', {}, '7#0'],
     ['__proto__', {}, '__proto__#0'],
+    ['Coins', { name: 'Gold' }, 'Gold'],
     ['Slots[1]', { name: 'Slots', index: 2 }, 'Slots[2]'],
   ])('says that a property under the key %s is stored, and under which', async (key, details, readBack) => {
     const json = JSON.parse((await bitloom('decode gvas -', { stdin: plain })).stdout)
