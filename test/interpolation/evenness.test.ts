@@ -1,7 +1,7 @@
 import { custom, f64, quantized, u8 } from 'bitloom'
 import { component, createPlayback, interpolator } from 'bitloom/replication'
 import { describe, expect, it } from 'vitest'
-import { outward } from '../../src/replication/interpolation/interpolator.js'
+import { extrapolating } from '../../src/replication/interpolation/interpolator.js'
 import { Cart, dice, rig, stepsOf } from './rig.js'
 
 /** Carts at speeds that waver a little. `uneven` is the share of frames in which one is over 25% off its speed. */
@@ -80,14 +80,14 @@ describe('extrapolation', () => {
       blend: () => NaN,
     })
     const Mixed = component({ x: f64, n: u8, own, ruled: f64, q: quantized({ min: 0, max: 3, bits: 2 }) })
-    const blend = outward(interpolator(Mixed, { fields: { ruled: () => NaN } }) as never)
+    const blend = extrapolating(interpolator(Mixed, { fields: { ruled: () => NaN } }) as never)
     const all = (value: number) => ({ x: value, n: value, own: value, ruled: value, q: value })
     expect(blend(all(2), all(1), -2)).toEqual({ x: 4, n: 2, own: 2, ruled: 2, q: 3 })
-    expect(outward(() => NaN)(2, 1, -1)).toBe(2)
+    expect(extrapolating(() => NaN)(2, 1, -1)).toBe(2)
   })
 
   it('does not carry a teleport on', () => {
-    const blend = outward(interpolator(Cart, { teleports: (from, to) => to.x - from.x > 50 }) as never)
+    const blend = extrapolating(interpolator(Cart, { teleports: (from, to) => to.x - from.x > 50 }) as never)
     expect(blend({ x: 100 }, { x: 0 }, -1)).toEqual({ x: 100 })
   })
 })
