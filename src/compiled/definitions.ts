@@ -32,7 +32,7 @@ export function definitionsIn(root: unknown): Definition[] {
 }
 
 /** A module's namespace counts too, which has no prototype. */
-function isPlain(value: unknown): value is object {
+export function isPlain(value: unknown): value is object {
   if (typeof value !== 'object' || value === null) return false
   return Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(value))
 }

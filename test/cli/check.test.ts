@@ -26,6 +26,17 @@ const save = (versions: string, fields: string) =>
 const V1 = save('1', 'gold: u8')
 const V2 = save('[1, 2]', 'gold: u8, mana: since(2, u8, { default: 0 })')
 
+test('takes the codecs inside exported objects and arrays', async () => {
+  const source = (id: string) =>
+    `export const Messages = { id: ${id}, old: [u8], size: 3 }; Messages.self = Messages
+     export const checkOptions = { 'Messages.id': { laws: { overrides: [] } } }`
+  expect((await check(source('u16'))).stdout).toContain('ok   Messages.id: laws\nok   Messages.old.0: laws\n')
+  expect(await check(source('u32'))).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('FAIL Messages.id'),
+  })
+})
+
 describe('the lock file', () => {
   test('is written by the first run, and left alone by the second', async () => {
     const source = `export const Id = u16; export const limit = 3; ${V1}`

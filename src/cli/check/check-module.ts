@@ -5,11 +5,11 @@ import { loadModule } from '../module.js'
 import { print } from '../output.js'
 import { paint, type Colour, type Terminal } from '../terminal.js'
 import { changesTo, type Change } from './changes.js'
-import { lawChecker, SETTINGS_EXPORT, type Effort } from './laws.js'
+import { lawChecker, type Effort } from './laws.js'
 import { ANY_VERSION, layoutsOf, type Layouts } from './layouts.js'
 import { lockPathOf, readLock, writeLock, type Lock } from './lock-file.js'
 import { outline, type OutlineRow } from './outline.js'
-import { subjectsOf } from './subjects.js'
+import { SETTINGS_EXPORT, subjectsOf } from './subjects.js'
 
 export interface CheckSettings {
   readonly effort: Effort

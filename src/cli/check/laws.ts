@@ -2,10 +2,7 @@ import { callOf } from '../../schema/frames.js'
 import type * as Testing from '../../testing/index.js'
 import { headedParts, versionsOf } from '../../testing/versions/listed.js'
 import { causeOf, codeOf, WrongCall } from '../failure.js'
-import type { Subject } from './subjects.js'
-
-/** The export in which a module gives the options of the checks, by subject. */
-export const SETTINGS_EXPORT = 'checkOptions'
+import { SETTINGS_EXPORT, type Subject } from './subjects.js'
 
 /** Options for `checkLaws` and `checkVersions`. `false` skips one. */
 interface Settings {
