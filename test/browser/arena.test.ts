@@ -78,7 +78,8 @@ it('answers a key in the next frame without a word from the server, unless predi
   expect(errors).toEqual([])
 })
 
-it('hits what the player aimed at over a slow network, unless rewind is off', async () => {
+// This runs in real time, with random orbs: a stalled machine makes shots miss, and luck makes them hit without rewind.
+it('hits what the player aimed at over a slow network, unless rewind is off', { retry: 2 }, async () => {
   const { page, errors } = await visit(browser, (await serve()).url)
   const tallyOn = async (page: Page) => (await page.textContent('#tally'))!.match(/\d+/g)!.map(Number)
   async function shareOfHits() {

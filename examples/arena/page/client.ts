@@ -1,6 +1,6 @@
 // The page: its own ship is predicted, and everything else is interpolated a few ticks in the past.
 import { createClient, createPlayback, createPrediction } from 'bitloom/replication'
-import { simulatedNetwork } from 'bitloom/testing'
+import { simulatedNetwork } from 'bitloom/testing/network'
 import { Arena, TICKS_A_SECOND, transport, type Ship } from '../protocol.js'
 import { flight, hasFired, trace } from '../ship.js'
 import { everyTick } from '../ticker.js'
