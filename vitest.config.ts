@@ -17,14 +17,22 @@ const separateFolders = readdirSync(new URL('test', import.meta.url)).filter((fo
   ),
 )
 
-const onBackend = (name: string, execArgv: string[]) => ({
+/**
+ * The interpreter's longest tests: network simulations, which also run on the compiler, and standalone modules. To keep
+ * `npm test` short they run only with BITLOOM_ALL_TESTS, which `.ci/run` sets.
+ */
+const slowWhenInterpreted = process.env.BITLOOM_ALL_TESTS
+  ? []
+  : ['world', 'prediction', 'interpolation', 'interest', 'network', 'sockets', 'compile/standalone']
+
+const onBackend = (name: string, execArgv: string[], skippedFolders: string[]) => ({
   extends: true as const,
   test: {
     name,
     execArgv,
     env: { BITLOOM_EXPECTED_BACKEND: name },
     include: ['test/**/*.test.ts'],
-    exclude: ['package', ...separateFolders].map((folder) => `test/${folder}/**`),
+    exclude: ['package', ...separateFolders, ...skippedFolders].map((folder) => `test/${folder}/**`),
     setupFiles: ['test/support/setup.ts'],
     // Loading the library takes longer than most files' tests, so a worker keeps it. The set-up file cleans up.
     isolate: false,
@@ -48,8 +56,8 @@ export default defineConfig({
     maxWorkers: '100%',
     sequence: { sequencer: PackageFirst },
     projects: [
-      onBackend('compiler', []),
-      onBackend('interpreter', ['--disallow-code-generation-from-strings']),
+      onBackend('compiler', [], []),
+      onBackend('interpreter', ['--disallow-code-generation-from-strings'], slowWhenInterpreted),
       // These start processes of their own: the compiler, the bundler, plain Node.
       { extends: true, test: { name: 'package', include: ['test/package/**/*.test.ts'] } },
     ],

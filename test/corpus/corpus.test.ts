@@ -19,6 +19,11 @@ const releases = [
     count: 424,
     digest: 'ffe14fe34730db56faa8325624bfe52ca22f1cdf45f37eca042d6b03286d625f',
   },
+  {
+    release: '0.2.0',
+    count: 494,
+    digest: 'c5d155e848042029ec1beedb36b07ff7aa88eec76d1fe1dd76395e1c336900f2',
+  },
 ]
 
 test.each(releases)('the entries of $release are as they were released', ({ count, digest }) => {

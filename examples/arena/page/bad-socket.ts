@@ -1,5 +1,5 @@
 import type { WebSocketLike } from 'bitloom/replication'
-import type { SimulatedNetwork } from 'bitloom/testing'
+import type { SimulatedNetwork } from 'bitloom/testing/network'
 
 export interface BadSocket extends WebSocketLike {
   /** Passes on the packets that are due. Call it after each of the network's ticks. */

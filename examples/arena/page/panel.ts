@@ -1,6 +1,6 @@
 // The figures, switches and sliders beside the arena.
 import type { Client, Playback, Prediction } from 'bitloom/replication'
-import type { SimulatedNetwork } from 'bitloom/testing'
+import type { SimulatedNetwork } from 'bitloom/testing/network'
 import { TICKS_A_SECOND, type Arena, type Controls, type Ship } from '../protocol.js'
 import { createPlot } from './plot.js'
 import type { Session } from './session.js'

@@ -1,6 +1,6 @@
 // The page's connection, which reconnects whenever it ends.
 import { attachWebSocket, type Client, type CloseCause, type SocketConnection } from 'bitloom/replication'
-import type { SimulatedNetwork } from 'bitloom/testing'
+import type { SimulatedNetwork } from 'bitloom/testing/network'
 import { TICKS_A_SECOND, type Arena } from '../protocol.js'
 import { throughNetwork, type BadSocket } from './bad-socket.js'
 
