@@ -5,14 +5,16 @@ import { describeMachine } from './machine.js'
 import { renderReport } from './markdown.js'
 import { measureInNewProcess } from './new-process.js'
 import { runRounds } from './rounds.js'
+import { least, median } from './statistics.js'
 import type { Metrics, Suite } from './suite.js'
 
-const usage = `npm run bench -- [suite] [filter ...] [--quick] [--rounds N] [--list]
+const usage = `npm run bench -- [suite] [filter ...] [--quick] [--rounds N] [--best] [--list]
 
   suite     ${suiteNames().join(', ')}; all of them by default. "browser" runs the codecs in Chromium
   filter    regular expressions that a case's name must all match: entities/packed 'compiled|hand'
   --quick   one short round, for tuning
   --rounds  how many times each case runs; 5 by default, 1 in the browser
+  --best    report each case's best round instead of the median, for a machine whose speed wavers
   --list    print the names of the cases`
 
 const { values: flags, positionals } = parseArgs({
@@ -20,6 +22,7 @@ const { values: flags, positionals } = parseArgs({
   options: {
     quick: { type: 'boolean' },
     rounds: { type: 'string' },
+    best: { type: 'boolean' },
     list: { type: 'boolean' },
     help: { type: 'boolean' },
   },
@@ -37,10 +40,12 @@ async function run(
   measure: (caseName: string) => Promise<Metrics>,
 ): Promise<void> {
   if (flags.list) return console.log(suite.cases.map(({ name }) => `${title} ${name}`).join('\n'))
-  const { median, failed } = await runRounds(suite.cases, { rounds, filters }, measure)
-  const method = `${rounds === 1 ? 'One round' : `Median of ${rounds} rounds`}${effort.quick ? ', quick' : ''}`
+  const plan = { rounds, filters, summarize: flags.best ? least : median }
+  const { median: figureOf, failed } = await runRounds(suite.cases, plan, measure)
+  const summary = `${flags.best ? 'Best' : 'Median'} of ${rounds} rounds`
+  const method = `${rounds === 1 ? 'One round' : summary}${effort.quick ? ', quick' : ''}`
   console.log(`## ${title}\n\n${engine} on ${describeMachine()}. ${method}.\n`)
-  console.log(`${renderReport(suite.report(median))}\n`)
+  console.log(`${renderReport(suite.report(figureOf))}\n`)
   if (failed.length > 0) {
     console.log(`**Failed:** ${failed.join(', ')}\n`)
     process.exitCode = 1

@@ -1,10 +1,11 @@
-import { median } from './statistics.js'
 import type { Case, Median, Metrics } from './suite.js'
 
 export interface Plan {
   readonly rounds: number
   /** A case runs when its name matches all of them. */
   readonly filters: readonly RegExp[]
+  /** Makes one figure of a metric's rounds. */
+  readonly summarize: (samples: readonly number[]) => number
 }
 
 export interface Outcome {
@@ -15,7 +16,7 @@ export interface Outcome {
 /** Runs every case once a round, so that a busy spell on the machine falls on all of them alike. */
 export async function runRounds(
   cases: readonly Case[],
-  { rounds, filters }: Plan,
+  { rounds, filters, summarize }: Plan,
   measure: (caseName: string) => Promise<Metrics>,
 ): Promise<Outcome> {
   const samples = new Map<string, Metrics[]>(cases.map(({ name }) => [name, []]))
@@ -37,13 +38,13 @@ export async function runRounds(
       }
     }
   }
-  return { median: (caseName, metric) => medianOf(samples, caseName, metric), failed }
+  return { median: (caseName, metric) => summarize(samplesOf(samples, caseName, metric)), failed }
 }
 
 // A misspelt name throws, because NaN would silently drop its row from the report.
-function medianOf(samples: Map<string, Metrics[]>, caseName: string, metric: string): number {
+function samplesOf(samples: Map<string, Metrics[]>, caseName: string, metric: string): number[] {
   const rounds = samples.get(caseName)
   if (rounds === undefined) throw new Error(`The report asks for an unknown case, "${caseName}"`)
   if (rounds.some((metrics) => !(metric in metrics))) throw new Error(`${caseName} gives no "${metric}"`)
-  return median(rounds.map((metrics) => metrics[metric]!))
+  return rounds.map((metrics) => metrics[metric]!)
 }
