@@ -18,17 +18,23 @@ export function definitionsIn(root: unknown): Definition[] {
   const values = new Set([root])
   for (const value of values) {
     if (!isPlain(value)) continue
-    const { node, codec, fields, components, fingerprint } = value as Partial<
-      Codec<unknown> & AnyComponent & Protocol
-    >
-    if (isCodec(value) && node) definitions.push({ kind: 'codec', codec: value as AnyCodec })
-    else if (isCodec(codec) && Array.isArray(fields))
-      definitions.push({ kind: 'component', component: value as AnyComponent })
-    else if (typeof fingerprint === 'string' && components && 'toServer' in value)
-      definitions.push({ kind: 'protocol', protocol: value as Protocol })
+    if (isCodec(value) && (value as Partial<Codec<unknown>>).node)
+      definitions.push({ kind: 'codec', codec: value as AnyCodec })
+    else if (isComponent(value)) definitions.push({ kind: 'component', component: value })
+    else if (isProtocol(value)) definitions.push({ kind: 'protocol', protocol: value })
     else for (const inner of Object.values(value)) values.add(inner)
   }
   return definitions
+}
+
+export function isComponent(value: unknown): value is AnyComponent {
+  const { codec, fields } = Object(value) as Partial<AnyComponent>
+  return isCodec(codec) && Array.isArray(fields)
+}
+
+export function isProtocol(value: unknown): value is Protocol {
+  const { components, fingerprint } = Object(value) as Partial<Protocol>
+  return typeof fingerprint === 'string' && !!components && 'toServer' in Object(value)
 }
 
 /** A module's namespace counts too, which has no prototype. */

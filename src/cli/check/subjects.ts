@@ -1,4 +1,4 @@
-import { isPlain } from '../../compiled/definitions.js'
+import { isComponent, isPlain, isProtocol } from '../../compiled/definitions.js'
 import type { AnyComponent } from '../../replication/components/definition.js'
 import { messagesOf } from '../../replication/connection/message-types.js'
 import type { Protocol } from '../../replication/index.js'
@@ -54,14 +54,4 @@ function subjectsOfProtocol(name: string, protocol: Protocol): Subject[] {
     })),
   )
   return [...components, ...messages]
-}
-
-function isComponent(value: unknown): value is AnyComponent {
-  const { codec, fields } = Object(value) as Partial<AnyComponent>
-  return isCodec(codec) && Array.isArray(fields)
-}
-
-function isProtocol(value: unknown): value is Protocol {
-  const { components, fingerprint } = Object(value) as Partial<Protocol>
-  return typeof components === 'object' && typeof fingerprint === 'string'
 }

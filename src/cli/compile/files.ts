@@ -119,15 +119,16 @@ async function realPathOf(path: string): Promise<string> {
 
 /** Replaces only earlier output. A file that is up to date is left alone, so that it sets off no watcher. */
 export async function writeFiles(files: Files, terminal: Terminal): Promise<void> {
-  for (const path of files.keys()) {
+  const outdated = new Map<string, string>()
+  for (const [path, text] of files) {
     const old = await textOf(path)
     if (old && !old.includes(SIGNATURE))
       throw new WrongCall(
         `${path} was not written by bitloom compile: remove it, or give the output another name`,
       )
+    if (old !== text) outdated.set(path, text)
   }
-  for (const [path, text] of files) {
-    if ((await textOf(path)) === text) continue
+  for (const [path, text] of outdated) {
     // If this fails, so does the writing, which says why.
     await mkdir(dirname(path), { recursive: true }).catch(() => {})
     await writeOutput(path, text, terminal)
